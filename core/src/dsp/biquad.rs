@@ -1,0 +1,81 @@
+use std::f64::consts::TAU;
+
+/// A second-order filter, from the formulas of Robert Bristow-Johnson's Audio EQ Cookbook.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Biquad {
+    b: [f64; 3],
+    a: [f64; 2],
+}
+
+pub type BiquadState = [f64; 2];
+
+impl Biquad {
+    fn design(hz: f64, q: f64, rate: f64, formula: impl Fn(f64, f64) -> [[f64; 3]; 2]) -> Self {
+        let (sin, cos) = (TAU * hz / rate).sin_cos();
+        let [b, a] = formula(cos, sin / (2.0 * q));
+        Self { b: b.map(|b| b / a[0]), a: [a[1] / a[0], a[2] / a[0]] }
+    }
+
+    pub fn low_pass(hz: f64, q: f64, rate: f64) -> Self {
+        Self::design(hz, q, rate, |cos, alpha| {
+            [[0.5, 1.0, 0.5].map(|b| b * (1.0 - cos)), [1.0 + alpha, -2.0 * cos, 1.0 - alpha]]
+        })
+    }
+
+    pub fn high_pass(hz: f64, q: f64, rate: f64) -> Self {
+        Self::design(hz, q, rate, |cos, alpha| {
+            [[0.5, -1.0, 0.5].map(|b| b * (1.0 + cos)), [1.0 + alpha, -2.0 * cos, 1.0 - alpha]]
+        })
+    }
+
+    pub fn peak(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
+        let gain = 10f64.powf(gain_db / 40.0);
+        Self::design(hz, q, rate, |cos, alpha| {
+            [alpha * gain, alpha / gain].map(|width| [1.0 + width, -2.0 * cos, 1.0 - width])
+        })
+    }
+
+    pub fn low_shelf(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
+        Self::shelf(hz, gain_db, q, rate, 1.0)
+    }
+
+    pub fn high_shelf(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
+        Self::shelf(hz, gain_db, q, rate, -1.0)
+    }
+
+    /// A high shelf is a low shelf mirrored about half of Nyquist, which `side` = -1 does.
+    fn shelf(hz: f64, gain_db: f64, q: f64, rate: f64, side: f64) -> Self {
+        let gain = 10f64.powf(gain_db / 40.0);
+        Self::design(hz, q, rate, |cos, alpha| {
+            let polynomial = |gain: f64| {
+                let (sum, difference, cos) = (gain + 1.0, gain - 1.0, side * cos);
+                let (even, width) = (sum - difference * cos, 2.0 * gain.sqrt() * alpha);
+                [even + width, 2.0 * side * (difference - sum * cos), even - width]
+            };
+            [polynomial(gain), polynomial(1.0 / gain)]
+        })
+    }
+
+    #[inline]
+    pub fn process(&self, state: &mut BiquadState, input: f64) -> f64 {
+        let output = self.b[0] * input + state[0];
+        state[0] = self.b[1] * input - self.a[0] * output + state[1];
+        state[1] = self.b[2] * input - self.a[1] * output;
+        output
+    }
+
+    /// Filters a whole signal in place, from rest.
+    pub fn filter(&self, samples: &mut [f32]) {
+        let mut state = BiquadState::default();
+        for sample in samples {
+            *sample = self.process(&mut state, f64::from(*sample)) as f32;
+        }
+    }
+
+    pub fn gain_db(&self, hz: f64, rate: f64) -> f64 {
+        let delay = nalgebra::Complex::from_polar(1.0, -TAU * hz / rate);
+        let zeros = self.b[0] + delay * (self.b[1] + delay * self.b[2]);
+        let poles = 1.0 + delay * (self.a[0] + delay * self.a[1]);
+        20.0 * (zeros / poles).norm().log10()
+    }
+}

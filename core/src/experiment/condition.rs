@@ -1,0 +1,49 @@
+use crate::files::normalise_name;
+
+/// The heads that a listener can be given: the choices of the plugin's `HRTF` parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Condition {
+    #[default]
+    Personal,
+    PublishedSwm,
+    SparseWeights,
+    AverageHead,
+    Kemar,
+    SofaA,
+    SofaB,
+}
+
+impl Condition {
+    pub const ALL: [Self; 7] = [
+        Self::Personal,
+        Self::PublishedSwm,
+        Self::SparseWeights,
+        Self::AverageHead,
+        Self::Kemar,
+        Self::SofaA,
+        Self::SofaB,
+    ];
+    pub const NAMES: [&str; 7] = [
+        "Personal",
+        "Published SWM",
+        "Sparse weights",
+        "Average head",
+        "KEMAR",
+        "SOFA A",
+        "SOFA B",
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// In any letter case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let plain = |name: &str| normalise_name(name).replace('_', "");
+        Self::ALL.into_iter().find(|condition| plain(condition.name()) == plain(name))
+    }
+
+    pub fn sofa_slot(self) -> Option<usize> {
+        (self as usize).checked_sub(Self::SofaA as usize)
+    }
+}

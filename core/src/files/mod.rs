@@ -1,0 +1,38 @@
+//! The files that people bring and take away: text, tables and audio.
+
+mod atomic;
+mod audio;
+mod settings;
+mod table;
+mod text;
+mod wav;
+
+pub use atomic::{AtomicFile, write_atomically};
+pub use audio::AudioReader;
+pub use settings::{parse_settings, unknown_name};
+pub use table::{Column, Row, Table, spreadsheet_text};
+pub use text::{normalise_name, parse_number, read_text};
+pub use wav::WavWriter;
+
+/// The folder for Earprint's settings and the default profile.
+pub fn config_folder() -> Option<std::path::PathBuf> {
+    user_folder("config", dirs::config_dir())
+}
+
+/// The folder for what Earprint can work out again.
+pub fn cache_folder() -> Option<std::path::PathBuf> {
+    user_folder("cache", dirs::cache_dir())
+}
+
+/// The folder where listening tests put their results unless told otherwise.
+pub fn results_folder() -> Option<std::path::PathBuf> {
+    user_folder("results", dirs::document_dir().or_else(dirs::home_dir))
+}
+
+/// `EARPRINT_HOME` gathers all three folders in one place, for portable installs and for tests.
+fn user_folder(name: &str, system: Option<std::path::PathBuf>) -> Option<std::path::PathBuf> {
+    match std::env::var_os("EARPRINT_HOME") {
+        Some(home) => Some(std::path::Path::new(&home).join(name)),
+        None => system.map(|folder| folder.join("Earprint")),
+    }
+}

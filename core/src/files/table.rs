@@ -1,0 +1,265 @@
+//! CSV as spreadsheets save it: any common separator, decimal commas, title rows, any order.
+
+use std::borrow::Cow;
+
+use csv::StringRecord;
+
+use super::{normalise_name, parse_number};
+use crate::{Error, Result, refuse};
+
+/// How far down a header is looked for, below titles and notes.
+const HEADER_ROWS: usize = 50;
+
+/// A column that a table may have.
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub name: &'static str,
+    /// Spellings of the one unit that may follow the name or a number.
+    pub units: &'static [&'static str],
+}
+
+impl Column {
+    pub const fn plain(name: &'static str) -> Self {
+        Self { name, units: &[] }
+    }
+
+    pub const fn degrees(name: &'static str) -> Self {
+        Self { name, units: &["degrees", "degree", "deg", "°"] }
+    }
+
+    fn is_named_by(self, heading: &str) -> bool {
+        let heading = normalise_name(heading).replace('_', "");
+        let unit = heading.strip_prefix(&self.name.replace('_', ""));
+        unit.is_some_and(|unit| unit.is_empty() || self.units.contains(&unit))
+    }
+}
+
+pub struct Table<'a> {
+    text: &'a str,
+    separator: u8,
+    header: StringRecord,
+    positions: Vec<(&'static str, usize)>,
+    /// The marks that the numbers use, which tells `1.500` from one thousand five hundred.
+    uses_point: bool,
+    uses_comma: bool,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the header that names all the `required` columns.
+    pub fn new(text: &'a str, required: &[Column], optional: &[Column]) -> Result<Self> {
+        let missing = |record: &StringRecord| -> Vec<&str> {
+            let absent = required
+                .iter()
+                .filter(|column| !record.iter().any(|cell| column.is_named_by(cell)));
+            absent.map(|column| column.name).collect()
+        };
+        let candidates = b",;\t| ".iter().flat_map(|&separator| {
+            records(text, separator).take(HEADER_ROWS).map(move |record| (separator, record))
+        });
+        let Some((separator, header)) = candidates.min_by_key(|(_, record)| missing(record).len())
+        else {
+            refuse!("the file is empty");
+        };
+        if let absent @ [_, ..] = &missing(&header)[..] {
+            let names: Vec<_> = required.iter().map(|column| column.name).collect();
+            refuse!(
+                "no column named {}; the header must have {}",
+                absent.join(", "),
+                names.join(",")
+            );
+        }
+        let mut positions = Vec::new();
+        for column in required.iter().chain(optional) {
+            let mut found = (0..header.len()).filter(|&index| column.is_named_by(&header[index]));
+            positions.extend(found.next().map(|index| (column.name, index)));
+            if found.next().is_some() {
+                refuse!("there are two columns named {}", column.name);
+            }
+        }
+        let mut table =
+            Self { text, separator, header, positions, uses_point: false, uses_comma: false };
+        for record in table.body() {
+            let cells = table.positions.iter().filter_map(|&(_, index)| record.get(index));
+            for number in cells.filter(|cell| parse_number(cell).is_some()) {
+                table.uses_point |= number.contains('.');
+                table.uses_comma |= number.contains(',');
+            }
+        }
+        Ok(table)
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.positions.iter().any(|(name, _)| *name == column)
+    }
+
+    /// The headings of the columns that were not asked for.
+    pub fn other_headings(&self) -> impl Iterator<Item = &str> {
+        let is_other = |index| self.positions.iter().all(|&(_, known)| known != index);
+        let others = self.header.iter().enumerate().filter(move |&(index, _)| is_other(index));
+        others.map(|(_, heading)| heading).filter(|heading| !heading.is_empty())
+    }
+
+    /// Reads every row that holds data. An error names its line.
+    pub fn read_rows<T>(&self, mut read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
+        let rows = self.body().filter(|record| *record != self.header).map(|record| {
+            let row = Row { table: self, record };
+            let result = if row.record.iter().skip(self.header.len()).all(str::is_empty) {
+                read(&row)
+            } else {
+                Err(Error::new(
+                    "more cells than columns; decimal commas need semicolons between the cells",
+                ))
+            };
+            result.map_err(|error| error.at(format!("line {}", self.line_of(&row.record))))
+        });
+        rows.collect()
+    }
+
+    fn body(&self) -> impl Iterator<Item = StringRecord> + use<'a> {
+        let header = offset(&self.header);
+        records(self.text, self.separator).filter(move |record| offset(record) > header)
+    }
+
+    /// The reader places a record before the empty lines that lead up to it.
+    fn line_of(&self, record: &StringRecord) -> usize {
+        let (before, after) = self.text.as_bytes().split_at(offset(record));
+        let gap = after.iter().take_while(|byte| b"\r\n".contains(byte));
+        1 + before.iter().chain(gap).filter(|&&byte| byte == b'\n').count()
+    }
+}
+
+fn offset(record: &StringRecord) -> usize {
+    record.position().map_or(0, |position| position.byte() as usize)
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let mut format = csv::ReaderBuilder::new();
+    format.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let is_note = |record: &StringRecord| {
+        record.iter().skip(1).all(str::is_empty)
+            && record.iter().all(|cell| cell.is_empty() || cell.starts_with('#'))
+    };
+    format
+        .from_reader(text.as_bytes())
+        .into_records()
+        .flatten()
+        .filter(move |record| !is_note(record))
+}
+
+pub struct Row<'a> {
+    table: &'a Table<'a>,
+    record: StringRecord,
+}
+
+impl Row<'_> {
+    fn cell(&self, column: Column) -> &str {
+        let position = self.table.positions.iter().find(|(name, _)| *name == column.name);
+        position.and_then(|&(_, index)| self.record.get(index)).unwrap_or_default()
+    }
+
+    /// The cell as the user wrote it, before [`spreadsheet_text`].
+    pub fn text(&self, column: Column) -> Result<&str> {
+        let cell = self.cell(column);
+        if cell.contains(char::REPLACEMENT_CHARACTER) {
+            refuse!("{} `{cell}` has unreadable letters; save the file as UTF-8", column.name);
+        }
+        Ok(cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell))
+    }
+
+    /// `None` if the cell is empty or the table lacks the column.
+    pub fn optional_number(&self, column: Column) -> Result<Option<f64>> {
+        let (name, cell) = (column.name, self.cell(column));
+        if cell.is_empty() {
+            return Ok(None);
+        }
+        let digits = column.units.iter().find_map(|unit| cell.strip_suffix(unit)).unwrap_or(cell);
+        let Some(number) = parse_number(digits.trim_start_matches('\'')) else {
+            refuse!("{name} is `{cell}`, which is not a number");
+        };
+        let table = self.table;
+        let comma_is_doubtful = table.uses_point || table.separator == b',';
+        if (could_group_thousands(digits, ',') && comma_is_doubtful)
+            || (could_group_thousands(digits, '.') && table.uses_comma)
+        {
+            refuse!(
+                "{name} `{cell}` could be a decimal or thousands; save it without digit grouping"
+            );
+        }
+        Ok(Some(number))
+    }
+
+    pub fn number(&self, column: Column) -> Result<f64> {
+        self.optional_number(column)?.ok_or_else(|| Error::new(format!("{} is empty", column.name)))
+    }
+
+    pub fn number_within(&self, column: Column, low: f64, high: f64) -> Result<f64> {
+        let number = self.number(column)?;
+        if !(low..=high).contains(&number) {
+            refuse!("{} is {number}, outside {low} to {high}", column.name);
+        }
+        Ok(number)
+    }
+}
+
+fn could_group_thousands(number: &str, mark: char) -> bool {
+    number.trim().trim_start_matches(['+', '-']).split_once(mark).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+    })
+}
+
+fn needs_guard(text: &str) -> bool {
+    text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// Keeps a spreadsheet from running the text as a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ANGLE: Column = Column::degrees("target_angle");
+    const NAME: Column = Column::plain("name");
+
+    fn read(text: &str) -> Result<Vec<(String, f64)>> {
+        Table::new(text, &[NAME, ANGLE], &[])?
+            .read_rows(|row| Ok((row.text(NAME)?.to_owned(), row.number(ANGLE)?)))
+    }
+
+    #[test]
+    fn a_spreadsheet_s_table_reads_like_a_clean_one() {
+        let clean = read("name,target_angle\na,1.5\nb,-20\n").unwrap();
+        assert_eq!(clean, [("a".into(), 1.5), ("b".into(), -20.0)]);
+        for saved in [
+            "Study one, spring;;\n;;\nTarget Angle (°);NAME;\n1,5;a;\n;;\n\n−20°;b;\n",
+            "sep=\t\nname\ttargetAngle\na\t1.5\n# note\nb\t-20",
+            "name,target_angle\na,\"1,5\"\nname,target_angle\nb,-20",
+        ] {
+            assert_eq!(read(saved).unwrap(), clean, "{saved}");
+        }
+    }
+
+    #[test]
+    fn doubtful_cells_are_refused_with_their_line() {
+        for (text, cause) in [
+            ("name,target_angle\n\n\na,1,5", "line 4: more cells"),
+            ("name,target_angle\na,\"1,500\"", "line 2: target_angle `1,500` could be"),
+            ("name;target_angle\na;2,5\nb;1.500", "line 3: target_angle `1.500` could be"),
+            ("name,target_angle (rad)\na,1", "no column named target_angle"),
+        ] {
+            let error = read(text).unwrap_err().to_string();
+            assert!(error.starts_with(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn formulas_are_guarded_and_read_back_as_typed() {
+        for name in ["=SUM(A1)", "-x", "'@home", "O'Neill"] {
+            let cell = spreadsheet_text(name);
+            assert!(!cell.starts_with(['=', '-', '@']));
+            assert_eq!(read(&format!("name,target_angle\n{cell},0")).unwrap()[0].0, name);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! How close a predicted HRTF is to a listener's measured one.
+//!
+//! Localization errors come from a model after Baumgartner, Majdak and Laback, "Modeling
+//! sound-source localization in sagittal planes for human listeners". It ranks HRTFs, and does not
+//! predict a person's error rate. It also rewards exaggeration, so read it beside the contrast.
+
+use std::ops::Range;
+
+use ndarray::{Array2, Array3, ArrayView1, ArrayView2, Axis, s};
+
+use super::{BIN_HZ, BINS, Spectra};
+use crate::dsp::{db_to_power, erb_number, erb_to_hz, erb_width, power_to_db};
+use crate::geometry::{Direction, Vector, fibonacci_sphere, nearest, wrap_degrees};
+
+/// Most databases stop here.
+const LOWEST_ELEVATION: f32 = -30.0;
+/// 200 Hz to 16 kHz.
+const LSD_BINS: Range<usize> = 2..93;
+/// The lateral angles of the modelled sagittal planes.
+const PLANES: [f32; 5] = [-30.0, -15.0, 0.0, 15.0, 30.0];
+/// Polar angles from -30° to 210° in steps of 5°.
+const POLAR_STEPS: usize = 49;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scores {
+    /// RMS difference of the directional spectra.
+    pub lsd_db: f32,
+    /// The modelled share of answers 90° or more off in polar angle.
+    pub quadrant_error_pct: f32,
+    /// How much the band levels vary with the polar angle.
+    pub contrast_db: f32,
+    pub itd_error_us: f32,
+}
+
+/// What scoring needs of one grid of directions; a database has one for all its heads.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct ScoringGrid {
+    /// The share of the scored zone that each direction stands for; zero below it.
+    areas: Vec<f32>,
+    /// For each plane, the direction nearest to each polar step.
+    planes: [Vec<usize>; 5],
+    polar_angles: Vec<f32>,
+    /// Bin, band.
+    gammatones: Array2<f32>,
+}
+
+impl ScoringGrid {
+    pub fn new(directions: &[Direction]) -> Self {
+        let scored: Vec<_> = (0..directions.len())
+            .filter(|&i| directions[i].elevation() >= LOWEST_ELEVATION - 0.01)
+            .collect();
+        let zone: Vec<_> = scored.iter().map(|&index| directions[index]).collect();
+        let mut areas = vec![0.0; directions.len()];
+        for point in fibonacci_sphere(100_000).filter(|point| point.elevation() >= LOWEST_ELEVATION)
+        {
+            let index = nearest(&zone, point);
+            // A gap in the grid counts for 15° at most.
+            if (zone[index].vector() - point.vector()).norm() < 15f32.to_radians() {
+                areas[scored[index]] += 1.0;
+            }
+        }
+        let total: f32 = areas.iter().sum();
+        areas.iter_mut().for_each(|area| *area /= total);
+        let planes = PLANES.map(|lateral| {
+            let nodes = (0..POLAR_STEPS)
+                .map(|step| Direction::from_interaural(lateral, 5.0 * step as f32 - 30.0));
+            // The nudge settles ties the same way on every grid.
+            let nudged = nodes.filter_map(|node| {
+                Direction::from_vector(node.vector() + Vector::new(0.0, 1e-5, 2e-5))
+            });
+            nudged.map(|node| scored[nearest(&zone, node)]).collect()
+        });
+        let polar_angles = directions.iter().map(|direction| direction.polar()).collect();
+        Self { areas, planes, polar_angles, gammatones: gammatone_weights() }
+    }
+
+    /// Both must be on this grid.
+    pub fn score(&self, predicted: &Spectra, measured: &Spectra) -> Scores {
+        let [predicted, measured] = [predicted, measured].map(|spectra| self.directional(spectra));
+        let (mut spectral, mut temporal) = (0.0, 0.0);
+        for (index, area) in self.areas.iter().enumerate() {
+            let band = s![index, .., LSD_BINS];
+            spectral += area
+                * (&predicted.db.slice(band) - &measured.db.slice(band))
+                    .pow2()
+                    .mean()
+                    .unwrap_or(0.0);
+            temporal += area * (predicted.itd_seconds[index] - measured.itd_seconds[index]).powi(2);
+        }
+        let errors =
+            (0..PLANES.len()).map(|plane| self.quadrant_error(plane, &predicted.db, &measured.db));
+        Scores {
+            lsd_db: spectral.sqrt(),
+            quadrant_error_pct: 100.0 * errors.sum::<f32>() / PLANES.len() as f32,
+            contrast_db: self.contrast_db(&predicted),
+            itd_error_us: 1e6 * temporal.sqrt(),
+        }
+    }
+
+    pub fn contrast_db(&self, spectra: &Spectra) -> f32 {
+        let db = self.directional(spectra).db;
+        let variances = (0..PLANES.len()).flat_map(|plane| {
+            [0, 1].map(|ear| {
+                self.band_levels(db.index_axis(Axis(1), ear), plane)
+                    .var_axis(Axis(0), 0.0)
+                    .mean()
+                    .unwrap_or(0.0)
+            })
+        });
+        (variances.sum::<f32>() / (2 * PLANES.len()) as f32).sqrt()
+    }
+
+    fn directional(&self, spectra: &Spectra) -> Spectra {
+        let mut directional = spectra.clone();
+        directional.remove_mean(&self.areas);
+        directional
+    }
+
+    /// Polar step, band.
+    fn band_levels(&self, ear: ArrayView2<f32>, plane: usize) -> Array2<f32> {
+        ear.select(Axis(0), &self.planes[plane])
+            .mapv(db_to_power)
+            .dot(&self.gammatones)
+            .mapv(power_to_db)
+    }
+
+    /// The listener compares what is heard with the rising slopes of their own spectra, trusts the
+    /// nearer ear more, and points with some scatter.
+    fn quadrant_error(&self, plane: usize, heard: &Array3<f32>, known: &Array3<f32>) -> f32 {
+        let left_share = 1.0 / (1.0 + (-PLANES[plane] / 13.0).exp());
+        let mut similarity = Array2::zeros((POLAR_STEPS, POLAR_STEPS));
+        for (ear, share) in [left_share, 1.0 - left_share].into_iter().enumerate() {
+            let [heard, known] = [heard, known].map(|db| {
+                let levels = self.band_levels(db.index_axis(Axis(1), ear), plane);
+                levels.diff(1, Axis(1)).mapv(|slope| slope.max(0.0))
+            });
+            for ((target, answer), sum) in similarity.indexed_iter_mut() {
+                let distance = mean_distance(heard.row(target), known.row(answer));
+                *sum += share / (1.0 + (6.0 * (distance - 0.7)).min(80.0).exp());
+            }
+        }
+        let polar = |step: usize| self.polar_angles[self.planes[plane][step]];
+        let errors = Array2::from_shape_fn(similarity.dim(), |(a, b)| {
+            wrap_degrees(polar(a) - polar(b)).abs()
+        });
+        let sharpness = (PLANES[plane].to_radians().cos() / 17f32.to_radians()).powi(2);
+        let scatter = rows_summing_to_one(
+            errors.mapv(|error| ((error.to_radians().cos() - 1.0) * sharpness).exp()),
+        );
+        let answers = rows_summing_to_one(similarity.dot(&scatter));
+        (answers * errors.mapv(|error| f32::from(error > 89.9995))).sum() / POLAR_STEPS as f32
+    }
+}
+
+fn mean_distance(a: ArrayView1<f32>, b: ArrayView1<f32>) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f32>() / a.len() as f32
+}
+
+fn rows_summing_to_one(matrix: Array2<f32>) -> Array2<f32> {
+    let sums = matrix.sum_axis(Axis(1)).insert_axis(Axis(1));
+    matrix / sums
+}
+
+/// The share of each bin in the power of bands one ERB apart, from 700 Hz to 18 kHz.
+fn gammatone_weights() -> Array2<f32> {
+    const FINE_STEPS: usize = 4 * BINS;
+    let (lowest, span) = (erb_number(700.0), erb_number(18_000.0) - erb_number(700.0));
+    let mut weights = Array2::zeros((span as usize + 1, BINS));
+    for (band, mut row) in weights.outer_iter_mut().enumerate() {
+        let centre = erb_to_hz(lowest + span.fract() / 2.0 + band as f32);
+        for step in 0..FINE_STEPS {
+            let position = (step * (BINS - 1)) as f32 / (FINE_STEPS - 1) as f32;
+            let power = (1.0
+                + ((position * BIN_HZ - centre) / (1.019 * erb_width(centre))).powi(2))
+            .powi(-4);
+            let bin = (position as usize).min(BINS - 2);
+            row[bin] += power * (1.0 - (position - bin as f32));
+            row[bin + 1] += power * (position - bin as f32);
+        }
+    }
+    rows_summing_to_one(weights).reversed_axes()
+}

@@ -1,0 +1,67 @@
+use ndarray::{Array2, Array3, Axis, s};
+
+use crate::geometry::Direction;
+
+/// Raw impulse responses for any number of microphones: what a SOFA file holds.
+#[derive(Clone, Debug)]
+pub struct Responses {
+    pub rate: f32,
+    pub directions: Vec<Direction>,
+    /// Direction, microphone, tap.
+    pub taps: Array3<f32>,
+    /// Direction, microphone: a delay that is not in the taps.
+    pub delays_seconds: Array2<f32>,
+}
+
+impl Responses {
+    /// Responses whose delays are all in the taps.
+    pub fn new(rate: f32, directions: Vec<Direction>, taps: Array3<f32>) -> Self {
+        let delays_seconds = Array2::zeros((taps.dim().0, taps.dim().1));
+        Self { rate, directions, taps, delays_seconds }
+    }
+
+    pub fn microphones(&self) -> usize {
+        self.taps.dim().1
+    }
+
+    pub fn length(&self) -> usize {
+        self.taps.dim().2
+    }
+
+    pub fn response(&self, direction: usize, microphone: usize) -> &[f32] {
+        self.taps.slice(s![direction, microphone, ..]).to_slice().expect("taps are contiguous")
+    }
+
+    /// Only the directions at `indices`.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        Self {
+            rate: self.rate,
+            directions: indices.iter().map(|&index| self.directions[index]).collect(),
+            taps: self.taps.select(Axis(0), indices).as_standard_layout().into_owned(),
+            delays_seconds: self.delays_seconds.select(Axis(0), indices),
+        }
+    }
+
+    /// The interaural time difference between the first two microphones, in seconds.
+    pub fn itd(&self, direction: usize) -> f32 {
+        let delays = self.delays_seconds.row(direction);
+        let [left, right] = [0, 1].map(|ear| self.response(direction, ear));
+        super::measure_itd(left, right, self.rate) + delays[1] - delays[0]
+    }
+
+    /// Whether sound from the left reaches the right ear first, as it does in files whose azimuth
+    /// runs clockwise.
+    pub fn runs_clockwise(&self) -> bool {
+        let stride = self.directions.len().div_ceil(200);
+        let sides = self
+            .directions
+            .iter()
+            .enumerate()
+            .step_by(stride)
+            .filter(|(_, d)| d.lateral().abs() > 20.0);
+        let votes = sides.map(|(index, direction)| {
+            (self.itd(index) * direction.lateral().signum() / 100e-6).trunc().clamp(-1.0, 1.0)
+        });
+        votes.sum::<f32>() < 0.0
+    }
+}

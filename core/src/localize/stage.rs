@@ -1,0 +1,195 @@
+//! Simulated scenes, for training and testing: sources and diffuse noise round a measured head.
+
+use std::f32::consts::TAU;
+
+use rand::RngExt;
+
+use crate::dsp::{Complex, Fourier, Random, energy, gaussian};
+use crate::geometry::{Direction, nearest, thin};
+use crate::hrtf::{Responses, onset_seconds};
+
+/// Responses are cut to this length, from shortly before the earliest arrival.
+const RESPONSE_SECONDS: f32 = 0.008;
+const LEAD_SECONDS: f32 = 0.001;
+const MAX_DIRECTIONS: usize = 2000;
+/// A response between measured ones is a blend of this many.
+const NEIGHBOURS: usize = 4;
+
+/// A head at one sample rate. Signals are taken to repeat, so every sample is in steady state.
+pub struct Stage {
+    pub directions: Vec<Direction>,
+    /// Direction, microphone: the spectrum with its arrival taken out, and that arrival in seconds.
+    responses: Vec<Vec<(Vec<Complex>, f32)>>,
+    short: Fourier,
+    rate: f32,
+}
+
+impl Stage {
+    pub fn new(all: &Responses, rate: usize) -> Self {
+        let responses = all.select(&thin(&all.directions, MAX_DIRECTIONS));
+        let transform =
+            |rate: f32| Fourier::new(2 * (RESPONSE_SECONDS * rate / 2.0).round() as usize);
+        let (native, short) = (transform(all.rate), transform(rate as f32));
+        let microphones = 0..all.microphones();
+        let spectra = (0..responses.directions.len()).map(|index| {
+            let onsets: Vec<_> = microphones
+                .clone()
+                .map(|microphone| onset_seconds(responses.response(index, microphone), all.rate))
+                .collect();
+            let arrivals: Vec<_> = onsets
+                .iter()
+                .zip(responses.delays_seconds.row(index))
+                .map(|(onset, delay)| onset + delay)
+                .collect();
+            let earliest = arrivals.iter().copied().fold(f32::MAX, f32::min);
+            let spectrum = |microphone: usize| {
+                let start = ((onsets[microphone] - LEAD_SECONDS).max(0.0) * all.rate) as usize;
+                let mut spectrum = native.forward(
+                    responses.response(index, microphone).get(start..).unwrap_or_default(),
+                );
+                spectrum.resize(short.bins(), Complex::ZERO);
+                delay(
+                    &mut spectrum,
+                    (start as f32 / all.rate - onsets[microphone]) * all.rate
+                        / native.size() as f32,
+                );
+                (spectrum, arrivals[microphone] - earliest + LEAD_SECONDS)
+            };
+            microphones.clone().map(spectrum).collect()
+        });
+        Self {
+            responses: spectra.collect(),
+            directions: responses.directions,
+            short,
+            rate: rate as f32,
+        }
+    }
+
+    pub fn microphones(&self) -> usize {
+        self.responses[0].len()
+    }
+
+    /// The angle to the nearest measured direction.
+    pub fn gap(&self, direction: Direction) -> f32 {
+        direction.angle_to(self.directions[nearest(&self.directions, direction)])
+    }
+
+    /// The impulse responses for any direction. Neighbours are blended with their arrivals lined
+    /// up, and their levels apart from their phases, so that nothing cancels.
+    fn responses(&self, direction: Direction) -> impl Iterator<Item = Vec<f32>> {
+        let mut near: Vec<_> = self
+            .directions
+            .iter()
+            .map(|other| (other.vector() - direction.vector()).norm().max(1e-6))
+            .zip(0usize..)
+            .collect();
+        let last = NEIGHBOURS.min(near.len() - 1);
+        let horizon = near.select_nth_unstable_by(last, |a, b| a.0.total_cmp(&b.0)).1.0 * 1.001;
+        let weights: Vec<_> = near[..=last]
+            .iter()
+            .map(|&(chord, index)| (1.0 / chord - 1.0 / horizon, index))
+            .collect();
+        let total: f32 = weights.iter().map(|(weight, _)| weight).sum();
+        (0..self.microphones()).map(move |microphone| {
+            let parts: Vec<_> = weights
+                .iter()
+                .map(|&(weight, index)| (weight / total, &self.responses[index][microphone]))
+                .collect();
+            let blend = |bin: usize| {
+                let sum: Complex =
+                    parts.iter().map(|(weight, (spectrum, _))| weight * spectrum[bin]).sum();
+                let level: f32 = parts
+                    .iter()
+                    .map(|(weight, (spectrum, _))| weight * spectrum[bin].norm_sqr().sqrt())
+                    .sum();
+                sum * (level / sum.norm_sqr().sqrt().max(1e-30))
+            };
+            let mut spectrum: Vec<_> = (0..self.short.bins()).map(blend).collect();
+            let arrival: f32 = parts.iter().map(|(weight, (_, arrival))| weight * arrival).sum();
+            delay(&mut spectrum, arrival * self.rate / self.short.size() as f32);
+            self.short.inverse(spectrum)
+        })
+    }
+
+    /// The source with this `spectrum`, from `fourier`, at each microphone and at unit power.
+    pub fn place(
+        &self,
+        fourier: &Fourier,
+        spectrum: &[Complex],
+        direction: Direction,
+    ) -> Vec<Vec<f32>> {
+        let filtered = self.responses(direction).map(|response| {
+            fourier.inverse(
+                fourier.forward(&response).iter().zip(spectrum).map(|(a, b)| a * b).collect(),
+            )
+        });
+        with_unit_power(filtered.collect())
+    }
+
+    /// The paper's diffuse noise, at unit power: unrelated speech-shaped noise every 10° round
+    /// the horizon.
+    pub fn diffuse_noise(&self, fourier: &Fourier, random: &mut Random) -> Vec<Vec<f32>> {
+        let mut sums = vec![vec![Complex::ZERO; fourier.bins()]; self.microphones()];
+        for azimuth in (0..360).step_by(10) {
+            let noise = self.speech_shaped(fourier, |_| 1.0, random);
+            for (sums, response) in
+                sums.iter_mut().zip(self.responses(Direction::new(azimuth as f32, 0.0)))
+            {
+                sums.iter_mut()
+                    .zip(fourier.forward(&response))
+                    .zip(&noise)
+                    .for_each(|((sum, gain), noise)| *sum += gain * noise);
+            }
+        }
+        with_unit_power(sums.into_iter().map(|spectrum| fourier.inverse(spectrum)).collect())
+    }
+
+    /// The spectrum of noise that is flat from 120 to 500 Hz and falls by 6 dB an octave above,
+    /// roughly as speech does, times `gain(hz)`.
+    pub(super) fn speech_shaped(
+        &self,
+        fourier: &Fourier,
+        gain: impl Fn(f32) -> f32,
+        random: &mut Random,
+    ) -> Vec<Complex> {
+        let bins = (0..fourier.bins()).map(|bin| {
+            let hz = bin as f32 * self.rate / fourier.size() as f32;
+            Complex::new(gaussian(random), gaussian(random))
+                * (gain(hz) * (hz / 120.0).min(1.0).powi(2) * (500.0 / hz).min(1.0))
+        });
+        bins.collect()
+    }
+
+    /// Adds a random stretch of `noise`, `snr_db` below a signal of unit power.
+    pub fn add_noise(
+        channels: &mut [Vec<f32>],
+        noise: &[Vec<f32>],
+        snr_db: f32,
+        random: &mut Random,
+    ) {
+        let (start, gain) =
+            (random.random_range(0..noise[0].len()), crate::dsp::db_to_gain(-snr_db));
+        for (channel, noise) in channels.iter_mut().zip(noise) {
+            channel
+                .iter_mut()
+                .zip(noise[start..].iter().chain(noise.iter().cycle()))
+                .for_each(|(sample, noise)| *sample += gain * noise);
+        }
+    }
+}
+
+/// Delays by a share of the transform's length.
+fn delay(spectrum: &mut [Complex], share: f32) {
+    let (mut turn, step) = (Complex::ONE, Complex::cis(-TAU * share));
+    for value in spectrum {
+        *value *= turn;
+        turn *= step;
+    }
+}
+
+fn with_unit_power(mut channels: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+    let power = (energy(&channels[0]) + energy(&channels[1])) / (2 * channels[0].len()) as f32;
+    let gain = 1.0 / power.max(1e-30).sqrt();
+    channels.iter_mut().flatten().for_each(|sample| *sample *= gain);
+    channels
+}

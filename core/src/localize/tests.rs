@@ -1,0 +1,138 @@
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::*;
+use crate::dsp::{Fourier, seeded, white_noise};
+use crate::geometry::{Direction, fibonacci_sphere};
+use crate::hrtf::sphere;
+use crate::swm::{Method, Profile};
+
+fn listen(model: &Arc<Model>, channels: &[Vec<f32>], rate: u32) -> Vec<(f64, Estimate)> {
+    let mut localizer = Localizer::new(model.clone(), rate, 1.0, 0.5).unwrap();
+    [localizer.listen(channels), localizer.finish()].concat()
+}
+
+fn first(channels: &[Vec<f32>]) -> Estimate {
+    listen(&Model::unknown_head(), channels, 16_000).remove(0).1
+}
+
+/// KEMAR is not among the heads that the embedded model was fitted to.
+fn kemar(rate: usize) -> Stage {
+    Stage::new(&Method::Kemar.synthesize(&Profile::default()).responses(48_000.0), rate)
+}
+
+fn noise_from(stage: &Stage, direction: Direction, frames: usize, seed: u64) -> Vec<Vec<f32>> {
+    let fourier = Fourier::new(frames);
+    stage.place(&fourier, &fourier.forward(&white_noise(frames, &mut seeded(seed))), direction)
+}
+
+#[test]
+fn an_unknown_head_gives_the_lateral_angle_alone_at_any_rate() {
+    for (rate, azimuth, lateral) in [
+        (16_000, 30.0, 30.0),
+        (22_050, -135.0, -45.0),
+        (44_100, 15.0, 15.0),
+        (96_000, -60.0, -60.0),
+    ] {
+        let blocks = listen(
+            &Model::unknown_head(),
+            &noise_from(&kemar(rate), Direction::new(azimuth, 0.0), 2 * rate, 0),
+            rate as u32,
+        );
+        assert_eq!(Vec::from_iter(blocks.iter().map(|(seconds, _)| *seconds)), [0.5, 1.0, 1.5]);
+        for (_, Estimate { sources, .. }) in blocks {
+            assert!(
+                matches!(sources[..], [source] if (source.lateral - lateral).abs() < 6.0 && source.direction.is_none()),
+                "{sources:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn three_sources_that_take_turns_are_counted() {
+    let stage = kemar(16_000);
+    let sources = [-50.0, 0.0, 35.0].map(|azimuth| {
+        noise_from(&stage, Direction::new(azimuth, 0.0), 16_000, azimuth.to_bits().into())
+    });
+    let mix =
+        [0, 1].map(|ear| (0..16_000).map(|frame| sources[frame / 1800 % 3][ear][frame]).collect());
+    let mut found: Vec<_> = first(&mix).sources.iter().map(|source| source.lateral).collect();
+    found.sort_by(f32::total_cmp);
+    assert!(
+        found.len() == 3
+            && found
+                .iter()
+                .zip([-50.0, 0.0, 35.0])
+                .all(|(found, placed)| (found - placed).abs() < 8.0),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn what_is_not_binaural_shows_no_firm_direction() {
+    let mut random = seeded(0);
+    let [noise, other] = [0; 2].map(|_| white_noise(16_000, &mut random));
+    let scaled = |gain: f32| Vec::from_iter(noise.iter().map(|sample| gain * sample));
+    for (channels, verdict) in [
+        (vec![scaled(0.0), scaled(f32::NAN)], Verdict::Silence),
+        (vec![scaled(1.0), scaled(0.0)], Verdict::Panned),
+        (vec![scaled(0.3), scaled(0.9)], Verdict::Panned),
+        (vec![scaled(1.0), other], Verdict::Diffuse),
+        (kemar(16_000).diffuse_noise(&Fourier::new(16_000), &mut random), Verdict::Diffuse),
+    ] {
+        let estimate = first(&channels);
+        assert_eq!((estimate.verdict, estimate.sources), (verdict, vec![]));
+    }
+    for gain in [1.0, 0.9] {
+        assert!(
+            first(&[scaled(1.0), scaled(gain)])
+                .sources
+                .iter()
+                .all(|source| source.lateral == 0.0 && source.direction.is_none())
+        );
+    }
+}
+
+#[test]
+fn a_hearing_aid_tells_front_from_back_with_each_classifier() {
+    // A ring alone keeps the training short.
+    let aid = [sphere::hearing_aid(
+        (0..72).map(|step| Direction::new(5.0 * step as f32, 0.0)).collect(),
+        16_000.0,
+    )];
+    for classifier in Classifier::ALL {
+        let model = Arc::new(
+            Recipe::known(4, classifier)
+                .train(&aid, &mut |_| ControlFlow::Continue(()))
+                .unwrap()
+                .unwrap(),
+        );
+        for direction in
+            [0.0, 40.0, 140.0, 180.0, -110.0].map(|azimuth| Direction::new(azimuth, 0.0))
+        {
+            let sources = listen(
+                &model,
+                &noise_from(&Stage::new(&aid[0], 16_000), direction, 16_000, 1),
+                16_000,
+            )
+            .remove(0)
+            .1
+            .sources;
+            assert!(
+                sources[0].direction.is_some_and(|heard| heard.angle_to(direction) < 12.0),
+                "{classifier:?}: {sources:?} for {direction:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn training_stops_when_it_is_cancelled() {
+    let (head, mut calls) = ([sphere::ears(fibonacci_sphere(200).collect(), 32_000.0)], 0);
+    let model = Recipe::known(2, Classifier::FullGrid).train(&head, &mut |done| {
+        calls += 1;
+        if done > 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    assert!(model.unwrap().is_none() && calls < 5);
+}

@@ -1,0 +1,270 @@
+//! Multi-conditional training: each class hears its own directions in diffuse noise.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::cues::{Frame, FrontEnd};
+use super::gammatone::Hearing;
+use super::gmm::Mixture;
+use super::model::{Cell, Model};
+use super::{Classifier, Coordinate, Stage};
+use crate::dsp::{
+    Complex, Fourier, Random, db_to_gain, energy, erb_number, gaussian, interpolate, seeded,
+};
+use crate::geometry::{Direction, fibonacci_sphere};
+use crate::hrtf::{Responses, sphere};
+use crate::{Result, refuse};
+
+const SNRS_DB: [f32; 4] = [-10.0, 0.0, 10.0, 20.0];
+/// An example lasts this many hops. The first two frames still hold the example before.
+const EXAMPLE_HOPS: usize = 12;
+const NOISE_HOPS: usize = 160;
+/// The level of the stand-in for speech varies by this much between bands.
+const MODULATION_DB: f32 = 4.0;
+/// A direction counts as measured if one lies within this many degrees.
+const REACH_DEGREES: f32 = 12.0;
+
+/// Hears the share of the work that is done, and may cancel it.
+pub type Progress<'a> = &'a mut dyn FnMut(f32) -> ControlFlow<()>;
+
+/// How a model is trained.
+#[derive(Clone, Debug)]
+pub struct Recipe<'a> {
+    hearing: Hearing,
+    coordinates: &'static [Coordinate],
+    elevations: [f32; 2],
+    /// Whether sources stand anywhere within a class, or only on the grid.
+    jitter: bool,
+    components: usize,
+    iterations: usize,
+    /// For each class.
+    examples: usize,
+    /// Talkers at 16 kHz. Without any, modulated noise stands in for them.
+    speech: &'a [Vec<f32>],
+    /// How much of that noise has harmonics, as vowels do.
+    voiced_share: f64,
+}
+
+impl<'a> Recipe<'a> {
+    /// The lateral angle alone, which is all that carries over from one head to another.
+    pub fn unknown_head() -> Self {
+        let coordinates = &[Coordinate::FineLateral];
+        Self {
+            hearing: Hearing::SPEECH,
+            coordinates,
+            elevations: [-35.0, 45.0],
+            jitter: true,
+            components: 15,
+            iterations: 30,
+            examples: 1200,
+            speech: &[],
+            voiced_share: 0.5,
+        }
+    }
+
+    /// For the two ears of one head, or the four microphones of one pair of hearing aids.
+    pub fn known(microphones: usize, classifier: Classifier) -> Self {
+        let (hearing, elevations) = if microphones == 4 {
+            (Hearing::SPEECH, [-35.0, 65.0])
+        } else {
+            (Hearing::WIDE, [-90.0, 90.0])
+        };
+        let (components, iterations, examples) =
+            if classifier == Classifier::FullGrid { (5, 15, 32) } else { (15, 30, 200) };
+        Self {
+            hearing,
+            coordinates: classifier.coordinates(),
+            elevations,
+            jitter: true,
+            components,
+            iterations,
+            examples,
+            speech: &[],
+            voiced_share: 0.0,
+        }
+    }
+
+    /// As published: speech, from the points of the grid alone, and 15 components.
+    pub fn paper(classifier: Classifier, speech: &'a [Vec<f32>]) -> Self {
+        let (iterations, examples) =
+            if classifier == Classifier::FullGrid { (15, 100) } else { (100, 2000) };
+        Self {
+            jitter: false,
+            components: 15,
+            iterations,
+            examples,
+            speech,
+            ..Self::known(4, classifier)
+        }
+    }
+
+    /// Fits one model to all the `heads`. `None` if it was cancelled.
+    pub fn train(&self, heads: &[Responses], progress: Progress) -> Result<Option<Model>> {
+        let microphones = heads[0].microphones();
+        if ![2, 4].contains(&microphones) {
+            refuse!("it has {microphones} receivers; a head has 2, and a pair of hearing aids 4");
+        }
+        let mut random = seeded(0);
+        let long = Fourier::new(NOISE_HOPS * self.hearing.hop());
+        let mut stages = Vec::new();
+        for head in heads {
+            if progress(0.0).is_break() {
+                return Ok(None);
+            }
+            let stage = Stage::new(head, self.hearing.rate);
+            stages.push((stage.diffuse_noise(&long, &mut random), stage));
+        }
+        let classes = self.classes(&stages[0].1)?;
+        let total: usize = classes.iter().map(BTreeMap::len).sum();
+        let mut teacher = Teacher {
+            recipe: self,
+            stages,
+            fourier: Fourier::new(EXAMPLE_HOPS * self.hearing.hop()),
+            front_end: FrontEnd::new(self.hearing, microphones),
+            random,
+        };
+        let mut mixtures = Vec::new();
+        for directions in classes.iter().flat_map(BTreeMap::values) {
+            if progress(mixtures.len() as f32 / total as f32).is_break() {
+                return Ok(None);
+            }
+            let frames: Vec<_> = (0..self.examples)
+                .flat_map(|example| teacher.example(example, directions))
+                .collect();
+            mixtures.push(Mixture::fit(
+                &frames,
+                self.components,
+                self.iterations,
+                &mut teacher.random,
+            ));
+        }
+        let knows_polar = self.coordinates != [Coordinate::FineLateral];
+        Ok(Some(Model {
+            hearing: self.hearing,
+            microphones,
+            knows_polar,
+            split: classes[0].len(),
+            cells: self.cells(&classes),
+            mixtures,
+        }))
+    }
+
+    /// For each coordinate, its classes and the directions to train each one on.
+    fn classes(&self, stage: &Stage) -> Result<Vec<BTreeMap<[i32; 2], Vec<Direction>>>> {
+        let is_in_range = |direction: &Direction| {
+            (self.elevations[0] + 0.01..self.elevations[1] - 0.01).contains(&direction.elevation())
+        };
+        let mut directions: Vec<_> = match self.jitter {
+            true => fibonacci_sphere(12_000).filter(is_in_range).collect(),
+            false => grid(10).filter(is_in_range).collect(),
+        };
+        // Nothing is claimed about a part of the sphere that was not measured.
+        let on_grid = |direction: Direction| {
+            Coordinate::GridPoint.direction(Coordinate::GridPoint.class(direction), None)
+        };
+        let is_flat = stage.directions.iter().all(|direction| direction.elevation().abs() < 1.0);
+        directions.retain(|&direction| {
+            stage.gap(on_grid(direction)) <= REACH_DEGREES
+                && (!is_flat || direction.elevation().abs() < 5.0)
+        });
+        if stage.directions.len() < 12 || directions.is_empty() {
+            refuse!(
+                "its {} directions are too few to learn from; at least 12 are needed",
+                stage.directions.len()
+            );
+        }
+        let by_class = |coordinate: &Coordinate| {
+            let mut classes = BTreeMap::<_, Vec<_>>::new();
+            directions.iter().for_each(|&direction| {
+                classes.entry(coordinate.class(direction)).or_default().push(direction)
+            });
+            classes
+        };
+        Ok(self.coordinates.iter().map(by_class).collect())
+    }
+
+    /// Every class, or with two coordinates every pair of classes.
+    fn cells(&self, classes: &[BTreeMap<[i32; 2], Vec<Direction>>]) -> Vec<Cell> {
+        let cells = classes[0].keys().enumerate().flat_map(|(first, &class)| {
+            let partners: Vec<_> = match classes.get(1) {
+                Some(second) => {
+                    second.keys().map(|&partner| Some(partner)).zip(classes[0].len()..).collect()
+                }
+                None => vec![(None, first)],
+            };
+            partners.into_iter().map(move |(partner, second)| Cell {
+                direction: self.coordinates[0].direction(class, partner),
+                mixtures: [first, second],
+            })
+        });
+        cells.collect()
+    }
+}
+
+struct Teacher<'a> {
+    recipe: &'a Recipe<'a>,
+    /// Each head with its diffuse noise.
+    stages: Vec<(Vec<Vec<f32>>, Stage)>,
+    fourier: Fourier,
+    front_end: FrontEnd,
+    random: Random,
+}
+
+impl Teacher<'_> {
+    fn example(&mut self, index: usize, directions: &[Direction]) -> Vec<Frame> {
+        let head = (index / SNRS_DB.len()) % self.stages.len();
+        let direction = directions[self.random.random_range(0..directions.len())];
+        let (source, level_db) = self.source();
+        let (noise, stage) = &self.stages[head];
+        let mut channels = stage.place(&self.fourier, &source, direction);
+        Stage::add_noise(
+            &mut channels,
+            noise,
+            SNRS_DB[index % SNRS_DB.len()] + level_db,
+            &mut self.random,
+        );
+        let mut frames: Vec<_> = (0..EXAMPLE_HOPS)
+            .map(|hop| self.front_end.process(&channels, hop * self.recipe.hearing.hop()))
+            .collect();
+        frames.split_off(2)
+    }
+
+    /// A spectrum, and its level against the talker's average.
+    fn source(&mut self) -> (Vec<Complex>, f32) {
+        let frames = self.fourier.size();
+        if let Some(talker) = self.recipe.speech.choose(&mut self.random) {
+            // Talkers are at unit power, so a pause is an example of little but noise, as in use.
+            let excerpt = &talker[self.random.random_range(0..talker.len() - frames)..][..frames];
+            return (
+                self.fourier.forward(excerpt),
+                crate::dsp::power_to_db(energy(excerpt) / frames as f32).max(-60.0),
+            );
+        }
+        let gains: Vec<_> =
+            (0..14).map(|_| db_to_gain(MODULATION_DB * gaussian(&mut self.random))).collect();
+        let is_voiced = self.random.random_bool(self.recipe.voiced_share);
+        let pitch_hz = self.random.random_range(90.0..260.0);
+        let harmonics =
+            |hz: f32| if is_voiced && hz % pitch_hz > 10.0 + 0.02 * hz { 0.05 } else { 1.0 };
+        let gain = |hz| interpolate(&gains, erb_number(hz) / 3.0) * harmonics(hz);
+        (self.stages[0].1.speech_shaped(&self.fourier, gain, &mut self.random), 0.0)
+    }
+}
+
+/// Rings `step` degrees apart, short of the poles.
+fn grid(step: usize) -> impl Iterator<Item = Direction> {
+    (-80..=80).step_by(step).flat_map(move |elevation| {
+        (0..360).step_by(step).map(move |azimuth| Direction::new(azimuth as f32, elevation as f32))
+    })
+}
+
+/// What stands in for a measured pair of hearing aids.
+pub fn hearing_aid_on_a_sphere() -> Responses {
+    sphere::hearing_aid(
+        grid(5).filter(|direction| (-41.0..71.0).contains(&direction.elevation())).collect(),
+        Hearing::SPEECH.rate as f32,
+    )
+}

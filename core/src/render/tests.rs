@@ -1,0 +1,413 @@
+use std::sync::LazyLock;
+
+use rand::RngExt;
+
+use super::*;
+use crate::dsp::{
+    Biquad, Fourier, artefacts_db, energy, erb_number, frequency_response, power_to_db, seeded,
+    sine, white_noise,
+};
+use crate::geometry::{Direction, HeadPose, fibonacci_sphere};
+use crate::hrtf::{HrtfSet, measure_itd};
+use crate::swm::{Method, Profile};
+
+const RATE: f32 = 48_000.0;
+static HRTF: LazyLock<HrtfSet> = LazyLock::new(|| Method::Average.synthesize(&Profile::default()));
+static BANK: LazyLock<FilterBank> = LazyLock::new(|| FilterBank::new(&HRTF, RATE));
+
+type Ears = [Vec<f32>; 2];
+
+fn one_source(direction: Direction, distance_metres: f32) -> Scene {
+    let mut scene = Scene::default();
+    scene.signals[0] = Signal::Point(Placement { distance_metres, ..Placement::at(direction) });
+    scene
+}
+
+fn at(azimuth: f32) -> Scene {
+    one_source(Direction::new(azimuth, 0.0), 1.0)
+}
+
+/// The scene is asked for at the start of each block.
+fn play(
+    renderer: &mut Renderer,
+    bank: &FilterBank,
+    inputs: &[Vec<f32>],
+    mut block: impl FnMut(usize) -> usize,
+    scene: impl Fn(usize) -> Scene,
+) -> Ears {
+    let frames = inputs[0].len();
+    let ([mut left, mut right], mut start) = ([vec![0.0; frames], vec![0.0; frames]], 0);
+    while start < frames {
+        let end = frames.min(start + block(start));
+        let inputs: Vec<_> = inputs.iter().map(|input| &input[start..end]).collect();
+        renderer.process(
+            bank,
+            &scene(start),
+            &inputs,
+            [&mut left[start..end], &mut right[start..end]],
+        );
+        start = end;
+    }
+    [left, right]
+}
+
+fn render(inputs: &[Vec<f32>], block: usize, scene: impl Fn(usize) -> Scene) -> Ears {
+    play(&mut Renderer::new(inputs.len(), RATE), &BANK, inputs, |_| block, scene)
+}
+
+fn impulse(height: f32, frames: usize) -> Vec<f32> {
+    (0..frames).map(|frame| if frame == 0 { height } else { 0.0 }).collect()
+}
+
+fn response(scene: &Scene) -> Ears {
+    render(&[impulse(1.0, 512)], 512, |_| scene.clone())
+}
+
+fn level_db(response: &[f32], hz: f32, rate: f32) -> f32 {
+    power_to_db(frequency_response(response, hz, rate).norm_sqr())
+}
+
+fn difference_db(a: &[f32], b: &[f32]) -> f32 {
+    power_to_db(energy(&Vec::from_iter(a.iter().zip(b).map(|(a, b)| a - b))) / energy(b))
+}
+
+#[test]
+fn a_source_on_the_left_reaches_the_left_ear_first_and_at_once() {
+    let [left, right] = response(&at(90.0));
+    assert!((600e-6..760e-6).contains(&measure_itd(&left, &right, RATE)));
+    assert!(energy(&left) > 10.0 * energy(&right));
+    for ear in [left, response(&at(0.0))[0].clone()] {
+        assert!(ear.iter().position(|tap| tap.abs() > 0.2).unwrap() as f32 <= 0.25e-3 * RATE);
+    }
+}
+
+#[test]
+fn the_bass_is_whole_and_every_rate_sounds_alike() {
+    let front = response(&at(0.0));
+    assert!((level_db(&front[0], 50.0, RATE) - level_db(&front[0], 300.0, RATE)).abs() < 2.0);
+    for rate in [22_050.0, 44_100.0, 96_000.0, 192_000.0] {
+        let bank = FilterBank::new(&HRTF, rate);
+        for azimuth in [0.0, 33.0, -100.0] {
+            let (usual, other) = (
+                response(&at(azimuth)),
+                play(
+                    &mut Renderer::new(1, rate),
+                    &bank,
+                    &[impulse(1.0, 2048)],
+                    |_| 100,
+                    |_| at(azimuth),
+                ),
+            );
+            assert!(
+                (measure_itd(&usual[0], &usual[1], RATE) - measure_itd(&other[0], &other[1], rate))
+                    .abs()
+                    < 10e-6,
+                "{rate} {azimuth}"
+            );
+            for (ear, hz) in
+                [0, 1].into_iter().flat_map(|ear| [100.0, 1000.0, 4000.0].map(|hz| (ear, hz)))
+            {
+                assert!(
+                    (level_db(&usual[ear], hz, RATE) - level_db(&other[ear], hz, rate)).abs() < 0.5,
+                    "{rate} {azimuth} {hz}"
+                );
+            }
+        }
+    }
+}
+
+/// Changes everything every 1000 frames, which is never on a tick.
+fn busy_scene(frame: usize) -> Scene {
+    let step = (frame / 1000) as f32;
+    let mut scene = one_source(Direction::new(7.0 * step * step, 3.0 * step), 0.2 + 0.3 * step);
+    scene.signals[1] = if step % 5.0 == 0.0 { Signal::Off } else { Signal::Direct([0.5, 0.2]) };
+    scene.field = (step > 8.0).then_some(Field { order: 1, gain: 0.5 });
+    Scene {
+        head: HeadPose::new(2.0 * step, step, 0.0),
+        room: RoomSettings { amount: step / 24.0, ..scene.room },
+        doppler: step > 4.0,
+        ..scene
+    }
+}
+
+#[test]
+fn no_block_size_changes_a_sample_and_every_kernel_agrees() {
+    let mut random = seeded(0);
+    let mut inputs = [0; 4].map(|_| white_noise(24_000, &mut random));
+    inputs[0][5003..9017].fill(0.0);
+    let whole = render(&inputs, 1000, busy_scene);
+    assert!(whole == render(&inputs, 1, busy_scene));
+    let mut used = Renderer::new(4, RATE);
+    for _ in 0..2 {
+        assert!(
+            whole
+                == play(
+                    &mut used,
+                    &BANK,
+                    &inputs,
+                    |start| random.random_range(1..200).min(1000 - start % 1000),
+                    busy_scene
+                )
+        );
+        used.reset();
+    }
+    for kernel in Kernel::available() {
+        let other =
+            play(&mut Renderer::with_kernel(4, RATE, kernel), &BANK, &inputs, |_| 1000, busy_scene);
+        assert!(difference_db(&other[0], &whole[0]) < -110.0, "{}", kernel.name());
+    }
+}
+
+#[test]
+fn motion_of_the_source_or_the_head_is_clean_in_any_plane() {
+    type Motion = fn(f32) -> Scene;
+    let motions: [Motion; 3] = [
+        at,
+        |angle| one_source(Direction::from_interaural(0.0, angle), 1.0),
+        |angle| Scene { head: HeadPose::new(angle, 0.0, 0.0), ..at(0.0) },
+    ];
+    for (index, motion) in motions.into_iter().enumerate() {
+        for (block, hz, limit_db) in [
+            (64, 1000.0, -90.0),
+            (64, 8000.0, -70.0),
+            (1024, 1000.0, -90.0),
+            (1024, 8000.0, -70.0),
+            (441, 8000.0, -70.0),
+        ] {
+            let ears = render(&[sine(hz, 192_000, RATE)], block, |frame| {
+                motion(crate::geometry::wrap_degrees(180.0 * frame as f32 / RATE))
+            });
+            let artefacts = artefacts_db([&ears[0], &ears[1]], hz, RATE);
+            assert!(
+                artefacts < limit_db,
+                "motion {index}, blocks of {block}, {hz} Hz: {artefacts} dB"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_jump_is_over_within_50_ms_and_does_not_click() {
+    let tone = [sine(500.0, 9600, RATE)];
+    let (jumping, still) = (
+        render(&tone, 100, |frame| at(if frame < 4800 { 90.0 } else { -90.0 })),
+        render(&tone, 100, |_| at(-90.0)),
+    );
+    assert!(difference_db(&jumping[0][7200..], &still[0][7200..]) < -100.0);
+    let mut treble = jumping[0].clone();
+    (0..4).for_each(|_| Biquad::high_pass(3000.0, 0.7, RATE.into()).filter(&mut treble));
+    assert!(treble[2400..].iter().all(|sample| sample.abs() < 1e-3));
+}
+
+#[test]
+fn a_silent_source_jumps_at_once() {
+    let mut clicks = impulse(1.0, 2000);
+    clicks[1001] = 1.0;
+    let ears = render(&[clicks], 1001, |frame| at(if frame < 1001 { 90.0 } else { -60.0 }));
+    assert!(difference_db(&ears[1][1001..1513], &response(&at(-60.0))[1]) < -100.0);
+}
+
+#[test]
+fn numbers_that_are_not_finite_count_as_silence() {
+    let mut clean = [0; 4].map(|seed| white_noise(24_000, &mut seeded(seed)));
+    let mut dirty = clean.clone();
+    for (index, bad) in
+        [f32::NAN, f32::INFINITY, f32::MIN, f32::NEG_INFINITY].into_iter().enumerate()
+    {
+        (clean[index][12_000], dirty[index][12_000]) = (0.0, bad);
+    }
+    assert!(render(&clean, 1000, busy_scene) == render(&dirty, 1000, busy_scene));
+}
+
+#[test]
+fn turning_the_head_left_is_moving_the_source_right() {
+    let turned = response(&Scene { head: HeadPose::new(30.0, 0.0, 0.0), ..at(0.0) });
+    assert!(difference_db(&turned[0], &response(&at(-30.0))[0]) < -80.0);
+}
+
+#[test]
+fn near_the_head_the_ild_rises_as_on_a_sphere_and_the_level_is_bounded() {
+    let ild = |metres| {
+        response(&one_source(Direction::LEFT, metres))
+            .map(|ear| level_db(&ear, 500.0, RATE))
+            .into_iter()
+            .reduce(|left, right| left - right)
+            .unwrap()
+    };
+    assert!((ild(0.25) - ild(1.0) - 6.4).abs() < 1.0, "{}", ild(0.25) - ild(1.0));
+    for direction in fibonacci_sphere(60) {
+        let usual = response(&one_source(direction, 1.0));
+        for metres in [0.15, 0.2, 0.3, 0.5, 0.999] {
+            for (near, usual) in response(&one_source(direction, metres)).iter().zip(&usual) {
+                let rises = [
+                    power_to_db(energy(near) / energy(usual)),
+                    level_db(near, 200.0, RATE) - level_db(usual, 200.0, RATE),
+                ];
+                assert!(
+                    rises.iter().all(|rise| *rise <= 12.0 && (metres < 0.9 || rise.abs() < 0.05)),
+                    "{rises:?} at {metres} m"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn far_away_the_level_falls_and_the_air_takes_the_treble() {
+    let [near, far] = [1.0, 41.0].map(|metres| response(&one_source(Direction::FRONT, metres)));
+    let loss =
+        |hz| level_db(&near[0], hz, RATE) - level_db(&far[0], hz, RATE) - 20.0 * 41f32.log10();
+    assert!(loss(200.0).abs() < 0.1 && (loss(8000.0) - 4.2).abs() < 0.2);
+}
+
+#[test]
+fn an_approaching_source_rises_in_pitch_only_with_doppler() {
+    for (doppler, hz) in [(false, 1000.0), (true, 1000.0 * (1.0 + 20.0 / crate::SPEED_OF_SOUND))] {
+        let ears = render(&[sine(1000.0, 72_000, RATE)], 64, |frame| Scene {
+            doppler,
+            ..one_source(Direction::FRONT, 45.0 - 20.0 * frame as f32 / RATE)
+        });
+        let crossings =
+            ears[0][24_000..].windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+        assert!(
+            (crossings as f32 - hz).abs() <= 1.0
+                && artefacts_db([&ears[0][24_000..]; 2], hz, RATE) < -70.0
+        );
+    }
+    assert!(response(&Scene { doppler: true, ..at(40.0) }) == response(&at(40.0)));
+}
+
+#[test]
+fn a_plane_wave_comes_closer_to_the_direct_sound_with_each_order() {
+    let fourier = Fourier::new(2048);
+    let bands = |ear: &Vec<f32>| {
+        let mut powers = [0.0; 31];
+        for (bin, value) in fourier.forward(ear).iter().enumerate().take(512).skip(9) {
+            let band = (erb_number(bin as f32 * RATE / 2048.0) - erb_number(200.0)) as usize;
+            powers[band.min(30)] += value.norm_sqr();
+        }
+        powers.map(power_to_db)
+    };
+    let errors = [1, 2, 3, 4].map(|order| {
+        let field = Scene {
+            field: Some(Field { order, gain: 1.0 }),
+            head: HeadPose::new(40.0, 10.0, -20.0),
+            ..Scene::default()
+        };
+        let differences = fibonacci_sphere(100).flat_map(|direction| {
+            let inputs = spherical_harmonics(direction).map(|weight| impulse(weight, 512));
+            let (decoded, direct) = (
+                render(&inputs, 512, |_| field.clone()),
+                response(&Scene { head: field.head, ..one_source(direction, 1.0) }),
+            );
+            (0..2).flat_map(move |ear| {
+                bands(&decoded[ear]).into_iter().zip(bands(&direct[ear])).map(|(a, b)| a - b)
+            })
+        });
+        (energy(&Vec::from_iter(differences)) / (100.0 * 2.0 * 31.0)).sqrt()
+    });
+    println!("plane waves of order 1 to 4 differ by {errors:?} dB");
+    assert!(errors[2] < 3.5 && errors.is_sorted_by(|a, b| a > b), "{errors:?}");
+}
+
+fn room(decay_seconds: f32, size_metres: f32) -> Ears {
+    let scene =
+        Scene { room: RoomSettings { amount: 1.0, size_metres, decay_seconds }, ..at(30.0) };
+    render(&[impulse(1.0, Renderer::new(1, RATE).tail_frames(&scene))], 512, |_| scene.clone())
+}
+
+#[test]
+fn the_room_decays_as_it_is_set_and_within_its_tail() {
+    for (decay_seconds, size_metres) in
+        [(0.2, 3.0), (0.2, 20.0), (0.5, 7.0), (2.0, 12.0), (5.0, 20.0)]
+    {
+        let [left, _] = room(decay_seconds, size_metres);
+        // Schroeder's backward integral, from where the direct sound has passed.
+        let remaining_db = |from: usize| power_to_db(energy(&left[from..]) / energy(&left[400..]));
+        let frames = Vec::from_iter(400..left.len());
+        let [start, end] =
+            [-5.0, -35.0].map(|db| frames.partition_point(|&frame| remaining_db(frame) > db));
+        let measured = 2.0 * (end - start) as f32 / RATE;
+        println!("decay {decay_seconds} s in {size_metres} m: {measured:.3} s");
+        assert!(
+            (measured / decay_seconds - 1.0).abs() < 0.15,
+            "{measured} s for {decay_seconds} s in {size_metres} m"
+        );
+        assert!(remaining_db(left.len() - 500) < -80.0 && energy(&left[400..]) < 2.0);
+    }
+}
+
+#[test]
+fn the_late_sound_is_coherent_in_the_bass_and_not_in_the_treble() {
+    let fourier = Fourier::new(1 << 16);
+    let [left, right] = room(5.0, 7.0).map(|ear| fourier.forward(&ear[9600..]));
+    let coherence = |low: f32, high: f32| {
+        let bins = (low / RATE * 65_536.0) as usize..(high / RATE * 65_536.0) as usize;
+        let sum = |a: &[crate::dsp::Complex], b: &[crate::dsp::Complex]| {
+            bins.clone().map(|bin| (a[bin] * b[bin].conj()).re).sum::<f32>()
+        };
+        sum(&left, &right) / (sum(&left, &left) * sum(&right, &right)).sqrt()
+    };
+    assert!(
+        coherence(50.0, 150.0) > 0.85 && coherence(2000.0, 6000.0).abs() < 0.1,
+        "{} {}",
+        coherence(50.0, 150.0),
+        coherence(2000.0, 6000.0)
+    );
+}
+
+#[test]
+fn reflections_follow_the_source_and_no_room_changes_no_sample() {
+    let early = |azimuth| {
+        let dry = one_source(Direction::new(azimuth, 0.0), 2.0);
+        let [wet, dry] =
+            [Scene { room: RoomSettings { amount: 1.0, ..dry.room }, ..dry.clone() }, dry]
+                .map(|scene| render(&[impulse(1.0, 1000)], 512, |_| scene.clone()));
+        [0, 1].map(|ear| {
+            energy(&Vec::from_iter(wet[ear].iter().zip(&dry[ear]).map(|(wet, dry)| wet - dry)))
+        })
+    };
+    assert!(
+        early(90.0)[0] > 1.5 * early(90.0)[1] && early(-90.0)[1] > 1.5 * early(-90.0)[0],
+        "{:?} {:?}",
+        early(90.0),
+        early(-90.0)
+    );
+    assert!(
+        response(&Scene {
+            room: RoomSettings { amount: 0.0, size_metres: 3.0, decay_seconds: 5.0 },
+            ..at(10.0)
+        }) == response(&at(10.0))
+    );
+}
+
+#[test]
+fn a_decay_ends_in_true_silence_without_denormal_numbers() {
+    let scene = Scene {
+        room: RoomSettings { amount: 1.0, size_metres: 5.0, decay_seconds: 0.2 },
+        ..at(0.0)
+    };
+    let [left, _] = render(&[impulse(1e-9, 48_000)], 512, |_| scene.clone());
+    assert!(
+        left.iter().all(|sample| !sample.is_subnormal())
+            && left[40_000..].iter().all(|&sample| sample == 0.0)
+    );
+}
+
+#[test]
+fn a_headphone_correction_measures_as_its_formulas_say() {
+    let correction = Correction::parse("Preamp: -6 dB\nFilter 1: ON LSC Fc 100 Hz Gain 6 dB Q 0.7\nFilter 2: ON PK Fc 2000 Hz Gain -4 dB Q 8\nFilter 3: ON HSC Fc 12000 Hz Gain 3 dB Q 0.7").unwrap();
+    let (mut left, mut right) = (impulse(1.0, 9600), impulse(1.0, 9600));
+    Headphones::new(RATE).process(&Equaliser::new(&correction, RATE), [&mut left, &mut right]);
+    // A shelf is halfway at its corner, and a peak at its full gain.
+    for (hz, db) in [
+        (5.0, 0.0),
+        (100.0, -3.0),
+        (700.0, -6.0),
+        (2000.0, -10.0),
+        (12_000.0, -4.5),
+        (23_900.0, -3.0),
+    ] {
+        assert!((level_db(&right, hz, RATE) - db).abs() < 0.05, "{hz} Hz");
+    }
+}

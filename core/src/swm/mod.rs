@@ -1,0 +1,28 @@
+//! HRTFs from body measurements, after Qi and Tao, "Sparsity-Constrained Weight Mapping for
+//! Head-Related Transfer Functions Individualization from Anthropometric Features".
+//!
+//! One pipeline: measurements, sparse weights (eq. 4), a network (eq. 6), a blend (eq. 7).
+
+mod alignment;
+mod compact;
+mod contrast;
+mod database;
+pub mod lasso;
+mod mapping;
+mod measure;
+mod method;
+mod model;
+mod network;
+mod pool;
+mod profile;
+mod regression;
+mod units;
+
+pub use database::{Database, Subject, smooth_constant_q};
+pub use mapping::{Mapping, MappingConfig, min_max};
+pub use measure::{Measure, Measurements};
+pub use method::{CREDIT, Method};
+pub use model::{Config, Model, Weighting};
+pub use pool::{Head, Pool};
+pub use profile::Profile;
+pub use regression::{Regression, Standardiser};

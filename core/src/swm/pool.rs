@@ -1,0 +1,188 @@
+//! The heads of several databases on one grid, ready to be fitted in any selection.
+
+use ndarray::{Array1, Array2, Array3, Axis};
+use rayon::prelude::*;
+
+use super::alignment::pairwise_shifts;
+use super::{Database, Subject};
+use crate::geometry::{Direction, Triangulation, nearest};
+use crate::hrtf::{BINS, HrtfSet, Spectra};
+use crate::{Error, Result};
+
+/// Measured data fades out between these angles from the nearest measured direction.
+const FADE_DEGREES: [f32; 2] = [10.5, 22.0];
+/// Above this lie the labs' anti-alias filters, not the ears.
+const HIGHEST_HZ: f32 = 20_000.0;
+
+pub struct Head<'a> {
+    /// Which database it is from.
+    pub database: usize,
+    pub subject: &'a Subject,
+    pub(super) ears: Ears,
+}
+
+/// A head with its right ear mirrored, so that both are left ears.
+#[derive(Clone)]
+pub(super) struct Ears {
+    pub db: Array3<f32>,
+    pub itd_seconds: Array1<f32>,
+    /// How far each direction was measured, from 0 to 1.
+    coverage: Array1<f32>,
+}
+
+pub struct Pool<'a> {
+    pub heads: Vec<Head<'a>>,
+    pub databases: &'a [Database],
+    pub(super) grid: Grid,
+    pub(super) kemar: Ears,
+    /// Between all ears, two to a head. Each entry depends on its own two ears alone.
+    shifts: Array2<f32>,
+}
+
+/// Directions that have their mirror images among them.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(super) struct Grid {
+    pub directions: Vec<Direction>,
+    pub areas: Vec<f32>,
+    pub mirrors: Vec<usize>,
+}
+
+impl Grid {
+    /// Turns the right ear into a left one, or back.
+    fn mirror_right_ear(&self, db: &mut Array3<f32>) {
+        let mirrored = db.index_axis(Axis(1), 1).select(Axis(0), &self.mirrors);
+        db.index_axis_mut(Axis(1), 1).assign(&mirrored);
+    }
+
+    /// A real pair of ears from two left ones.
+    pub fn spectra(&self, mut db: Array3<f32>, itd_seconds: &Array1<f32>) -> Spectra {
+        self.mirror_right_ear(&mut db);
+        Spectra { directions: self.directions.clone(), db, itd_seconds: itd_seconds.to_vec() }
+    }
+}
+
+impl<'a> Pool<'a> {
+    /// Takes its grid from HUTUBS and its KEMAR from CIPIC.
+    pub fn new(databases: &'a [Database]) -> Result<Self> {
+        let incomplete = || Error::new("training needs both CIPIC, with its KEMAR, and HUTUBS");
+        let hutubs =
+            databases.iter().find(|database| database.name == "HUTUBS").ok_or_else(incomplete)?;
+        let directions = hutubs.subjects[0].spectra.directions.clone();
+        let grid = Grid {
+            areas: Triangulation::new(&directions)?.areas().to_vec(),
+            mirrors: directions
+                .iter()
+                .map(|direction| nearest(&directions, direction.mirrored()))
+                .collect(),
+            directions,
+        };
+        // Levels are made comparable over the part of the sphere that every lab measured.
+        let shared: Vec<_> = (0..grid.areas.len())
+            .filter(|&index| grid.directions[index].elevation() > -31.0)
+            .collect();
+        let kemar =
+            databases.iter().find_map(|database| database.kemar.as_ref()).ok_or_else(incomplete)?;
+        let subjects: Vec<_> = (databases.iter().enumerate())
+            .flat_map(|(index, database)| {
+                database.subjects.iter().map(move |subject| (index, subject))
+            })
+            .collect();
+        let heads = subjects.into_par_iter().map(|(database, subject)| {
+            Ok(Head { database, subject, ears: Ears::new(&subject.spectra, &grid, &shared)? })
+        });
+        let heads = heads.collect::<Result<Vec<_>>>()?;
+        let ears: Vec<_> = heads
+            .iter()
+            .flat_map(|head| {
+                head.ears.db.axis_iter(Axis(1)).map(|ear| ear.select(Axis(0), &shared))
+            })
+            .collect();
+        Ok(Self {
+            shifts: pairwise_shifts(&ears),
+            kemar: Ears::new(kemar, &grid, &shared)?,
+            heads,
+            databases,
+            grid,
+        })
+    }
+
+    /// The scale of each ear of a head in octaves: its mean shift against the ears of `others`.
+    pub(super) fn scales(&self, head: usize, others: &[usize]) -> [f32; 2] {
+        [0, 1].map(|ear| {
+            let shifts = self.shifts.row(2 * head + ear);
+            others.iter().map(|other| shifts[2 * other] + shifts[2 * other + 1]).sum::<f32>()
+                / (2 * others.len()) as f32
+        })
+    }
+
+    /// The plain mean of `heads` in dB: the baseline that SWM has to beat.
+    pub fn mean(&self, heads: &[usize]) -> Result<HrtfSet> {
+        let filler = self.filler(heads)?;
+        let ears: Vec<_> = heads
+            .iter()
+            .map(|&head| self.heads[head].ears.completed(&filler, &self.grid))
+            .collect();
+        let mean = Ears::mean(&Vec::from_iter(&ears))?;
+        HrtfSet::new(self.grid.spectra(mean.db, &mean.itd_seconds))
+    }
+
+    /// The mean of those of `heads` that were measured all round.
+    pub(super) fn filler(&self, heads: &[usize]) -> Result<Ears> {
+        let whole = heads
+            .iter()
+            .map(|&head| &self.heads[head].ears)
+            .filter(|ears| ears.coverage.iter().all(|&share| share == 1.0));
+        Ears::mean(&Vec::from_iter(whole))
+    }
+}
+
+impl Ears {
+    fn mean(all: &[&Self]) -> Result<Self> {
+        let sum = all.iter().copied().cloned().reduce(|sum, ears| Self {
+            db: sum.db + ears.db,
+            itd_seconds: sum.itd_seconds + ears.itd_seconds,
+            ..sum
+        });
+        let sum = sum.ok_or_else(|| Error::new("no training head was measured all round"))?;
+        Ok(Self {
+            db: sum.db / all.len() as f32,
+            itd_seconds: sum.itd_seconds / all.len() as f32,
+            ..sum
+        })
+    }
+
+    fn new(measured: &Spectra, grid: &Grid, shared: &[usize]) -> Result<Self> {
+        let (mesh, mut hint) = (Triangulation::new(&measured.directions)?, 0);
+        let corners: Vec<_> =
+            grid.directions.iter().map(|&direction| mesh.locate(direction, &mut hint)).collect();
+        let mut spectra = measured.resample(&grid.directions, &corners);
+        spectra.hold_above(HIGHEST_HZ);
+        let mut areas = vec![0.0; grid.areas.len()];
+        let total: f32 = shared.iter().map(|&index| grid.areas[index]).sum();
+        shared.iter().for_each(|&index| areas[index] = grid.areas[index] / total);
+        spectra.remove_mean(&areas);
+        grid.mirror_right_ear(&mut spectra.db);
+        let coverage = grid.directions.iter().map(|&direction| {
+            let gap =
+                direction.angle_to(measured.directions[nearest(&measured.directions, direction)]);
+            ((FADE_DEGREES[1] - gap) / (FADE_DEGREES[1] - FADE_DEGREES[0])).clamp(0.0, 1.0)
+        });
+        Ok(Self {
+            db: spectra.db,
+            itd_seconds: spectra.itd_seconds.into(),
+            coverage: coverage.collect(),
+        })
+    }
+
+    /// With `filler` where nothing was measured, and less each ear's mean over the sphere.
+    pub fn completed(&self, filler: &Self, grid: &Grid) -> Self {
+        let share = self.coverage.view().insert_axis(Axis(1)).insert_axis(Axis(2));
+        let mut db = &self.db * &share + &filler.db * (1.0 - &share);
+        let mut mean = Array2::zeros((2, BINS));
+        db.outer_iter().zip(&grid.areas).for_each(|(ears, &area)| mean.scaled_add(area, &ears));
+        db -= &mean;
+        let itd_seconds =
+            &self.itd_seconds * &self.coverage + &filler.itd_seconds * (1.0 - &self.coverage);
+        Self { db, itd_seconds, coverage: filler.coverage.clone() }
+    }
+}

@@ -1,0 +1,182 @@
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use super::{Measure, Measurements};
+use crate::files::{
+    config_folder, parse_number, parse_settings, read_text, unknown_name, write_atomically,
+};
+use crate::{Error, Result, refuse};
+
+const TRIMS: [&str; 2] = ["ear_size_trim", "head_size_trim"];
+
+/// A listener, as a TOML file or a project keeps them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Profile {
+    pub name: String,
+    pub measurements: Measurements,
+    /// Per cent larger than the measurements predict; larger ears have lower notches.
+    pub ear_size_trim: f32,
+    /// Per cent more ITD than the measurements predict.
+    pub head_size_trim: f32,
+}
+
+impl Profile {
+    pub const MAX_TRIM_PCT: f32 = 25.0;
+
+    /// Where the profile that new plugin instances start with is kept.
+    pub fn default_path() -> Option<PathBuf> {
+        config_folder().map(|folder| folder.join("default-profile.toml"))
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        read_text(path, 1, Self::parse)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, self.to_toml())
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let settings = parse_settings(text)?;
+        if settings.is_empty()
+            && text.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
+        {
+            refuse!("it holds no measurements; write each line as name = value");
+        }
+        let mut profile = Self::default();
+        for (key, value) in settings {
+            let text = match value {
+                Value::String(text) => text,
+                Value::Integer(_) | Value::Float(_) => value.to_string(),
+                Value::Table(_) => refuse!("a profile has no sections; remove the line [{key}]"),
+                _ => refuse!("{key} is {value}, where a number or text is needed"),
+            };
+            profile.set(&key, &text)?;
+        }
+        Ok(profile)
+    }
+
+    fn set(&mut self, key: &str, text: &str) -> Result<()> {
+        let left = |measure: &Measure| measure.other_ear().is_some() && !measure.is_right_ear();
+        let named = |measure: &Measure| {
+            measure.key() == key || (left(measure) && format!("left_{}", measure.key()) == key)
+        };
+        if let Some(measure) = Measure::all().find(named) {
+            if self.measurements.get(measure).is_some() {
+                refuse!(
+                    "{0} and left_{0} are one measurement; keep one, or name the other right_{0}",
+                    measure.key()
+                );
+            }
+            return self.measurements.set(measure, text);
+        }
+        match key {
+            "name" => self.name = text.to_owned(),
+            "ear_size_trim" => self.ear_size_trim = parse_trim(key, text)?,
+            "head_size_trim" => self.head_size_trim = parse_trim(key, text)?,
+            "height" => return Err(unknown_name("key", key, ["body_height"])),
+            _ => {
+                let keys: Vec<_> = Measure::all().map(Measure::key).collect();
+                let known = keys.iter().map(String::as_str).chain(TRIMS).chain(["name"]);
+                let likely = key
+                    .strip_prefix("ear_")
+                    .map(|rest| format!("pinna_{rest}"))
+                    .filter(|key| keys.contains(key));
+                return Err(likely.map_or_else(
+                    || unknown_name("key", key, known),
+                    |likely| unknown_name("key", key, [&*likely]),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn to_toml(&self) -> String {
+        let mut text =
+            "# Earprint profile: lengths in cm, angles in degrees, trims in per cent.\n".to_owned();
+        if !self.name.is_empty() {
+            text += &format!("name = {}\n", Value::from(self.name.replace(char::is_control, " ")));
+        }
+        let measured = Measure::all()
+            .filter_map(|measure| Some((measure.key(), self.measurements.get(measure)?)));
+        let trims =
+            TRIMS.map(str::to_owned).into_iter().zip([self.ear_size_trim, self.head_size_trim]);
+        for (key, value) in measured.chain(trims.filter(|(_, trim)| *trim != 0.0)) {
+            text += &format!("{key} = {value}\n");
+        }
+        text
+    }
+}
+
+fn parse_trim(key: &str, text: &str) -> Result<f32> {
+    let limit = Profile::MAX_TRIM_PCT;
+    match parse_number(text.trim().trim_end_matches('%')).map(|trim| trim as f32) {
+        Some(trim) if trim.abs() <= limit => Ok(trim),
+        _ => refuse!("{key} is `{text}`; write a percentage from -{limit} to {limit}"),
+    }
+}
+
+impl TryFrom<String> for Profile {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        Self::parse(&text)
+    }
+}
+
+impl From<Profile> for String {
+    fn from(profile: Profile) -> Self {
+        profile.to_toml()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_typed_profile_reads_like_a_clean_one() {
+        let clean =
+            Profile::parse("body_height = 178\npinna_height = 6.4\nhead_width = 15.2").unwrap();
+        let typed = "My ears\n\nBody Height = 1,78 m\nLEFT_PINNA_HEIGHT = \"64 mm\"\nhead-width = 15,2 # callipers";
+        assert_eq!(Profile::parse(typed), Ok(clean));
+    }
+
+    #[test]
+    fn an_unknown_key_suggests_the_right_one() {
+        for (key, meant) in [
+            ("pina_height", "pinna_height"),
+            ("ear_height", "pinna_height"),
+            ("height", "body_height"),
+            ("shoulders", "shoulder_width"),
+        ] {
+            let message = Profile::parse(&format!("{key} = 6")).unwrap_err().to_string();
+            assert!(message.ends_with(&format!("`{meant}`?")), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_no_profile_is_not_taken_for_the_average_head() {
+        assert!(Profile::parse("time,azimuth,elevation").is_err());
+        assert!(Profile::parse("pinna_height = 6\nleft_pinna_height = 7").is_err());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(64))]
+        #[test]
+        fn a_saved_profile_loads_whole(name in "\\PC{0,12}", shares in prop::collection::vec(prop::option::of(0.01f32..0.99), 37), trim in -25f32..25.0) {
+            let mut profile = Profile { name, ear_size_trim: trim, head_size_trim: -trim, ..Profile::default() };
+            for (measure, share) in Measure::all().zip(shares) {
+                let (low, high) = measure.possible().into_inner();
+                let text = share.map_or(String::new(), |share| (low + share * (high - low)).to_string());
+                profile.measurements.set(measure, &text).unwrap();
+            }
+            prop_assert_eq!(Profile::parse(&profile.to_toml()), Ok(profile));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What is predicted straight from standardised measurements. NaN marks a blank one.
+
+use nalgebra::{DMatrix, DVector};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::lasso;
+
+/// No one is taken to lie further than this many standard deviations from the mean.
+const MAX_SCORE: f32 = 3.0;
+const RIDGE_PENALTY: f32 = 10.0;
+
+/// The mean of the values that are not NaN; zero if all are.
+pub fn known_mean(values: ArrayView1<f32>) -> f32 {
+    let (sum, count) = values
+        .iter()
+        .filter(|value| !value.is_nan())
+        .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    sum / count.max(1) as f32
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standardiser {
+    pub mean: Array1<f32>,
+    deviation: Array1<f32>,
+}
+
+impl Standardiser {
+    pub fn fit(rows: ArrayView2<f32>) -> Self {
+        let mean = rows.map_axis(Axis(0), known_mean);
+        let deviation = (&rows - &mean)
+            .pow2()
+            .map_axis(Axis(0), |squares| known_mean(squares).sqrt().max(1e-6));
+        Self { mean, deviation }
+    }
+
+    pub fn scores(&self, row: ArrayView1<f32>) -> Array1<f32> {
+        ((&row - &self.mean) / &self.deviation).mapv(|score| score.clamp(-MAX_SCORE, MAX_SCORE))
+    }
+}
+
+/// The training subjects' standard scores. Each prediction is fitted afresh on the measurements
+/// that the listener gave, which is exact for every subset and takes microseconds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Regression {
+    standardiser: Standardiser,
+    scores: Array2<f32>,
+    lambda: f64,
+}
+
+impl Regression {
+    pub fn fit(measurements: ArrayView2<f32>) -> Self {
+        let standardiser = Standardiser::fit(measurements);
+        let mut scores = measurements.to_owned();
+        for (mut scores, row) in scores.outer_iter_mut().zip(measurements.outer_iter()) {
+            scores.assign(&standardiser.scores(row));
+        }
+        let lambda = lasso::cross_validate(scores.mapv(blank_as_mean).view());
+        Self { standardiser, scores, lambda }
+    }
+
+    /// The listener's scores and the subjects', for the measurements that the listener gave.
+    fn given(&self, measurements: ArrayView1<f32>) -> (Array1<f32>, Array2<f32>) {
+        let given: Vec<_> =
+            (0..measurements.len()).filter(|&index| !measurements[index].is_nan()).collect();
+        let listener = self.standardiser.scores(measurements).select(Axis(0), &given);
+        (listener, self.scores.select(Axis(1), &given).mapv(blank_as_mean))
+    }
+
+    /// Ridge regression of `targets`, which hold a value for each subject.
+    pub fn predict(&self, measurements: ArrayView1<f32>, targets: &[f32]) -> f32 {
+        let (listener, subjects) = self.given(measurements);
+        let mean = known_mean(targets.into());
+        let (size, products) = (listener.len(), subjects.t().dot(&subjects));
+        let moments = subjects.t().dot(&(&ndarray::aview1(targets) - mean));
+        let normal = DMatrix::from_fn(size, size, |a, b| {
+            products[[a, b]] + if a == b { RIDGE_PENALTY } else { 0.0 }
+        });
+        let slopes =
+            normal.cholesky().map(|factors| factors.solve(&DVector::from_vec(moments.to_vec())));
+        mean + slopes.map_or(0.0, |slopes| {
+            slopes.iter().zip(listener).map(|(slope, score)| slope * score).sum()
+        })
+    }
+
+    /// The non-negative weights of He, Gan and Tan, "On the preprocessing and postprocessing of
+    /// HRTF individualization based on sparse representation of anthropometric features".
+    pub fn sparse_weights(&self, measurements: ArrayView1<f32>) -> Array1<f32> {
+        let (listener, subjects) = self.given(measurements);
+        let (products, lambda) =
+            (subjects.dot(&listener).mapv(f64::from), self.lambda * listener.len() as f64);
+        let weights =
+            lasso::solve(lasso::gram(subjects.view()).view(), products.view(), lambda, &[]);
+        if weights.sum() > 0.0 { weights } else { Array1::ones(weights.len()) }
+    }
+}
+
+fn blank_as_mean(score: f32) -> f32 {
+    if score.is_nan() { 0.0 } else { score }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prediction_is_shrunk_clamped_and_the_mean_without_measurements() {
+        // Forty scores of ±1 and a penalty of ten shrink the slope of 2 to 1.6.
+        let sizes =
+            Array2::from_shape_fn((40, 2), |(row, column)| [10.0, 12.0][(row >> column) % 2]);
+        let targets: Vec<_> = sizes.column(0).iter().map(|size| 2.0 * size).collect();
+        let regression = Regression::fit(sizes.view());
+        for (size, expected) in [(12.0, 23.6), (100.0, 26.8), (f32::NAN, 22.0)] {
+            assert!(
+                (regression.predict(ndarray::aview1(&[size, f32::NAN]), &targets) - expected).abs()
+                    < 1e-3
+            );
+        }
+    }
+}

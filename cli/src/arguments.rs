@@ -1,0 +1,109 @@
+//! What several commands share.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use earprint_core::files::parse_number;
+use earprint_core::hrtf::{HrtfSet, ImportedHrtf};
+use earprint_core::swm::{Method, Profile};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum MethodName {
+    /// SWM on aligned ears (the plugin's Personal)
+    #[default]
+    Swm,
+    /// SWM as published
+    Paper,
+    /// The sparse weights of the measurements, with no mapping
+    Sparse,
+    /// The KEMAR dummy head, whatever the measurements
+    Kemar,
+}
+
+impl MethodName {
+    pub fn synthesize(self, profile: &Profile) -> HrtfSet {
+        [Method::Personal, Method::Published, Method::Sparse, Method::Kemar][self as usize]
+            .synthesize(profile)
+    }
+}
+
+/// With no profile, the average head.
+pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
+    Ok(file.map(Profile::load).transpose()?.unwrap_or_default())
+}
+
+#[derive(clap::Args)]
+pub struct Head {
+    /// The listener's measurements, as TOML
+    #[arg(long, value_name = "FILE", conflicts_with = "sofa")]
+    pub profile: Option<PathBuf>,
+    /// A measured HRTF
+    #[arg(long, value_name = "FILE")]
+    pub sofa: Option<PathBuf>,
+    /// How the HRTF is made from the measurements [default: swm]
+    #[arg(long, conflicts_with = "sofa", ignore_case = true)]
+    pub method: Option<MethodName>,
+}
+
+impl Head {
+    pub fn hrtf(&self) -> Result<HrtfSet> {
+        let Some(file) = &self.sofa else {
+            return Ok(self
+                .method
+                .unwrap_or_default()
+                .synthesize(&load_profile(self.profile.as_deref())?));
+        };
+        let imported = ImportedHrtf::load(file)?;
+        eprintln!("{}: {}", imported.name, imported.coverage);
+        Ok(imported.hrtf()?)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.profile.iter().chain(&self.sofa)
+    }
+}
+
+/// A parser for a number in `range`, with a decimal point or comma.
+pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let number =
+            parse_number(text).map(|number| number as f32).filter(|number| range.contains(number));
+        number
+            .ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    resolved(a) == resolved(b)
+}
+
+pub fn protect_inputs<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    ensure!(
+        !inputs.into_iter().any(|input| is_same_file(input, output)),
+        "{} is also an input; choose another name for the output",
+        output.display()
+    );
+    Ok(())
+}
+
+/// A name with another ending is likely a slip, and may be that of a file worth keeping.
+pub fn require_ending(output: &Path, ending: &str) -> Result<()> {
+    let fits = output.extension().is_none_or(|found| found.eq_ignore_ascii_case(ending));
+    ensure!(
+        fits,
+        "{} would be a {} file; give it a name that ends in .{ending}",
+        output.display(),
+        ending.to_uppercase()
+    );
+    Ok(())
+}
+
+/// Rounded for print, and never -0.
+pub fn rounded(value: impl Into<f64>, digits: i32) -> f64 {
+    (value.into() * 10f64.powi(digits)).round() / 10f64.powi(digits) + 0.0
+}

@@ -1,0 +1,52 @@
+//! The `earprint` command: arguments and files. The work is done in `earprint-core`.
+
+mod arguments;
+mod experiment;
+mod localize;
+mod mix;
+mod progress;
+mod render;
+mod synthesize;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "earprint", version, about = env!("CARGO_PKG_DESCRIPTION"), after_help = "Angles are in degrees: azimuth is positive to the left, elevation positive up.")]
+enum Command {
+    /// Make an HRTF from body measurements, as a SOFA file
+    Synthesize(synthesize::Options),
+    /// Render an audio file for headphones
+    Render(render::Options),
+    /// Find the directions of the sounds in a binaural recording
+    Localize(localize::Options),
+    /// Prepare and score listening tests
+    #[command(subcommand)]
+    Experiment(experiment::Command),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Synthesize(options) => synthesize::run(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Localize(options) => localize::run(&options),
+        Command::Experiment(command) => experiment::run(&command),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has seen enough.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("earprint: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

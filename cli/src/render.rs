@@ -1,0 +1,180 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use earprint_core::dsp::db_to_gain;
+use earprint_core::files::{AudioReader, WavWriter};
+use earprint_core::geometry::HeadPose;
+use earprint_core::hrtf::RATES;
+use earprint_core::render::{
+    Correction, Equaliser, FilterBank, Headphones, Renderer, RoomSettings, Scene,
+};
+
+use crate::arguments::{Head, protect_inputs, require_ending, within};
+use crate::mix::{self, Mix};
+use crate::progress::Progress;
+
+/// Long enough for a correction's lowest filters to ring out.
+const HEADPHONE_TAIL_SECONDS: f32 = 0.1;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A WAV, FLAC, AIFF, Ogg Vorbis or MP3 file
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file to write: 32-bit float at the input's rate, tail included
+    #[arg(short, long, value_name = "OUT.wav")]
+    output: PathBuf,
+    #[command(flatten)]
+    head: Head,
+    #[command(flatten)]
+    mix: mix::Options,
+    /// From -60 to 12
+    #[arg(long, value_name = "DB", default_value = "0", value_parser = within(-60.0..=12.0), allow_hyphen_values = true)]
+    gain: f32,
+    /// How far the head is turned to the left
+    #[arg(long, value_name = "DEG", default_value = "0", value_parser = within(-180.0..=180.0), allow_hyphen_values = true)]
+    yaw: f32,
+    /// The amount of room, from 0 to 1
+    #[arg(long, default_value = "0", value_parser = within(0.0..=1.0), allow_hyphen_values = true)]
+    room: f32,
+    /// The length of the room
+    #[arg(long, value_name = "M", default_value_t = RoomSettings::default().size_metres, value_parser = within(RoomSettings::SIZES), requires = "room")]
+    room_size: f32,
+    /// The room's decay time
+    #[arg(long, value_name = "S", default_value_t = RoomSettings::default().decay_seconds, value_parser = within(RoomSettings::DECAYS), requires = "room")]
+    decay: f32,
+    /// Delay sources beyond 1 m, so that motion shifts their pitch
+    #[arg(long)]
+    doppler: bool,
+    /// A headphone correction: AutoEq's ParametricEQ.txt
+    #[arg(long, value_name = "FILE")]
+    headphones: Option<PathBuf>,
+    /// Render in blocks of this size, as a host would; the output stays the same
+    #[arg(long, value_name = "FRAMES", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..))]
+    block: u32,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    protect_inputs(
+        &options.output,
+        options
+            .head
+            .files()
+            .chain([&options.input])
+            .chain(&options.mix.path)
+            .chain(&options.headphones),
+    )?;
+    require_ending(&options.output, "wav")?;
+    let mut input = AudioReader::open(&options.input)?;
+    ensure!(
+        RATES.contains(&input.rate),
+        "{}: its sample rate is {} Hz, outside {} to {} Hz",
+        options.input.display(),
+        input.rate,
+        RATES.start(),
+        RATES.end()
+    );
+    let mut job = Job::new(options, &input)?;
+    let progress = Progress::new("Rendering", input.frames);
+    let mut output = WavWriter::create(&options.output, input.rate, input.frames.unwrap_or(0))?;
+    while let Some(packet) = input.read()? {
+        job.render(packet, &mut output)?;
+        progress.reach(job.frames_done)?;
+    }
+    ensure!(job.frames_done > 0, "{} holds no audio", options.input.display());
+    let silence = vec![vec![0.0; 256]; input.channels];
+    for _ in 0..job.tail_frames().div_ceil(256) {
+        job.render(&silence, &mut output)?;
+    }
+    output.finish()?;
+    drop(progress);
+    if job.peak > 1.0 {
+        eprintln!(
+            "The output peaks at {:+.1} dB. The file is not clipped, but a player may clip it; --gain lowers it.",
+            20.0 * job.peak.log10()
+        );
+    }
+    Ok(())
+}
+
+struct Job<'a> {
+    options: &'a Options,
+    mix: Mix<'a>,
+    scene: Scene,
+    bank: FilterBank,
+    renderer: Renderer,
+    equaliser: Equaliser,
+    headphones: Headphones,
+    frames_done: u64,
+    peak: f32,
+    rate: f32,
+}
+
+impl<'a> Job<'a> {
+    fn new(options: &'a Options, input: &AudioReader) -> Result<Self> {
+        let (mix, rate) = (Mix::new(&options.mix, input)?, input.rate as f32);
+        let correction = options.headphones.as_deref().map(Correction::load).transpose()?;
+        let room = RoomSettings {
+            amount: options.room,
+            size_metres: options.room_size,
+            decay_seconds: options.decay,
+        };
+        let mut scene = Scene {
+            room,
+            doppler: options.doppler,
+            head: HeadPose::new(options.yaw, 0.0, 0.0),
+            ..Scene::default()
+        };
+        mix.arrange(&mut scene, 0.0, db_to_gain(options.gain));
+        Ok(Self {
+            options,
+            mix,
+            scene,
+            bank: FilterBank::new(&options.head.hrtf()?, rate),
+            renderer: Renderer::new(input.channels, rate),
+            equaliser: correction
+                .map(|correction| Equaliser::new(&correction, rate))
+                .unwrap_or_default(),
+            headphones: Headphones::new(rate),
+            frames_done: 0,
+            peak: 0.0,
+            rate,
+        })
+    }
+
+    fn tail_frames(&self) -> usize {
+        let ringing = if self.options.headphones.is_some() {
+            HEADPHONE_TAIL_SECONDS * self.rate
+        } else {
+            0.0
+        };
+        self.renderer.tail_frames(&self.scene) + ringing as usize
+    }
+
+    fn render(&mut self, packet: &[Vec<f32>], output: &mut WavWriter) -> Result<()> {
+        let (inputs, block) =
+            (Vec::from_iter(packet.iter().map(Vec::as_slice)), u64::from(self.options.block));
+        let (mut left, mut right) = (Vec::new(), Vec::new());
+        while left.len() < packet[0].len() {
+            let (start, in_tick) = (left.len(), self.renderer.frames_left_in_tick());
+            // The path is read for the end of each tick, so a sound that starts on a row's time
+            // starts at that row's place.
+            if self.mix.is_moving() {
+                let seconds = (self.frames_done + in_tick as u64) as f64 / f64::from(self.rate);
+                self.mix.arrange(&mut self.scene, seconds, db_to_gain(self.options.gain));
+            }
+            let frames = (packet[0].len() - start)
+                .min(in_tick)
+                .min((block - self.frames_done % block) as usize);
+            let ears =
+                self.renderer.render(&self.bank, &self.scene, &inputs, start..start + frames).ears;
+            left.extend(ears[0]);
+            right.extend(ears[1]);
+            self.frames_done += frames as u64;
+        }
+        self.headphones.process(&self.equaliser, [&mut left, &mut right]);
+        self.peak =
+            left.iter().chain(&right).fold(self.peak, |peak, sample| peak.max(sample.abs()));
+        Ok(output.write(&left, &right)?)
+    }
+}

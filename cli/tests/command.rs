@@ -1,0 +1,292 @@
+//! The command as a user runs it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use earprint_core::dsp::{artefacts_db, energy, seeded, sine, white_noise};
+use earprint_core::files::AudioReader;
+use earprint_core::hrtf::measure_itd;
+use serde_json::Value;
+
+const RATE: u32 = 48_000;
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    /// With a second of noise in mono.wav.
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.wav("mono.wav", &[noise(1.0)]);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn text(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn wav(&self, name: &str, channels: &[Vec<f32>]) {
+        let spec = hound::WavSpec {
+            channels: channels.len() as u16,
+            sample_rate: RATE,
+            bits_per_sample: 32,
+            sample_format: hound::SampleFormat::Float,
+        };
+        let mut file = hound::WavWriter::create(self.path(name), spec).unwrap();
+        (0..channels[0].len())
+            .flat_map(|frame| channels.iter().map(move |channel| channel[frame]))
+            .for_each(|sample| file.write_sample(sample).unwrap());
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_earprint"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .env("EARPRINT_HOME", self.path("home"))
+            .output()
+            .unwrap()
+    }
+
+    fn print(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.print(&format!("{arguments} --json"))).unwrap()
+    }
+
+    fn render(&self, arguments: &str) -> Vec<Vec<f32>> {
+        self.print(&format!("render {arguments} -o out.wav"));
+        AudioReader::open(&self.path("out.wav")).unwrap().read_all(60).unwrap()
+    }
+
+    /// It must fail, name the `cause`, and leave every file as it was.
+    fn refuses(&self, arguments: &str, cause: &str) {
+        let contents = || {
+            let files = fs::read_dir(self.0.path())
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+                .filter(|path| path.is_file());
+            std::collections::BTreeMap::from_iter(
+                files.map(|path| (path.clone(), fs::read(path).unwrap())),
+            )
+        };
+        let (before, output) = (contents(), self.run(arguments));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && message.contains(cause) && !message.contains("panicked"),
+            "{arguments}: {message}"
+        );
+        assert!(before == contents(), "{arguments} changed a file");
+    }
+}
+
+fn noise(seconds: f32) -> Vec<f32> {
+    white_noise((seconds * RATE as f32) as usize, &mut seeded(0))
+        .iter()
+        .map(|sample| 0.05 * sample)
+        .collect()
+}
+
+/// A click on one of `count` channels.
+fn click_on(channel: usize, count: usize) -> Vec<Vec<f32>> {
+    (0..count)
+        .map(|index| (0..64).map(|frame| f32::from(index == channel && frame == 0)).collect())
+        .collect()
+}
+
+#[test]
+fn a_path_is_clean_and_the_same_in_any_blocks_and_from_a_spreadsheet() {
+    let folder = Folder::new();
+    let rows = |separator: &str, point: &str| {
+        String::from_iter((0..=8).map(|step| {
+            format!(
+                "{}{separator}{}{separator}0\r\n",
+                (step as f32 / 2.0).to_string().replace('.', point),
+                90 * step
+            )
+        }))
+    };
+    folder.text("clean.csv", &format!("time,azimuth,elevation\n{}", rows(",", ".")));
+    folder.text(
+        "saved.csv",
+        &format!("\u{feff}Orbit;;\r\nTime;AZIMUTH;Elevation\r\n;;\r\n{}", rows(";", ",")),
+    );
+    for (hz, limit_db) in [(1000.0, -90.0), (8000.0, -70.0)] {
+        folder.wav("tone.wav", &[sine(hz, 4 * RATE as usize, RATE as f32)]);
+        let ears = folder.render("tone.wav --path clean.csv");
+        assert!(artefacts_db([&ears[0], &ears[1]], hz, RATE as f32) < limit_db);
+        assert!(ears == folder.render("tone.wav --path saved.csv --block 37"));
+    }
+}
+
+#[test]
+fn a_profile_its_export_and_the_tail_are_honoured() {
+    let folder = Folder::new();
+    folder.text("me.toml", "body_height = \"1,95 m\"\nhead_width = \"6.5 in\"");
+    folder.wav("click.wav", &click_on(0, 1));
+    folder.print("synthesize me.toml -o me.sofa --rate 44100");
+    let [average, own, exported] = ["", " --profile me.toml", " --sofa me.sofa"].map(|head| {
+        let ears = folder.render(&format!("click.wav --azimuth -90{head}"));
+        assert!(energy(&ears[0][ears[0].len() - 50..]) == 0.0);
+        -1e6 * measure_itd(&ears[0], &ears[1], RATE as f32)
+    });
+    assert!(own > average + 10.0 && (own - exported).abs() < 5.0, "{average} {own} {exported}");
+    assert!(folder.render("click.wav --room 0.5 --decay 2")[0].len() > 2 * RATE as usize);
+}
+
+#[test]
+fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
+    let folder = Folder::new();
+    folder.wav("click.wav", &click_on(0, 1));
+    folder.text("two.csv", "time,azimuth,elevation,source\n0,20,0,1\n0,-70,10,2");
+    for (count, channel, layout, place) in [
+        (2, 1, "--layout stereo", "-30"),
+        (6, 4, "--layout 5.1", "110"),
+        (8, 4, "--layout 7.1", "135"),
+        (8, 4, "--layout 7.1 --sides-first", "90"),
+        (12, 11, "--layout 7.1.4", "-135 --elevation 30"),
+        (2, 1, "--path two.csv", "-70 --elevation 10"),
+        (32, 31, "--layout objects --azimuth 5", "5"),
+    ] {
+        folder.wav("in.wav", &click_on(channel, count));
+        assert!(
+            folder.render(&format!("in.wav {layout}"))
+                == folder.render(&format!("click.wav --azimuth {place}")),
+            "{layout}"
+        );
+    }
+    // 5.1.2 has eight channels too, and its seventh is above the front.
+    folder.wav("in.wav", &click_on(6, 8));
+    let mut bytes = fs::read(folder.path("in.wav")).unwrap();
+    bytes[40..44].copy_from_slice(&0x560f_u32.to_le_bytes());
+    fs::write(folder.path("in.wav"), bytes).unwrap();
+    assert!(
+        folder.render("in.wav --layout 7.1")
+            == folder.render("click.wav --azimuth 45 --elevation 30")
+    );
+    folder.wav("in.wav", &click_on(24, 25));
+    assert!(energy(&folder.render("in.wav --layout ambix")[0]) > 0.0);
+}
+
+#[test]
+fn bad_input_is_explained_and_harms_nothing() {
+    let folder = Folder::new();
+    folder.render("mono.wav");
+    folder.text("ear.toml", "pinna_height = 64");
+    folder.text("typo.toml", "head_widht = 15");
+    folder.text("two.csv", "time,azimuth,elevation,source\n0,0,0,1\n0,0,0,2");
+    folder.wav("five.wav", &click_on(0, 5));
+    fs::write(folder.path("cut.wav"), &fs::read(folder.path("mono.wav")).unwrap()[..100_000])
+        .unwrap();
+    for (arguments, cause) in [
+        (
+            "render mono.wav -o out.wav --profile ear.toml",
+            "pinna_height is 64 cm, outside 4 to 9 cm; did you mean 64 mm?",
+        ),
+        ("synthesize typo.toml -o new.sofa", "did you mean `head_width`?"),
+        ("synthesize -o new.sofa --rate 5", "sample rate"),
+        ("render mono.wav -o ./mono.wav", "also an input"),
+        ("render mono.wav -o out.mp3", "ends in .wav"),
+        ("render mono.wav -o missing/out.wav", "folder does not exist"),
+        ("render cut.wav -o out.wav", "cut.wav"),
+        ("render ear.toml -o out.wav", "not readable"),
+        ("render mono.wav -o out.wav --sofa mono.wav", "not a SOFA file"),
+        ("render mono.wav -o out.wav --path two.csv", "2 source(s)"),
+        ("render mono.wav -o out.wav --distance 0", "0.15 to 50"),
+        ("render five.wav -o out.wav", "--layout"),
+        ("render five.wav -o out.wav --layout 5.1", "5.1 needs 6"),
+        ("render five.wav -o out.wav --layout ambix", "4, 9, 16 or 25"),
+        ("localize mono.wav", "2 (left and right ear) or 4"),
+        ("experiment score two.csv", "no column named"),
+    ] {
+        folder.refuses(arguments, cause);
+    }
+}
+
+#[test]
+fn a_rendered_source_is_localized_as_far_as_the_head_is_known() {
+    let folder = Folder::new();
+    folder.wav("long.wav", &[noise(2.0)]);
+    folder.text("me.toml", "pinna_height = 6.8");
+    folder.render("long.wav --profile me.toml --azimuth 140 --elevation 20");
+    let unknown = folder.json("localize out.wav --plot plot.svg");
+    assert_eq!(
+        Vec::from_iter(
+            unknown["blocks"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|block| block["time"].as_f64().unwrap())
+        ),
+        [0.5, 1.0, 1.5]
+    );
+    let source = &unknown["blocks"][0]["sources"][0];
+    assert!(
+        (source["lateral"].as_f64().unwrap() - 37.2).abs() < 6.0
+            && source["azimuth"].is_null()
+            && source["elevation"].is_null(),
+        "{source}"
+    );
+    assert!(fs::read_to_string(folder.path("plot.svg")).unwrap().matches("<circle").count() >= 3);
+
+    let known = folder.json("localize out.wav --profile me.toml");
+    let source = &known["blocks"][1]["sources"][0];
+    assert!(
+        (source["azimuth"].as_f64().unwrap() - 140.0).abs() < 8.0
+            && (source["elevation"].as_f64().unwrap() - 20.0).abs() < 8.0,
+        "{source}"
+    );
+    assert_eq!(
+        (
+            fs::read_dir(folder.path("home/cache")).unwrap().count(),
+            folder.json("localize out.wav --profile me.toml")
+        ),
+        (1, known)
+    );
+
+    folder.wav("dual.wav", &[noise(1.0), noise(1.0)]);
+    let source = &folder.json("localize dual.wav --profile me.toml")["blocks"][0]["sources"][0];
+    assert!(source["lateral"] == 0.0 && source["azimuth"].is_null());
+}
+
+#[test]
+fn results_are_pooled_and_scored() {
+    let folder = Folder::new();
+    let header = "listener,trial,condition,target_azimuth,target_elevation,response_azimuth,response_elevation";
+    folder.text(
+        "a.csv",
+        &format!("{header}\nL1,1,KEMAR,30,0,150,0\nL1,2,KEMAR,-90,40,-90,25\nL1,3,<b>,0,0,0,0"),
+    );
+    folder.text(
+        "b.csv",
+        &format!("{}\nL2;1;kemar;180;-30;170,5;30\nL2;2;kemar;0;0;5;5", header.replace(',', ";")),
+    );
+    let kemar = &folder.json("experiment score a.csv b.csv --plot plot.svg")["conditions"]["KEMAR"];
+    assert_eq!(
+        ["trials", "correct_pct", "front_back_pct", "up_down_pct"]
+            .map(|key| kemar[key].as_f64().unwrap().round()),
+        [4.0, 50.0, 33.0, 50.0]
+    );
+    assert!(fs::read_to_string(folder.path("plot.svg")).unwrap().contains("&lt;b&gt;"));
+    assert!(folder.print("experiment score a.csv b.csv").contains("Too few trials to tell"));
+    folder.refuses("experiment score a.csv ./a.csv", "given twice");
+    assert_eq!(
+        (
+            folder.print("experiment key").lines().count(),
+            folder.print("experiment automation").lines().nth(2)
+        ),
+        (73, Some("6.000,1,0.001001"))
+    );
+}

@@ -1,0 +1,100 @@
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use earprint_core::localize::{Estimate, Localizer, Model, Verdict};
+
+use super::trainer::{Subject, Trainer};
+use super::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings};
+use crate::Instance;
+use crate::parameters::Layout;
+use crate::state::AnalysisSettings;
+
+const POLL: Duration = Duration::from_millis(20);
+/// After this long without a frame from the editor, or a sample from the host, it has stopped.
+const PATIENCE: Duration = Duration::from_millis(600);
+
+/// A localizer, and what it was made for: the model, the rate and the integration time.
+type Running = (Localizer, Arc<Model>, [f32; 2]);
+
+pub fn run(instance: &Arc<Instance>) {
+    let (analysis, live) = (&instance.analysis, &instance.live);
+    let (mut trainer, mut running) = (Trainer::default(), None::<Running>);
+    let (mut heartbeat, mut painted_at, mut heard_at) = (0, Instant::now(), Instant::now());
+    while !analysis.is_closing.load(Relaxed) {
+        thread::sleep(POLL);
+        if std::mem::replace(&mut heartbeat, live.heartbeat.load(Relaxed)) != heartbeat {
+            painted_at = Instant::now();
+        } else if painted_at.elapsed() > PATIENCE && !trainer.is_busy() {
+            publish(instance, None, Estimate::default());
+            running = None;
+            thread::park();
+            continue;
+        }
+        let settings = instance.saved.lock().state.analysis.clone();
+        let (known, training) =
+            trainer.follow(instance, subject(instance, &settings), settings.classifier);
+        if std::mem::replace(&mut analysis.readings.lock().training, training.clone()) != training {
+            live.repaint.request_repaint();
+        }
+        let model = known.unwrap_or_else(Model::unknown_head);
+        let Some((channels, rate)) = analysis
+            .outlet
+            .lock()
+            .as_mut()
+            .map(|outlet| (outlet.read(model.microphones()), outlet.rate))
+        else {
+            continue;
+        };
+        if channels[0].is_empty() {
+            if heard_at.elapsed() > PATIENCE && running.take().is_some() {
+                publish(instance, None, Estimate::default());
+            }
+            continue;
+        }
+        heard_at = Instant::now();
+        let wanted = [rate, settings.integration_seconds];
+        if !running
+            .as_ref()
+            .is_some_and(|(_, used, made_for)| Arc::ptr_eq(used, &model) && *made_for == wanted)
+        {
+            let localizer = Localizer::new(
+                model.clone(),
+                rate as u32,
+                settings.integration_seconds,
+                1.0 / ESTIMATES_PER_SECOND,
+            );
+            running = localizer.ok().map(|localizer| (localizer, model.clone(), wanted));
+        }
+        for (_, estimate) in
+            running.iter_mut().flat_map(|(localizer, ..)| localizer.listen(&channels))
+        {
+            publish(instance, Some(model.clone()), estimate);
+        }
+    }
+}
+
+/// Whose ears the sound came through, if that is known.
+fn subject(instance: &Instance, settings: &AnalysisSettings) -> Option<Subject> {
+    let parameters = &instance.parameters;
+    if parameters.layout.value() == Layout::HearingAid {
+        return Some(Subject::HearingAid(settings.hearing_aid.clone()));
+    }
+    // What is passed through untouched did not go through this head.
+    let is_rendered =
+        settings.hears_output && !parameters.binaural_input.value() && !parameters.bypass.value();
+    let prepared = instance.supply.newest().filter(|_| is_rendered || settings.knows_input_head)?;
+    Some(Subject::Head(prepared.heads[parameters.condition() as usize].1.clone()))
+}
+
+fn publish(instance: &Instance, model: Option<Arc<Model>>, estimate: Estimate) {
+    let Readings { estimate: shown, model: shown_model, history, .. } =
+        &mut *instance.analysis.readings.lock();
+    let was_still = shown.verdict == Verdict::Silence && history.iter().all(Vec::is_empty);
+    instance.live.repaint.request_repaint_with(!was_still || estimate.verdict != Verdict::Silence);
+    history.push_back(estimate.sources.clone());
+    let kept = if model.is_some() { (HISTORY_SECONDS * ESTIMATES_PER_SECOND) as usize } else { 0 };
+    history.drain(..history.len().saturating_sub(kept));
+    (*shown, *shown_model) = (estimate, model);
+}

@@ -1,0 +1,18 @@
+//! Earprint without a DAW: `earprint-app [AUDIO_FILE] [OPTIONS]`. The file plays in a loop.
+
+use std::process::ExitCode;
+
+use earprint_plugin::{Earprint, loop_on_opening};
+use nice_plug::prelude::nice_export_standalone_with_args;
+
+fn main() -> ExitCode {
+    let mut arguments: Vec<_> = std::env::args().collect();
+    if arguments.get(1).is_some_and(|first| !first.starts_with('-')) {
+        loop_on_opening(arguments.remove(1).into());
+    }
+    if nice_export_standalone_with_args::<Earprint, _>(arguments) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}

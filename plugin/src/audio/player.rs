@@ -1,0 +1,76 @@
+use earprint_core::dsp::NoiseBursts;
+use earprint_core::experiment::Condition;
+use earprint_core::render::{Renderer, Scene, TICK, sanitise};
+
+use super::Mix;
+use super::fade::Fade;
+use crate::supply::Prepared;
+
+const FADE_SECONDS: f32 = 0.005;
+
+/// One sound that stands in for the track. It has a renderer of its own, so that it can start in
+/// a new place, through a new head, on any sample, while the sound before it fades.
+pub struct Player {
+    pub scene: Scene,
+    pub condition: Condition,
+    pub fade: Fade,
+    /// `None` plays the track's own audio.
+    pub noise: Option<NoiseBursts>,
+    noise_frames_left: u64,
+    renderer: Renderer,
+}
+
+impl Player {
+    pub fn new(rate: f32) -> Self {
+        let (fade, renderer) = (Fade::new(FADE_SECONDS, rate), Renderer::new(1, rate));
+        Self {
+            scene: Scene::default(),
+            condition: Condition::Personal,
+            fade,
+            noise: None,
+            noise_frames_left: 0,
+            renderer,
+        }
+    }
+
+    pub fn start(&mut self, noise: Option<NoiseBursts>, noise_frames: u64) {
+        self.renderer.reset();
+        (self.noise, self.noise_frames_left) = (noise, noise_frames);
+        self.fade.reset();
+        self.fade.aim(false);
+        self.fade.aim(true);
+    }
+
+    pub fn is_sounding(&self) -> bool {
+        self.fade.is_on() || self.fade.gain() > 0.0
+    }
+
+    pub fn render(&mut self, prepared: &Prepared, track: [&[f32]; 2], mix: &mut Mix) {
+        if !self.is_sounding() {
+            return;
+        }
+        let (frames, mut input) = (track[0].len(), [0.0; TICK]);
+        for ((sample, &left), &right) in input.iter_mut().zip(track[0]).zip(track[1]) {
+            *sample = match &mut self.noise {
+                None => (sanitise(left) + sanitise(right)) / 2.0,
+                Some(_) if self.noise_frames_left == 0 => 0.0,
+                Some(noise) => noise.next_sample(),
+            };
+            self.noise_frames_left = self.noise_frames_left.saturating_sub(1);
+        }
+        // Its ticks begin where it started, so the span can straddle two of them.
+        let (bank, mut ears, mut direct) =
+            (&prepared.heads[self.condition as usize].1.bank, [[0.0; TICK]; 2], [[0.0; TICK]; 2]);
+        let split = frames.min(self.renderer.frames_left_in_tick());
+        for part in [0..split, split..frames] {
+            let rendered = self.renderer.render(bank, &self.scene, &[&input], part.clone());
+            for (copy, samples) in
+                ears.iter_mut().zip(rendered.ears).chain(direct.iter_mut().zip(rendered.direct))
+            {
+                copy[part.clone()].copy_from_slice(samples);
+            }
+        }
+        let [ears, direct] = [&ears, &direct].map(|pair| pair.each_ref().map(|ear| &ear[..frames]));
+        mix.add(&earprint_core::render::Rendered { ears, direct }, &self.fade.next(frames));
+    }
+}

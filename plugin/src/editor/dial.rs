@@ -1,0 +1,193 @@
+//! A round view of the head and what surrounds it.
+
+use earprint_core::geometry::{Direction, HeadPose, Vector};
+use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Shape, Stroke, Ui, Vec2, vec2};
+
+use super::theme;
+
+/// Room for the labels round the rim.
+const MARGIN: f32 = 24.0;
+/// The head's radius, as a share of the dial's.
+const HEAD: f32 = 0.15;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    /// With the front at the top.
+    Top,
+    /// From the listener's right, with the front to the right.
+    Right,
+}
+
+pub struct Dial {
+    pub response: Response,
+    pub painter: Painter,
+    pub centre: Pos2,
+    pub radius: f32,
+    pub side: Side,
+}
+
+impl Dial {
+    /// The top view and the side view next to each other, as large as fits above `reserved` points.
+    pub fn pair(ui: &mut Ui, reserved: f32, tips: [&str; 2]) -> [Self; 2] {
+        let space = vec2(
+            (ui.available_width() - ui.spacing().item_spacing.x) / 2.0,
+            (ui.available_height() - reserved).max(160.0),
+        );
+        let dials = ui.horizontal(|ui| {
+            [(Side::Top, "Top view"), (Side::Right, "Side view")].map(|(side, name)| {
+                let (response, painter) = ui.allocate_painter(space, Sense::click_and_drag());
+                response.widget_info(|| {
+                    egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, name)
+                });
+                let (centre, radius) = (response.rect.center(), space.min_elem() / 2.0 - MARGIN);
+                let dial = Self {
+                    response: response.on_hover_text_at_pointer(tips[side as usize]),
+                    painter,
+                    centre,
+                    radius,
+                    side,
+                };
+                dial.draw_face(name);
+                dial
+            })
+        });
+        dials.inner
+    }
+
+    fn draw_face(&self, name: &str) {
+        self.painter.circle(self.centre, self.radius, theme::PANEL, Stroke::new(1.0, theme::LINE));
+        for step in 0..12 {
+            let spoke = Vec2::angled(step as f32 * 30f32.to_radians()) * self.radius;
+            self.painter.line_segment(
+                [self.centre + spoke * if step % 3 == 0 { 0.0 } else { 0.96 }, self.centre + spoke],
+                Stroke::new(1.0, theme::RAISED),
+            );
+        }
+        let names = if self.side == Side::Top {
+            ["R", "Back", "L", "Front"]
+        } else {
+            ["", "Below", "", "Above"]
+        };
+        for (step, name) in names.into_iter().enumerate() {
+            self.caption(
+                self.centre + Vec2::angled(step as f32 * 90f32.to_radians()) * (self.radius + 13.0),
+                Align2::CENTER_CENTER,
+                name,
+            );
+        }
+        if self.side == Side::Right {
+            self.caption(self.centre + vec2(self.radius - 6.0, 3.0), Align2::RIGHT_TOP, "Front");
+            self.caption(self.centre + vec2(6.0 - self.radius, 3.0), Align2::LEFT_TOP, "Back");
+        }
+        self.caption(
+            self.centre - Vec2::splat(self.radius + 13.0),
+            Align2::LEFT_CENTER,
+            &name.to_uppercase(),
+        );
+    }
+
+    pub fn caption(&self, at: Pos2, anchor: Align2, text: &str) {
+        self.painter.text(at, anchor, text, theme::small(), theme::MUTED);
+    }
+
+    /// A vector on the screen, and how far it points at the viewer.
+    fn project(&self, vector: Vector) -> (Vec2, f32) {
+        if self.side == Side::Top {
+            (vec2(-vector.y, -vector.x), vector.z)
+        } else {
+            (vec2(vector.x, -vector.z), -vector.y)
+        }
+    }
+
+    /// Where a direction lies at a `share` of the radius. The top view shows azimuth alone, so that
+    /// its rings can stand for distance.
+    pub fn place(&self, [azimuth, elevation]: [f32; 2], share: f32) -> Pos2 {
+        let direction =
+            Direction::new(azimuth, if self.side == Side::Top { 0.0 } else { elevation });
+        self.centre + self.project(direction.vector()).0 * share * self.radius
+    }
+
+    /// While the mouse is down on the dial: the azimuth that it points at from above, or the
+    /// elevation that its height means for something at a `share` of the radius.
+    pub fn pointed_angle(&self, share: f32) -> Option<f32> {
+        let offset = self.pointer()?;
+        Some(
+            if self.side == Side::Top {
+                (-offset.x).atan2(-offset.y)
+            } else {
+                (-offset.y / share).clamp(-1.0, 1.0).asin()
+            }
+            .to_degrees(),
+        )
+    }
+
+    /// From the centre, in radii.
+    pub fn pointer(&self) -> Option<Vec2> {
+        Some((self.response.interact_pointer_pos()? - self.centre) / self.radius)
+    }
+
+    pub fn draw_head(&self, pose: HeadPose) {
+        let (size, skin) = (HEAD * self.radius, Color32::from_rgb(0x5d, 0x6d, 0x82));
+        let part = |azimuth, elevation| {
+            self.project(pose.to_scene(Direction::new(azimuth, elevation)).vector())
+        };
+        let (nose, _) = part(0.0, -8.0);
+        let wings =
+            [1.0, -1.0].map(|side| self.centre + (nose * 0.8 + nose.rot90() * 0.3 * side) * size);
+        self.painter.add(Shape::convex_polygon(
+            vec![wings[0], self.centre + nose * 1.35 * size, wings[1]],
+            skin,
+            Stroke::NONE,
+        ));
+        self.painter.circle_filled(self.centre, size, skin);
+        for (offset, depth) in [part(90.0, 0.0), part(-90.0, 0.0)] {
+            if depth > -0.3 {
+                self.painter.circle(
+                    self.centre + offset * size,
+                    0.24 * size,
+                    skin,
+                    Stroke::new(1.2, theme::TEXT),
+                );
+            }
+        }
+        for (offset, _) in
+            [part(28.0, 22.0), part(-28.0, 22.0)].into_iter().filter(|(_, depth)| *depth > 0.0)
+        {
+            self.painter.circle_filled(self.centre + offset * 0.9 * size, 0.09 * size, theme::TEXT);
+        }
+    }
+
+    /// All the directions with one lateral angle, for a head in this pose.
+    pub fn draw_cone(&self, lateral: f32, pose: HeadPose, colour: Color32) {
+        let on_rim = |step: usize| {
+            self.centre
+                + self
+                    .project(
+                        pose.to_scene(Direction::from_interaural(lateral, 7.5 * step as f32))
+                            .vector(),
+                    )
+                    .0
+                    * self.radius
+        };
+        if self.side == Side::Top {
+            self.painter.add(Shape::convex_polygon(
+                vec![self.centre, on_rim(0), on_rim(24)],
+                colour.gamma_multiply(0.16),
+                Stroke::NONE,
+            ));
+        }
+        self.painter.extend((0..48).map(|step| {
+            Shape::line_segment([on_rim(step), on_rim(step + 1)], Stroke::new(2.0, colour))
+        }));
+    }
+
+    pub fn draw_diamond(&self, at: Pos2, size: f32, colour: Color32) {
+        let corners = [vec2(0.0, -size), vec2(size, 0.0), vec2(0.0, size), vec2(-size, 0.0)]
+            .map(|corner| at + corner);
+        self.painter.add(Shape::convex_polygon(
+            corners.to_vec(),
+            colour,
+            Stroke::new(1.0, theme::STAGE),
+        ));
+    }
+}

@@ -1,0 +1,192 @@
+use std::sync::{Arc, Weak};
+
+use earprint_core::Error;
+use earprint_core::dsp::interpolate;
+use earprint_core::geometry::Direction;
+use earprint_core::hrtf::BIN_HZ;
+use earprint_core::swm::{Measure, Profile};
+use egui::{Ui, vec2};
+
+use super::measurements::{Fields, name, usual_range};
+use crate::editor::controls::{Setting, button, label_of_width};
+use crate::editor::drawings::Figure;
+use crate::editor::picker::file_name;
+use crate::editor::plot::{Axis, Plot};
+use crate::editor::{View, theme};
+use crate::heads::{Head, method, playing};
+
+/// The plot runs from 1 to 16 kHz, in octaves, and from 45° below the front to 45° below the back.
+const OCTAVES: f32 = 4.0;
+const COLUMNS: usize = 97;
+const POLAR_ANGLES: [f32; 2] = [-45.0, 225.0];
+const LEVELS_DB: [f32; 2] = [-18.0, 12.0];
+
+#[derive(Default)]
+pub struct Listener {
+    fields: Fields,
+    shows_all: bool,
+    /// The head that was plotted last, and its plot.
+    plotted: (Weak<Head>, Vec<f32>),
+}
+
+impl Listener {
+    pub fn show(&mut self, ui: &mut Ui, view: &View) {
+        let condition = playing(view.parameters.condition(), &view.state);
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.shows_all, false, "The six that Personal uses")
+                .on_hover_text("The first three matter most");
+            ui.selectable_value(&mut self.shows_all, true, "All 37")
+                .on_hover_text("Published SWM and Sparse weights use them all");
+        });
+        if self.shows_all {
+            let used = Measure::all()
+                .filter(|&measure| {
+                    method(condition).is_some_and(|method| method.uses(measure))
+                        && !measure.is_right_ear()
+                })
+                .count();
+            let usage = ["uses none of these", "uses the bright ones", "uses all of these"]
+                [usize::from(used > 0) + usize::from(used > Measure::SIX.len())];
+            theme::note(
+                ui,
+                format!(
+                    "{} {usage}. Ears have a left and a right field; one is enough.",
+                    condition.name()
+                ),
+            );
+            return self.fields.all(ui, view, method(condition));
+        }
+        ui.columns(3, |columns| {
+            for (ui, measure) in columns.iter_mut().zip(Measure::SIX) {
+                ui.vertical_centered(|ui| {
+                    Figure::of(measure).draw(ui, 100.0, Some(measure), false);
+                    ui.label(name(measure)).on_hover_text(measure.guide());
+                    self.fields.field(ui, view, measure, 84.0);
+                    theme::note(ui, usual_range(measure));
+                });
+            }
+        });
+        self.fields.errors(ui, |measure| Measure::SIX[..3].contains(&measure));
+        ui.horizontal(|ui| {
+            ui.vertical(|ui| {
+                for &measure in &Measure::SIX[3..] {
+                    ui.horizontal(|ui| {
+                        label_of_width(ui, 104.0, name(measure)).on_hover_text(measure.guide());
+                        self.fields.field(ui, view, measure, 70.0);
+                        label_of_width(
+                            ui,
+                            96.0,
+                            egui::RichText::new(usual_range(measure)).small().weak(),
+                        );
+                    });
+                }
+            });
+            let shown = self
+                .fields
+                .active
+                .filter(|measure| Measure::SIX[3..].contains(measure))
+                .unwrap_or(Measure::HEAD_DEPTH);
+            Figure::of(shown).draw(ui, 76.0, Some(shown), false);
+        });
+        self.fields.errors(ui, |measure| !Measure::SIX[..3].contains(&measure));
+        theme::section(ui, &format!("{}: left ear over elevation", condition.name()));
+        if let Some(prepared) = &view.prepared {
+            self.plot(ui, &prepared.heads[condition as usize].1);
+        }
+        trims(ui, view);
+        if profiles(ui, view) {
+            self.fields.forget_drafts();
+        }
+    }
+
+    fn plot(&mut self, ui: &mut Ui, head: &Arc<Head>) {
+        if self.plotted.0.as_ptr() != Arc::as_ptr(head) {
+            let directions: Vec<_> = (0..=54)
+                .map(|row| Direction::from_interaural(0.0, POLAR_ANGLES[0] + 5.0 * row as f32))
+                .collect();
+            let spectra = head.hrtf.at(&directions).db;
+            let shares = spectra.outer_iter().flat_map(|ears| {
+                let (db, bin) = (ears.row(0).to_vec(), |column: usize| {
+                    1e3 / BIN_HZ * (OCTAVES * column as f32 / (COLUMNS - 1) as f32).exp2()
+                });
+                (0..COLUMNS).map(move |column| {
+                    (interpolate(&db, bin(column)) - LEVELS_DB[0]) / (LEVELS_DB[1] - LEVELS_DB[0])
+                })
+            });
+            self.plotted = (Arc::downgrade(head), shares.collect());
+        }
+        let frequency = Axis {
+            ends: [0.0, OCTAVES],
+            ticks: &[(0.0, "1 kHz"), (1.0, "2"), (2.0, "4"), (3.0, "8"), (4.0, "16")],
+        };
+        let polar =
+            Axis { ends: POLAR_ANGLES, ticks: &[(0.0, "Front"), (90.0, "Above"), (180.0, "Back")] };
+        let tip = "The level in the median plane, from -18 dB (dark) to +12 dB (light). The dark notches tell you a sound's elevation.";
+        Plot::new(ui, vec2(ui.available_width(), 140.0), [frequency, polar], tip)
+            .heat(&self.plotted.1, COLUMNS);
+    }
+}
+
+fn trims(ui: &mut Ui, view: &View) {
+    let (mut ear, mut head) = (view.state.profile.ear_size_trim, view.state.profile.head_size_trim);
+    let trim = |name, tip| Setting {
+        name,
+        range: -Profile::MAX_TRIM_PCT..=Profile::MAX_TRIM_PCT,
+        unit: " %",
+        default: 0.0,
+        tip,
+    };
+    let is_changed = trim(
+        "Ear size",
+        "Trims Personal by ear: larger ears have lower notches, which shifts the heard elevation",
+    )
+    .show(ui, &mut ear)
+        | trim(
+            "Head size",
+            "Trims Personal by ear: a larger head has a longer ITD, which moves sounds to the side",
+        )
+        .show(ui, &mut head);
+    if is_changed {
+        view.instance.edit(|state| {
+            (state.profile.ear_size_trim, state.profile.head_size_trim) = (ear, head)
+        });
+    }
+}
+
+/// Returns whether the measurements are about to be replaced.
+fn profiles(ui: &mut Ui, view: &View) -> bool {
+    let instance = view.instance;
+    let buttons = ui.horizontal_wrapped(|ui| {
+        let is_loading = button(ui, "Load…", "Load a profile: a TOML file of measurements");
+        if is_loading {
+            view.picker.open("Load a profile", &["toml"], |instance, path| {
+                let profile = Profile::load(path)?;
+                instance.edit(|state| state.profile = profile);
+                Ok(format!("Loaded {}.", file_name(path)))
+            });
+        }
+        if button(ui, "Save…", "Save these measurements, for other projects and the earprint command") {
+            view.picker.save("Save the profile", "listener.toml", |instance, path| instance.state().profile.save(path).map(|()| format!("Saved {}.", path.display())));
+        }
+        if button(ui, "Make default", "New instances start with this listener. Saved projects keep their own.") {
+            instance.worker.run(instance, |instance| instance.tell(make_default(&instance.state().profile)));
+        }
+        if button(ui, "Apply to others", "Give this listener to the other Earprints of this format in this process, in place of theirs") {
+            instance.tell(Ok(match instance.share_profile() {
+                0 => "No other Earprint is within reach. Those of another format or process need Save and Load.".to_owned(),
+                count => format!("Applied to {count} other instance{}. Save the project to keep that.", if count == 1 { "" } else { "s" }),
+            }));
+        }
+        is_loading
+    });
+    buttons.inner
+}
+
+fn make_default(profile: &Profile) -> earprint_core::Result<String> {
+    let file = Profile::default_path()
+        .ok_or_else(|| Error::new("this system has no folder for settings"))?;
+    file.parent().map(std::fs::create_dir_all).transpose()?;
+    profile
+        .save(&file)
+        .map(|()| format!("New instances start with this listener, from {}.", file.display()))
+}

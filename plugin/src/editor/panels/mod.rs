@@ -1,0 +1,8 @@
+//! The tabs of the side panel.
+
+pub mod compare;
+pub mod listener;
+pub mod localizer;
+mod measurements;
+pub mod sources;
+pub mod space;

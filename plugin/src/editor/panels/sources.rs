@@ -1,0 +1,71 @@
+use earprint_core::geometry::wrap_degrees;
+use egui::{Button, TextEdit, Ui, vec2};
+
+use crate::editor::controls::button;
+use crate::editor::scene::channels;
+use crate::editor::{View, theme};
+use crate::parameters::Layout;
+
+pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
+    let (parameters, host, count) = (view.parameters, view.host, channels(view));
+    if parameters.layout.value() != Layout::Objects {
+        let speakers = parameters
+            .bed()
+            .map(|bed| Vec::from_iter(bed.speakers().map(|speaker| speaker.name)).join(", "));
+        let others = if parameters.layout.value() == Layout::HearingAid {
+            "left front, right front, left rear, right rear"
+        } else {
+            "AmbiX: ACN order, SN3D"
+        };
+        ui.label(format!("Channels: {}.", speakers.as_deref().unwrap_or(others)));
+        return theme::note(ui, "With the layout Objects, each channel can be placed by itself.");
+    }
+    if button(ui, "Spread evenly", "Set the azimuths so that the sources surround the head") {
+        for (index, object) in parameters.objects.iter().take(count).enumerate() {
+            host.set(&object.azimuth, wrap_degrees(-360.0 * index as f32 / count as f32));
+        }
+    }
+    (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(3.0, 4.0), 3.0);
+    ui.style_mut().drag_value_text_style = egui::TextStyle::Small;
+    for (index, object) in parameters.objects.iter().take(count).enumerate() {
+        ui.horizontal(|ui| {
+            let number = Button::new((index + 1).to_string())
+                .selected(*selected == index)
+                .min_size(vec2(23.0, 0.0));
+            if ui.add(number).on_hover_text("Select this source").clicked() {
+                *selected = index;
+            }
+            let mut name = view.state.names.get(&index).cloned().unwrap_or_default();
+            let field = ui
+                .add(
+                    TextEdit::singleline(&mut name)
+                        .desired_width(78.0)
+                        .char_limit(40)
+                        .hint_text("Name"),
+                )
+                .on_hover_text("Shown beside its marker");
+            ui.ctx().accesskit_node_builder(field.id, |node| {
+                node.set_label(format!("Name {}", index + 1))
+            });
+            if field.changed() {
+                view.instance.edit(|state| {
+                    _ = if name.is_empty() {
+                        state.names.remove(&index)
+                    } else {
+                        state.names.insert(index, name)
+                    }
+                });
+            }
+            host.toggle(ui, &object.mute, "M", "Mute");
+            host.toggle(ui, &object.solo, "S", "Solo");
+            for (parameter, tip) in [
+                (&object.azimuth, "Azimuth"),
+                (&object.elevation, "Elevation"),
+                (&object.distance, "Distance"),
+                (&object.gain, "Gain"),
+            ] {
+                host.field(ui, parameter, 52.0, tip);
+            }
+        });
+    }
+}

@@ -1,0 +1,61 @@
+"""Tests of the release bundles and the command in other people's programs.
+
+Run `cargo xtask bundle` first. EARPRINT_DATA names a folder with sofa/ and autoeq/.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from pytest import fixture
+from scipy import signal
+
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
+VST3 = str(TARGET / "bundled" / "Earprint.vst3")
+COMMAND = str(TARGET / "release" / "earprint")
+RATE = 48_000
+
+
+@fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("EARPRINT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, **options):
+    """What a program printed. It must succeed."""
+    done = subprocess.run(
+        [str(argument) for argument in arguments], capture_output=True, text=True, check=False, **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def render(channels, *options, rate=RATE):
+    """The two ears from `earprint render`."""
+    soundfile.write("in.wav", np.atleast_2d(channels).T, rate, subtype="FLOAT")
+    run(COMMAND, "render", "in.wav", "-o", "out.wav", *options)
+    return soundfile.read("out.wav", dtype="float32")[0].T
+
+
+def click(frames=512):
+    return np.eye(1, frames, dtype="float32")[0]
+
+
+def difference_db(heard, reference):
+    frames = min(heard.shape[-1], reference.shape[-1])
+    error = heard[..., :frames] - reference[..., :frames]
+    return 10 * np.log10((np.sum(error**2) + 1e-30) / np.sum(reference**2))
+
+
+def onset_itd_us(ears, rate):
+    """From where each ear comes within 10 dB of its peak, below 3 kHz. Positive to the left."""
+    padded = np.pad(ears, [(0, 0)] * (ears.ndim - 1) + [(1, int(rate * 1e-3))])
+    level = np.abs(signal.sosfilt(signal.butter(4, 3000, fs=rate, output="sos"), padded))
+    threshold = level.max(-1, keepdims=True) / np.sqrt(10)
+    index = np.argmax(level >= threshold, -1, keepdims=True)
+    after, before = (np.take_along_axis(level, index - back, -1) for back in (0, 1))
+    onsets = (index - (after - threshold) / (after - before))[..., 0]
+    return 1e6 * (onsets[..., 1] - onsets[..., 0]) / rate

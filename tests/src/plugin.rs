@@ -1,0 +1,125 @@
+use std::collections::HashMap;
+use std::ffi::CString;
+
+use anyhow::{Context, Result};
+use clack_extensions::audio_ports_config::{AudioPortsConfigBuffer, PluginAudioPortsConfig};
+use clack_extensions::params::{ParamInfoBuffer, PluginParams};
+use clack_extensions::state::PluginState;
+use clack_host::prelude::*;
+
+use crate::Audio;
+
+pub struct Handlers;
+
+impl HostHandlers for Handlers {
+    type Shared<'a> = ();
+    type MainThread<'a> = ();
+    type AudioProcessor<'a> = ();
+}
+
+/// A parameter and its new value, as the host stores it.
+#[derive(Clone, Copy)]
+pub struct Change(pub ClapId, pub f64);
+
+/// The main thread's side of an instance.
+pub struct Plugin {
+    instance: PluginInstance<Handlers>,
+    params: PluginParams,
+    /// By name: each parameter's ID and highest value.
+    pub parameters: HashMap<String, Change>,
+    channels: [usize; 2],
+}
+
+impl Plugin {
+    /// The plugin of this `name`, set to this many `inputs`.
+    pub fn new(entry: &PluginEntry, name: &str, inputs: usize) -> Result<Self> {
+        let factory = entry.get_plugin_factory().context("the library has no plugins")?;
+        let descriptor = factory.plugin_descriptors().find(|descriptor| {
+            descriptor.name().is_some_and(|found| found.to_bytes() == name.as_bytes())
+        });
+        let id = descriptor
+            .and_then(|descriptor| descriptor.id())
+            .with_context(|| format!("there is no {name}"))?;
+        let mut instance = PluginInstance::<Handlers>::new(
+            |_| (),
+            |_| (),
+            entry,
+            id,
+            &HostInfo::new("Earprint's test host", "Earprint", "", "1")?,
+        )?;
+        let handle = instance.plugin_handle();
+        let ports: PluginAudioPortsConfig =
+            handle.get_extension().context("it has no port configurations")?;
+        let layout = (0..ports.count(&handle)).find_map(|index| {
+            let mut buffer = AudioPortsConfigBuffer::new();
+            let config = ports.get(&handle, index, &mut buffer)?;
+            (config.main_input?.channel_count as usize == inputs)
+                .then_some((config.id, config.main_output?.channel_count as usize))
+        });
+        let (layout, outputs) =
+            layout.with_context(|| format!("{name} does not take {inputs} channels"))?;
+        ports.select(&handle, layout)?;
+        let params: PluginParams = handle.get_extension().context("it has no parameters")?;
+        let parameters = (0..params.count(&handle)).filter_map(|index| {
+            let mut buffer = ParamInfoBuffer::new();
+            params.get_info(&handle, index, &mut buffer).map(|info| {
+                (String::from_utf8_lossy(info.name).into_owned(), Change(info.id, info.max_value))
+            })
+        });
+        Ok(Self { parameters: parameters.collect(), instance, params, channels: [inputs, outputs] })
+    }
+
+    /// What typing `value` into the parameter would set.
+    pub fn change(&mut self, name: &str, value: impl ToString) -> Change {
+        let (id, text) =
+            (self.parameters[name].0, CString::new(value.to_string()).expect("values hold no NUL"));
+        Change(
+            id,
+            self.params
+                .text_to_value(&self.instance.plugin_handle(), id, &text)
+                .expect("the plugin reads its own values"),
+        )
+    }
+
+    pub fn save(&mut self) -> Result<Vec<u8>> {
+        let (handle, mut bytes) = (self.instance.plugin_handle(), Vec::new());
+        handle
+            .get_extension::<PluginState>()
+            .context("it has no state")?
+            .save(&handle, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn load(&mut self, mut bytes: &[u8]) -> Result<()> {
+        let handle = self.instance.plugin_handle();
+        handle
+            .get_extension::<PluginState>()
+            .context("it has no state")?
+            .load(&handle, &mut bytes)?;
+        self.instance.call_on_main_thread_callback();
+        Ok(())
+    }
+
+    pub fn activate(&mut self, rate: f64) -> Result<Audio> {
+        let configuration = PluginAudioConfiguration {
+            sample_rate: rate,
+            min_frames_count: 1,
+            max_frames_count: Audio::MAX_BLOCK as u32,
+        };
+        let processor = self
+            .instance
+            .activate(|_, _| (), configuration)?
+            .start_processing()
+            .map_err(|error| anyhow::anyhow!("{error}"))?;
+        Ok(Audio::new(processor, self.channels, rate))
+    }
+
+    pub fn deactivate(&mut self, audio: Audio) {
+        self.instance.deactivate(audio.stop());
+    }
+
+    /// Does what the plugin has put off until the main thread is free.
+    pub fn idle(&mut self) {
+        self.instance.call_on_main_thread_callback();
+    }
+}

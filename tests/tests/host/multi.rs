@@ -1,0 +1,120 @@
+use earprint_core::dsp::frequency_response;
+use earprint_core::render::spherical_harmonics;
+
+use super::*;
+
+const SLOT: usize = 512;
+
+/// A click on each channel in turn, and what the ears hear of each.
+fn each_channel(rig: &mut Rig, channels: usize) -> Vec<Vec<Vec<f32>>> {
+    let signals: Vec<_> = (0..channels)
+        .map(|channel| {
+            (0..channels * SLOT).map(|frame| f32::from(frame == channel * SLOT)).collect()
+        })
+        .collect();
+    let heard = rig.play(&signals, 300);
+    assert!(heard[2..].concat().iter().all(|&sample| sample == 0.0));
+    (0..channels)
+        .map(|channel| {
+            heard[..2].iter().map(|ear| ear[channel * SLOT..][..SLOT].to_vec()).collect()
+        })
+        .collect()
+}
+
+fn click() -> Vec<f32> {
+    (0..SLOT).map(|frame| f32::from(frame == 0)).collect()
+}
+
+#[test]
+fn each_of_32_objects_is_heard_from_its_own_direction() {
+    let (mut rig, bank) = (Rig::new("Earprint Multi", 32), FilterBank::new(&average_head(), RATE));
+    let angles = |index: usize| (11.0 * index as f32 - 170.0, 4.0 * index as f32 - 60.0);
+    (0..32).for_each(|index| {
+        _ = rig
+            .set(&format!("Azimuth {}", index + 1), angles(index).0)
+            .set(&format!("Elevation {}", index + 1), angles(index).1)
+    });
+    for (index, heard) in each_channel(&mut rig, 32).iter().enumerate() {
+        assert!(
+            difference_db(heard, &expected(&bank, &click(), angles(index).0, angles(index).1))
+                < -80.0,
+            "source {}",
+            index + 1
+        );
+    }
+}
+
+#[test]
+fn a_bed_s_channels_come_from_their_loudspeakers_and_the_lfe_from_both_sides() {
+    let bank = FilterBank::new(&average_head(), RATE);
+    for (sides_first, [fifth, seventh]) in [("Off", [135.0, 90.0]), ("On", [90.0, 135.0])] {
+        let heard = each_channel(
+            Rig::new("Earprint Multi", 16).set("Layout", "7.1.4").set("Sides first", sides_first),
+            12,
+        );
+        let azimuths = [
+            30.0,
+            -30.0,
+            0.0,
+            f32::NAN,
+            fifth,
+            -fifth,
+            seventh,
+            -seventh,
+            45.0,
+            -45.0,
+            135.0,
+            -135.0,
+        ];
+        for (channel, azimuth) in
+            azimuths.into_iter().enumerate().filter(|(channel, _)| *channel != 3)
+        {
+            assert!(
+                difference_db(
+                    &heard[channel],
+                    &expected(&bank, &click(), azimuth, if channel < 8 { 0.0 } else { 30.0 })
+                ) < -80.0,
+                "channel {}",
+                channel + 1
+            );
+        }
+        assert!(heard[3][0] == heard[3][1] && (energy(&heard[3][0]) - 1.0).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn mute_and_solo_choose_what_is_heard() {
+    let heard = |rig: &mut Rig| {
+        Vec::from_iter(each_channel(rig, 4).iter().map(|ears| energy(&ears[0]) > 0.0))
+    };
+    assert_eq!(heard(Rig::new("Earprint Multi", 4).set("Mute 2", "On")), [true, false, true, true]);
+    assert_eq!(
+        heard(Rig::new("Earprint Multi", 4).set("Solo 3", "On")),
+        [false, false, true, false]
+    );
+}
+
+#[test]
+fn an_ambisonic_field_turns_against_the_head() {
+    let field = spherical_harmonics(Direction::FRONT)
+        .map(|weight| Vec::from_iter(click().iter().map(|sample| weight * sample)));
+    let ears = Rig::new("Earprint Multi", 25)
+        .set("Layout", "Ambisonics, 4th order")
+        .set("Yaw", -90)
+        .play(&field, 128);
+    let direct = expected(&FilterBank::new(&average_head(), RATE), &click(), 90.0, 0.0);
+    let ratio = |ear: usize, hz| {
+        frequency_response(&ears[ear], hz, RATE) / frequency_response(&direct[ear], hz, RATE)
+    };
+    // The bass keeps its phase, and with it the ITD; the treble keeps its level.
+    assert!((0..2).all(|ear| (ratio(ear, 500.0) - 1.0).norm() < 0.2));
+    assert!(power_to_db(ratio(0, 5000.0).norm_sqr()).abs() < 2.0);
+}
+
+#[test]
+fn bypass_passes_every_channel_and_a_hearing_aid_its_front_pair() {
+    let signals: Vec<_> = noise(4000).chunks(1000).map(<[f32]>::to_vec).collect();
+    assert!(Rig::new("Earprint Multi", 4).set("Bypass", "On").play(&signals, 128) == signals);
+    let heard = Rig::new("Earprint Multi", 4).set("Layout", "Hearing aid").play(&signals, 128);
+    assert!(heard[..2] == signals[..2] && energy(&heard[2..].concat()) == 0.0);
+}

@@ -1,0 +1,152 @@
+use std::path::{Path, PathBuf};
+
+use earprint_core::experiment::{Plan, Session, key_csv, load_results};
+use earprint_core::geometry::fibonacci_sphere;
+use earprint_core::hrtf::{ImportedHrtf, sofa, sphere};
+use earprint_core::swm::Measure;
+use serde_json::{Value, json};
+
+use super::common::{framed, own_part, saved};
+use super::*;
+
+/// What the first release stored. These files never change; a later format gets a folder of its own.
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+}
+
+/// Whether `whole` holds everything that `part` does.
+fn contains(whole: &Value, part: &Value) -> bool {
+    part.as_object().map_or_else(
+        || whole == part,
+        |fields| fields.iter().all(|(name, value)| contains(&whole[name], value)),
+    )
+}
+
+#[test]
+fn a_project_plays_its_own_listener_from_the_first_sample_whenever_it_is_loaded() {
+    const PROFILE: &str = "body_height = 160\npinna_height = 5.5\nhead_width = 13.5";
+    let (signal, bank) = (
+        noise(2000),
+        FilterBank::new(&Method::Personal.synthesize(&Profile::parse(PROFILE).unwrap()), RATE),
+    );
+    let mut active = Rig::mono();
+    active.edit(|state| state["profile"] = PROFILE.into());
+    let mut inactive = Plugin::new(&common::built(), "Earprint", 1).unwrap();
+    inactive.load(&active.plugin.save().unwrap()).unwrap();
+    for audio in [&mut active.audio, &mut inactive.activate(RATE.into()).unwrap()] {
+        assert!(
+            audio.play(std::slice::from_ref(&signal), 256, &[])
+                == expected(&bank, &signal, 0.0, 0.0)
+        );
+    }
+}
+
+#[test]
+fn an_imported_hrtf_plays_without_its_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(
+        &file,
+        sofa::encode(&sphere::ears(fibonacci_sphere(100).collect(), 44_100.0), "", "").unwrap(),
+    )
+    .unwrap();
+    let imported = ImportedHrtf::load(file.path()).unwrap();
+    drop(file);
+    let heard = Rig::mono()
+        .edit(|state| state["sofa"][1] = json!(imported))
+        .set("HRTF", "SOFA B")
+        .set("Azimuth", 90)
+        .play(&[noise(2000)], 256);
+    assert!(
+        difference_db(
+            &heard,
+            &expected(&FilterBank::new(&imported.hrtf().unwrap(), RATE), &noise(2000), 90.0, 0.0)
+        ) < -120.0
+    );
+}
+
+#[test]
+fn a_damaged_or_newer_state_leaves_the_plugin_playing_and_is_saved_again_as_it_was() {
+    let mut rig = Rig::mono();
+    let (mut project, usual) = (saved(&mut rig.plugin), rig.play(&[noise(2000)], 256));
+    let own = own_part(&project).to_string();
+    for text in [
+        "".into(),
+        own[..own.len() / 2].to_owned(),
+        own.replace("\"version\":1", "\"version\":2"),
+        own.replace("# Earprint profile", "pinna_height = 64 #"),
+    ] {
+        project["fields"]["earprint"] = text.into();
+        rig.plugin.load(&framed(&project)).unwrap();
+        rig.audio.reset();
+        assert!(rig.play(&[noise(2000)], 256) == usual);
+        assert_eq!(saved(&mut rig.plugin)["fields"], project["fields"]);
+    }
+}
+
+#[test]
+fn the_first_release_s_projects_open_whole() {
+    for (name, inputs, file) in
+        [("Earprint", 2, "earprint.json"), ("Earprint Multi", 16, "multi.json")]
+    {
+        let project: Value =
+            serde_json::from_slice(&std::fs::read(fixture(file)).unwrap()).unwrap();
+        let mut rig = Rig::new(name, inputs);
+        rig.plugin.load(&framed(&project)).unwrap();
+        let again = saved(&mut rig.plugin);
+        assert!(
+            contains(&again["params"], &project["params"])
+                && contains(&own_part(&again), &own_part(&project)),
+            "{file}"
+        );
+        // An unreadable state would have come back just the same, but would not be playing.
+        let heard = rig.play(&[noise(2000)], 256);
+        rig.edit(|state| state["headphones"] = Value::Null).audio.reset();
+        assert!(difference_db(&rig.play(&[noise(2000)], 256), &heard) > -20.0, "{file}");
+    }
+}
+
+#[test]
+fn the_first_release_s_profile_plan_and_results_open_whole() {
+    let profile = Profile::load(&fixture("profile.toml")).unwrap();
+    assert!(Measure::all().all(|measure| profile.measurements.get(measure).is_some()));
+    assert_eq!(
+        (&*profile.name, profile.measurements.get(Measure::PINNA_HEIGHT), profile.ear_size_trim),
+        ("Fixture", Some(6.35), -2.5)
+    );
+    let read = |name| std::fs::read_to_string(fixture(name)).unwrap().replace('\r', "");
+    assert_eq!(key_csv(&Plan::load(&fixture("plan.toml")).unwrap()), read("key.csv"));
+    let answers = load_results(&fixture("results.csv")).unwrap();
+    assert_eq!(
+        (answers.len(), &*answers[0].listener, answers[3].response),
+        (4, "=fixture", [40.0, -5.5])
+    );
+    let session = Session::open(&fixture("results.csv")).unwrap();
+    assert_eq!((session.next_trial(), session.setup.profile), (Some(5), profile));
+}
+
+#[test]
+fn the_ranges_that_automation_depends_on_stay_as_released() {
+    let mut plugin = Plugin::new(&common::built(), "Earprint", 2).unwrap();
+    let released = [
+        ("Azimuth", 90.0, 0.75),
+        ("Yaw", 90.0, 0.75),
+        ("Roll", -90.0, 0.25),
+        ("Elevation", 45.0, 0.75),
+        ("Pitch", -45.0, 0.25),
+        ("Distance", 1.0, 0.3614),
+        ("Distance", 50.0, 1.0),
+        ("Width", 45.0, 0.25),
+        ("Gain", -6.0, 0.75),
+        ("Room", 0.5, 0.5),
+        ("Room size", 11.5, 0.5),
+        ("Decay", 1.4, 0.5),
+        ("Trial", 333.0, 0.3333),
+    ];
+    for (name, value, share) in released {
+        assert!(
+            (plugin.change(name, value).1 / plugin.parameters[name].1 - share).abs() < 1e-4,
+            "{name}"
+        );
+    }
+    assert_eq!((plugin.change("HRTF", "KEMAR").1.round(), plugin.parameters["HRTF"].1), (4.0, 6.0));
+}

@@ -1,0 +1,36 @@
+use std::env::consts::{ARCH, OS};
+use std::io::Write;
+
+use anyhow::Result;
+use earprint_core::files::AtomicFile;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::bundle;
+
+const PAPERS: [&str; 5] = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
+
+pub fn run() -> Result<()> {
+    let built = bundle::run()?;
+    let name = format!("earprint-{}-{OS}-{ARCH}", env!("CARGO_PKG_VERSION"));
+    let path = built.target.join(format!("{name}.zip"));
+    let output = AtomicFile::create(&path)?;
+    let mut archive = ZipWriter::new(output.file());
+    let programs = [built.vst3, built.clap, built.command].map(|root| (root, "", 0o755));
+    let papers = PAPERS.map(|name| (crate::workspace().join(name), "", 0o644));
+    let credits = (crate::workspace().join("assets/CREDITS.md"), "assets/", 0o644);
+    for (root, folder, mode) in programs.into_iter().chain(papers).chain([credits]) {
+        for (inside, file) in bundle::files(&root)? {
+            let inside = inside.to_string_lossy().replace('\\', "/");
+            archive.start_file(
+                format!("{name}/{folder}{inside}"),
+                SimpleFileOptions::default().unix_permissions(mode),
+            )?;
+            archive.write_all(&std::fs::read(file)?)?;
+        }
+    }
+    archive.finish()?;
+    output.commit()?;
+    println!("Wrote {}", path.display());
+    Ok(())
+}

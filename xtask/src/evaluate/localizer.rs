@@ -1,0 +1,235 @@
+//! The localizer on talkers, heads and directions that it was not trained on.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use earprint_core::dsp::seeded;
+use earprint_core::geometry::{Direction, fibonacci_sphere};
+use earprint_core::hrtf::sofa::SofaFile;
+use earprint_core::hrtf::{ImportedHrtf, Responses};
+use earprint_core::localize::{Classifier, Estimate, Model, Recipe, Source, Stage};
+use earprint_core::swm::{Database, Method, Profile};
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use super::talkers::{RATE, Scene, Talkers};
+use super::{Limits, folds, mean, print_heading};
+use crate::train::{read_heads, step, train};
+
+/// A source counts as found within this many degrees of lateral angle.
+const TOLERANCE: f32 = 10.0;
+/// Its two ears are alike, so near the median plane they hold no cue. It is shown with no limit.
+const SYMMETRIC: &str = "the average head";
+
+pub fn run(
+    databases: &[Database],
+    talkers: &Talkers,
+    dummy_head: Option<&Path>,
+    limits: &mut Limits,
+) -> Result<()> {
+    let heads = read_heads(databases)?;
+    let fold = std::env::var("FOLD").map_or(0, |fold| fold.parse().unwrap());
+    let (training_members, test_members) = folds(heads.len()).swap_remove(fold);
+    let pick = |members: &[usize]| Vec::from_iter(members.iter().map(|&head| heads[head].clone()));
+    let (training, test) = (pick(&training_members), pick(&test_members));
+    let model = step("Fitting the unknown head without the test heads", || {
+        train(&Recipe::unknown_head(), &training)
+    })?;
+    let stages: Vec<_> = test.par_iter().map(|head| Stage::new(head, RATE)).collect();
+
+    print_heading(
+        "The localizer at 10 dB SNR, in blocks of 1 s",
+        &["condition", "blocks", "result"],
+    );
+    let unseen = format!("unknown head: {} heads left out of training", stages.len());
+    lateral_error(&unseen, &model, &stages, talkers, limits);
+    if let Some(file) = dummy_head {
+        lateral_error(
+            "unknown head: a dummy head from another lab",
+            &model,
+            &[Stage::new(&SofaFile::read(file)?.responses, RATE)],
+            talkers,
+            limits,
+        );
+    }
+    for (count, least_recall) in [(1, None), (2, Some(0.9)), (3, Some(0.8))] {
+        several_talkers(count, least_recall, &model, &stages, talkers, limits);
+    }
+    no_source("unknown head", &model, &stages, limits);
+
+    // CIPIC's directions fall between the classifier's, as do those of a spiral.
+    let mut known = Vec::new();
+    for subject in test_members.iter().take(2).map(|&head| &databases[0].subjects[head]) {
+        let versions = ImportedHrtf::versions(SofaFile::read(&subject.file)?)?;
+        known.push((format!("CIPIC {}", subject.id), versions, subject.spectra.directions.clone()));
+    }
+    let average = Method::Average.synthesize(&Profile::default()).responses(48_000.0);
+    known.push((SYMMETRIC.to_owned(), vec![average], fibonacci_sphere(500).collect()));
+    let fit = |versions: &[Responses]| train(&Recipe::known(2, Classifier::FullGrid), versions);
+    let models: Vec<_> = step("Fitting known heads", || {
+        known.par_iter().map(|(_, versions, _)| fit(versions)).collect::<Result<_>>()
+    })?;
+    for ((name, versions, directions), model) in known.iter().zip(models) {
+        known_head(name, &model, &versions[0], directions, talkers, limits);
+    }
+    Ok(())
+}
+
+/// Every block is scored. Where no source is shown, as in a pause, the classifier's favourite
+/// counts; a source on its cone alone counts as level and in front.
+fn answer(estimate: &Estimate) -> Direction {
+    let shown = estimate
+        .sources
+        .first()
+        .map(|source| source.direction.unwrap_or(Direction::new(source.lateral, 0.0)));
+    shown.or(estimate.most_likely).unwrap_or(Direction::FRONT)
+}
+
+/// Measured directions within the paper's range of elevation.
+fn zone(directions: &[Direction]) -> Vec<Direction> {
+    directions
+        .iter()
+        .copied()
+        .filter(|direction| (-30.5..60.5).contains(&direction.elevation()))
+        .collect()
+}
+
+/// Plays `scenes` in all, shared among the `stages`. `place` chooses each one's directions.
+fn play(
+    model: &Arc<Model>,
+    stages: &[Stage],
+    talkers: &Talkers,
+    scenes: usize,
+    place: impl Fn(&Stage, u64) -> Vec<Direction> + Sync,
+) -> Vec<(Vec<Direction>, Estimate)> {
+    let rooms: Vec<_> = stages.par_iter().map(Scene::new).collect();
+    let blocks = (0..scenes).into_par_iter().flat_map_iter(|index| {
+        let (scene, seed) = (&rooms[index % rooms.len()], index as u64);
+        let directions = place(scene.stage, seed);
+        scene
+            .estimates(model, talkers, &directions, seed)
+            .into_iter()
+            .map(move |estimate| (directions.clone(), estimate))
+    });
+    blocks.collect()
+}
+
+fn lateral_error(
+    name: &str,
+    model: &Arc<Model>,
+    stages: &[Stage],
+    talkers: &Talkers,
+    limits: &mut Limits,
+) {
+    let blocks = play(model, stages, talkers, 400, |stage, seed| {
+        zone(&stage.directions).sample(&mut seeded(seed), 1).copied().collect()
+    });
+    let error = mean(
+        blocks
+            .iter()
+            .map(|(truth, estimate)| (answer(estimate).lateral() - truth[0].lateral()).abs()),
+    );
+    let missed = mean(blocks.iter().map(|(_, estimate)| f32::from(estimate.sources.is_empty())));
+    println!(
+        "| {name} | {} | mean lateral error {error:.1}°; no source in {:.1}% |",
+        blocks.len(),
+        100.0 * missed
+    );
+    limits.at_most(name, error, 5.0);
+}
+
+/// Talkers stand on the horizon, at least 30° apart in lateral angle. Their number is estimated.
+fn several_talkers(
+    count: usize,
+    least_recall: Option<f32>,
+    model: &Arc<Model>,
+    stages: &[Stage],
+    talkers: &Talkers,
+    limits: &mut Limits,
+) {
+    let blocks = play(model, stages, talkers, 300, |stage, seed| {
+        let (horizon, mut random) = (
+            Vec::from_iter(
+                stage
+                    .directions
+                    .iter()
+                    .copied()
+                    .filter(|direction| direction.elevation().abs() < 0.5),
+            ),
+            seeded(seed),
+        );
+        let are_apart = |draw: &Vec<Direction>| {
+            (0..count).all(|a| (0..a).all(|b| (draw[a].lateral() - draw[b].lateral()).abs() > 29.9))
+        };
+        std::iter::repeat_with(|| horizon.sample(&mut random, count).copied().collect())
+            .find(are_apart)
+            .unwrap_or_default()
+    });
+    let is_found = |truth: &Direction, sources: &[Source]| {
+        sources.iter().any(|source| (source.lateral - truth.lateral()).abs() <= TOLERANCE)
+    };
+    let found: usize = blocks
+        .iter()
+        .map(|(truth, estimate)| {
+            truth.iter().filter(|truth| is_found(truth, &estimate.sources)).count()
+        })
+        .sum();
+    let reported: usize = blocks.iter().map(|(_, estimate)| estimate.sources.len()).sum();
+    let (recall, precision) =
+        (found as f32 / (count * blocks.len()) as f32, found as f32 / reported as f32);
+    let name =
+        format!("unknown head: {}", ["one talker", "two talkers", "three talkers"][count - 1]);
+    println!("| {name} | {} | recall {recall:.2}, precision {precision:.2} |", blocks.len());
+    if let Some(least) = least_recall {
+        limits.at_least(&format!("{name}, recall"), recall, least);
+        limits.at_least(&format!("{name}, precision"), precision, 0.85);
+    }
+}
+
+fn no_source(name: &str, model: &Arc<Model>, stages: &[Stage], limits: &mut Limits) {
+    let noises = (0..100u64).into_par_iter().flat_map_iter(|seed| {
+        Scene::noise_alone(&stages[seed as usize % stages.len()], model, seed)
+    });
+    let diffuse: Vec<_> = noises.collect();
+    let silence = super::talkers::listen(model, &[vec![0.0; 3 * RATE], vec![0.0; 3 * RATE]]);
+    let [in_noise, in_silence] = [&diffuse, &silence].map(|blocks| {
+        100.0 * mean(blocks.iter().map(|estimate| f32::from(!estimate.sources.is_empty())))
+    });
+    println!(
+        "| {name}: no source | {} | a direction in {in_noise:.1}% of diffuse noise, {in_silence:.1}% of silence |",
+        diffuse.len() + silence.len()
+    );
+    limits.at_most(&format!("{name}, directions without a source"), in_noise.max(in_silence), 5.0);
+}
+
+fn known_head(
+    name: &str,
+    model: &Arc<Model>,
+    head: &Responses,
+    directions: &[Direction],
+    talkers: &Talkers,
+    limits: &mut Limits,
+) {
+    let (stages, directions) = ([Stage::new(head, RATE)], zone(directions));
+    let blocks = play(model, &stages, talkers, 300, |_, seed| {
+        directions.sample(&mut seeded(seed), 1).copied().collect()
+    });
+    let error = mean(blocks.iter().map(|(truth, estimate)| answer(estimate).angle_to(truth[0])));
+    let clear =
+        blocks.iter().filter(|(truth, _)| truth[0].vector().x.abs() > 10f32.to_radians().sin());
+    let reversed = 100.0
+        * mean(clear.map(|(truth, estimate)| {
+            f32::from(answer(estimate).vector().x * truth[0].vector().x < 0.0)
+        }));
+    let (has_limits, name) = (name != SYMMETRIC, format!("known head: {name}"));
+    println!(
+        "| {name}, between grid points | {} | mean error {error:.1}°; front/back errors {reversed:.1}% |",
+        blocks.len()
+    );
+    if has_limits {
+        limits.at_most(&format!("{name}, error"), error, 14.0);
+        limits.at_most(&format!("{name}, front/back errors"), reversed, 7.0);
+    }
+    no_source(&name, model, &stages, limits);
+}

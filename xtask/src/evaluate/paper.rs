@@ -1,0 +1,169 @@
+//! Tables 1 and 2 of Qi and Tao, on CIPIC's own grid, with every complete subject held out once.
+
+use anyhow::{Context, Result};
+use earprint_core::dsp::db_to_gain;
+use earprint_core::hrtf::{BIN_HZ, Spectra};
+use earprint_core::swm::{
+    Config, Database, Mapping, MappingConfig, Measure, Regression, lasso, min_max,
+    smooth_constant_q,
+};
+use nalgebra::{DMatrix, DVector};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate, s, stack};
+use rayon::prelude::*;
+
+use super::{Limits, folds, mean, print_heading};
+use crate::train::{SEED, step};
+
+/// 200 Hz to 20 kHz.
+const FIRST_BIN: usize = 2;
+const BINS: usize = 115;
+const BAND_EDGES_KHZ: [f32; 7] = [0.2, 1.0, 2.0, 4.0, 8.0, 15.0, 20.0];
+
+/// Each method with the paper's LSD, RMSE and RRMSE, and its LSD in each band.
+const METHODS: [(&str, &[f32], &[f32]); 7] = [
+    ("L2", &[13.29, 0.0809, 0.1695], &[]),
+    ("[17]", &[7.03, 0.1063, 0.2234], &[2.08, 3.82, 4.98, 6.74, 9.48, 10.01]),
+    ("[18]", &[5.61, 0.0765, 0.1588], &[3.34, 2.42, 2.80, 3.64, 5.61, 5.85]),
+    ("SWM", &[4.30, 0.0715, 0.1488], &[1.07, 1.68, 2.39, 3.21, 4.97, 5.16]),
+    ("OptWT", &[3.90, 0.0724, 0.1510], &[0.86, 1.16, 2.25, 2.89, 4.16, 4.55]),
+    ("mean of subjects", &[], &[]),
+    ("KEMAR", &[], &[]),
+];
+
+/// One subject's mean square errors.
+struct Errors {
+    db_by_bin: Array1<f32>,
+    magnitude: f32,
+    /// The mean square of the predicted magnitude itself.
+    power: f32,
+}
+
+pub fn run(cipic: &Database, limits: &mut Limits) -> Result<()> {
+    let flat = |spectra: &Spectra| {
+        Array1::from_iter(
+            smooth_constant_q(&spectra.db)
+                .slice(s![.., .., FIRST_BIN..FIRST_BIN + BINS])
+                .iter()
+                .copied(),
+        )
+    };
+    let table =
+        |rows: Vec<Array1<f32>>| stack(Axis(0), &Vec::from_iter(rows.iter().map(|row| row.view())));
+    let complete = cipic.subjects.iter().filter(|subject| subject.has(Measure::all()));
+    let spectra = table(complete.clone().map(|subject| flat(&subject.spectra)).collect())?;
+    let features =
+        table(complete.map(|subject| Config::Paper.features(&subject.measurements)).collect())?;
+    let kemar = flat(cipic.kemar.as_ref().context("CIPIC lacks its KEMAR")?);
+    let errors: Vec<_> = step("Reproducing the paper's tables", || {
+        folds(spectra.nrows())
+            .into_par_iter()
+            .flat_map_iter(|(training, test)| fold(&features, &spectra, &kemar, &training, &test))
+            .collect()
+    });
+    report(&errors, limits);
+    Ok(())
+}
+
+fn fold(
+    all_features: &Array2<f32>,
+    all_spectra: &Array2<f32>,
+    kemar: &Array1<f32>,
+    training: &[usize],
+    test: &[usize],
+) -> Vec<[Errors; 7]> {
+    let (features, spectra) =
+        (all_features.select(Axis(0), training), all_spectra.select(Axis(0), training));
+    let mapping = Mapping::fit(features.view(), spectra.view(), MappingConfig::Published, SEED);
+    let regression = Regression::fit(features.view());
+    let (scaled_features, least_feature, feature_span) = min_max(features.view());
+    let (scaled_spectra, least_db, db_span) = min_max(spectra.view());
+    // A signed lasso is a non-negative one over the subjects and their negatives.
+    let signed = concatenate![Axis(0), scaled_features, -&scaled_features];
+    let lambda = lasso::cross_validate(scaled_features.view()) * features.ncols() as f64;
+    let predict = |&subject: &usize| {
+        let (own, truth) = (all_features.row(subject), all_spectra.row(subject));
+        let scaled = (&own - &least_feature) / &feature_span;
+        let combine = |weights: Array1<f32>| weights.dot(&scaled_spectra) * &db_span + &least_db;
+        let blend = |weights: Array1<f32>| combine(&weights / weights.sum());
+        let halves = lasso::solve(
+            lasso::gram(signed.view()).view(),
+            signed.dot(&scaled).mapv(f64::from).view(),
+            lambda,
+            &[],
+        );
+        let predictions = [
+            combine(least_squares(scaled_features.view(), scaled.view())),
+            combine(&halves.slice(s![..training.len()]) - &halves.slice(s![training.len()..])),
+            blend(regression.sparse_weights(own)),
+            blend(mapping.weights(own)),
+            combine(least_squares(scaled_spectra.view(), ((&truth - &least_db) / &db_span).view())),
+            blend(mapping.equal_weights()),
+            kemar.clone(),
+        ];
+        predictions.map(|predicted| {
+            let squares = (&predicted - &truth).pow2();
+            let [predicted, truth] = [predicted.view(), truth].map(|db| db.mapv(db_to_gain));
+            Errors {
+                db_by_bin: Array1::from_shape_fn(BINS, |bin| {
+                    mean(squares.slice(s![bin..;BINS]).iter().copied())
+                }),
+                magnitude: mean((&predicted - truth).pow2()),
+                power: mean(predicted.pow2()),
+            }
+        })
+    };
+    test.iter().map(predict).collect()
+}
+
+fn least_squares(rows: ArrayView2<f32>, target: ArrayView1<f32>) -> Array1<f32> {
+    let (gram, products) = (lasso::gram(rows), rows.dot(&target));
+    let gram = DMatrix::from_fn(rows.nrows(), rows.nrows(), |a, b| gram[[a, b]]);
+    let weights = gram.lu().solve(&DVector::from_fn(rows.nrows(), |row, _| products[row].into()));
+    weights.expect("the subjects are independent").iter().map(|&weight| weight as f32).collect()
+}
+
+fn report(errors: &[[Errors; 7]], limits: &mut Limits) {
+    let lsd = |method: usize, khz: &[f32]| {
+        let bins = (0..BINS)
+            .filter(|bin| (khz[0]..khz[1]).contains(&((FIRST_BIN + bin) as f32 * BIN_HZ / 1e3)));
+        mean(bins.flat_map(|bin| errors.iter().map(move |subject| subject[method].db_by_bin[bin])))
+            .sqrt()
+    };
+    let beside = |ours: f32, papers: Option<&f32>, digits: usize| {
+        format!("{ours:.digits$}{}", papers.map_or(String::new(), |papers| format!(" ({papers})")))
+    };
+    let overall: [f32; 7] = std::array::from_fn(|method| lsd(method, &[0.2, 20.0]));
+    print_heading(
+        &format!("Table 1, on {} subjects, with the paper's figures in brackets", errors.len()),
+        &["", "LSD, dB", "RMSE", "RRMSE"],
+    );
+    for (method, (name, papers, _)) in METHODS.into_iter().enumerate() {
+        let magnitude = mean(errors.iter().map(|subject| subject[method].magnitude));
+        // With the measured phase, Parseval's theorem gives the error of the impulse responses.
+        let rmse = (2.0 * magnitude / 256.0).sqrt();
+        let relative =
+            (magnitude / mean(errors.iter().map(|subject| subject[method].power))).sqrt();
+        println!(
+            "| {name} | {} | {} | {} |",
+            beside(overall[method], papers.first(), 3),
+            beside(rmse, papers.get(1), 4),
+            beside(relative, papers.get(2), 4)
+        );
+    }
+    let bands = BAND_EDGES_KHZ.windows(2).map(|edges| format!("{} to {}", edges[0], edges[1]));
+    print_heading(
+        "Table 2: LSD in dB by band",
+        &Vec::from_iter(["kHz".to_owned()].into_iter().chain(bands)),
+    );
+    for (method, (name, _, papers)) in METHODS.into_iter().enumerate() {
+        let cells = BAND_EDGES_KHZ
+            .windows(2)
+            .enumerate()
+            .map(|(band, edges)| beside(lsd(method, edges), papers.get(band), 2));
+        println!("| {name} | {} |", Vec::from_iter(cells).join(" | "));
+    }
+    let [l2, signed, _, swm, optimal, ..] = overall;
+    limits.at_most("published SWM's LSD", swm, 4.70);
+    limits.at_most("OptWT's distance from 3.92 dB", (optimal - 3.92).abs(), 0.1);
+    limits.at_most("published SWM against [17] and L2", swm, signed.min(l2));
+}

@@ -1,0 +1,67 @@
+//! The project's chores: `cargo xtask --help`.
+
+mod app;
+mod bundle;
+mod demo;
+mod dist;
+mod evaluate;
+mod install;
+mod train;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Bundle the plugins, and play a sound round the head through them into demo.wav
+    Demo,
+    /// Build the VST3, the CLAP and the command
+    Bundle,
+    /// Put the plugins in this user's plugin folders
+    Install,
+    /// Run the editor as a program of its own, with no DAW
+    App {
+        /// An audio file to loop, then options such as --backend or --output-device
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Make an archive of the plugins, the command, the manual and the licences
+    Dist,
+    /// Fit the embedded models, and write them to assets/
+    Train {
+        /// The folders of CIPIC and HUTUBS
+        #[arg(required = true)]
+        databases: Vec<PathBuf>,
+    },
+    /// Score the methods on heads and talkers that they were not fitted to
+    Evaluate(evaluate::Options),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Bundle => bundle::run().map(drop),
+        Task::Install => install::run(),
+        Task::App { arguments } => app::run(&arguments),
+        Task::Dist => dist::run(),
+        Task::Train { databases } => train::run(&databases),
+        Task::Evaluate(options) => evaluate::run(&options),
+    }
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
+
+fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    let status = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(arguments)
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(status.success(), "cargo failed");
+    Ok(())
+}

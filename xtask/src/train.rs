@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use earprint_core::files::write_atomically;
+use earprint_core::hrtf::Responses;
+use earprint_core::hrtf::sofa::SofaFile;
+use earprint_core::localize::{self, Recipe};
+use earprint_core::swm::{Config, Database, Model, Pool};
+use rayon::prelude::*;
+
+/// The one seed of every fit and every split.
+pub const SEED: u64 = 0;
+
+pub fn run(folders: &[PathBuf]) -> Result<()> {
+    let databases = load(folders)?;
+    let pool = step("Aligning the ears", || Pool::new(&databases))?;
+    let heads = Vec::from_iter(0..pool.heads.len());
+    for (name, config, limit_mb) in [("swm", Config::Aligned, 3), ("paper", Config::Paper, 2)] {
+        let model = step(&format!("Fitting {name}"), || Model::fit(&pool, &heads, config, SEED))?;
+        save(name, &model.to_bytes()?, limit_mb)?;
+    }
+    let heads = read_heads(&databases)?;
+    let model = step("Fitting localizer", || train(&Recipe::unknown_head(), &heads))?;
+    save("localizer", &model.to_bytes()?, 2)
+}
+
+/// The raw responses of every head, in the order of a pool.
+pub fn read_heads(databases: &[Database]) -> Result<Vec<Responses>> {
+    let subjects = databases.par_iter().flat_map(|database| &database.subjects);
+    subjects.map(|subject| Ok(SofaFile::read(&subject.file)?.responses)).collect()
+}
+
+pub fn train(recipe: &Recipe, heads: &[Responses]) -> Result<Arc<localize::Model>> {
+    let model = recipe.train(heads, &mut |_| ControlFlow::Continue(()))?;
+    model.map(Arc::new).context("training was cancelled")
+}
+
+/// In the order of their names, so that the order of the arguments changes nothing.
+pub fn load(folders: &[PathBuf]) -> Result<Vec<Database>> {
+    let read = |folder: &PathBuf| {
+        step(&format!("Reading {}", folder.display()), || Database::load(folder))
+    };
+    let mut databases = folders.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    databases.sort_by_key(|database| database.name);
+    let names: Vec<_> = databases.iter().map(|database| database.name).collect();
+    ensure!(names == ["CIPIC", "HUTUBS"], "give CIPIC and HUTUBS, once each; found {names:?}");
+    Ok(databases)
+}
+
+/// Shows what is going on, and then how long it took.
+pub fn step<T>(name: &str, work: impl FnOnce() -> T) -> T {
+    let spinner = indicatif::ProgressBar::new_spinner().with_message(name.to_owned());
+    spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+    let start = Instant::now();
+    let result = work();
+    spinner.finish_and_clear();
+    eprintln!("{name}: {:.1} s", start.elapsed().as_secs_f32());
+    result
+}
+
+fn save(name: &str, bytes: &[u8], limit_mb: usize) -> Result<()> {
+    let megabytes = bytes.len() as f32 / 1e6;
+    ensure!(bytes.len() <= limit_mb * 1_000_000, "{name} takes {megabytes:.2} MB, over {limit_mb}");
+    write_atomically(&crate::workspace().join(format!("assets/{name}.model")), bytes)?;
+    eprintln!("Wrote assets/{name}.model: {megabytes:.2} MB");
+    Ok(())
+}

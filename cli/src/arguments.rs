@@ -30,7 +30,11 @@ impl MethodName {
 
 /// With no profile, the average head.
 pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
-    Ok(file.map(Profile::load).transpose()?.unwrap_or_default())
+    let profile = file.map(Profile::load).transpose()?.unwrap_or_default();
+    if let Some(file) = file.filter(|_| profile == Profile::default()) {
+        eprintln!("{} holds no measurements, so this is the average head.", file.display());
+    }
+    Ok(profile)
 }
 
 #[derive(clap::Args)]

@@ -6,6 +6,8 @@ use earprint_plugin::{Earprint, loop_on_opening};
 use nice_plug::prelude::nice_export_standalone_with_args;
 
 fn main() -> ExitCode {
+    // The framework's own handler would stop the sound and leave the window open.
+    ctrlc::set_handler(|| std::process::exit(130)).ok();
     let mut arguments: Vec<_> = std::env::args().collect();
     if arguments.get(1).is_some_and(|first| !first.starts_with('-')) {
         loop_on_opening(arguments.remove(1).into());

@@ -105,7 +105,7 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     }
 
     fn reset(&mut self) {
-        self.engine.iter_mut().for_each(Engine::reset);
+        self.instance.guard(|| self.engine.iter_mut().for_each(Engine::reset));
     }
 
     fn process(
@@ -123,7 +123,7 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
             .flatten();
         if tail.is_none() {
             buffer.as_slice().iter_mut().for_each(|channel| channel.fill(0.0));
-            self.instance.guard(|| self.engine.iter_mut().for_each(Engine::reset));
+            self.reset();
         }
         tail.unwrap_or(ProcessStatus::Normal)
     }

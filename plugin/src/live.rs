@@ -39,8 +39,6 @@ pub struct Live {
 
     /// The trial that was presented last, by the editor or the host.
     pub presented: AtomicCell<Cue>,
-    /// Whether a trial is playing or has just played, so that nothing may show its direction.
-    pub is_blind: AtomicBool,
     /// The built-in sound's azimuth and elevation, or else those of the last sound on the track.
     pub heard: Heard,
     pub input_peaks: [Peak; MAX_SOURCES],

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+
 from conftest import VST3, difference_db, run
 
 START = """
@@ -50,7 +51,9 @@ def ardour(script):
 def test_ardour_scans_the_plugin_and_a_reopened_project_exports_the_same_audio():
     shutil.copytree(VST3, ".vst3/Earprint.vst3")
     scanner = {**os.environ, "HOME": str(Path.cwd()), "LD_LIBRARY_PATH": "/usr/lib/ardour7"}
-    assert "Earprint Multi" in run("/usr/lib/ardour7/ardour-vst3-scanner", "-v", Path(".vst3/Earprint.vst3").resolve(), env=scanner)
+    assert "Earprint Multi" in run(
+        "/usr/lib/ardour7/ardour-vst3-scanner", "-v", Path(".vst3/Earprint.vst3").resolve(), env=scanner
+    )
     # The listener reaches the project through the default profile, which is then taken away.
     default = Path("home/config/default-profile.toml")
     default.parent.mkdir(parents=True)

@@ -6,9 +6,10 @@ import time
 
 import dawdreamer
 import numpy as np
-from conftest import COMMAND, RATE, VST3, click, render, run
 from pytest import fixture, mark
 from scipy import signal
+
+from conftest import COMMAND, RATE, VST3, click, render, run
 
 
 def project(track, block, lane, shares):
@@ -50,7 +51,9 @@ def correlation_itd_us(ears):
 
 def test_a_trial_lane_bounces_the_same_twice_and_follows_the_key():
     key = list(csv.DictReader(run(COMMAND, "experiment", "key").splitlines()))
-    bounce = project(np.zeros(len(key) * RATE), 480, "Trial", np.repeat(np.arange(1, len(key) + 1), RATE) / 999)
+    bounce = project(
+        np.zeros(len(key) * RATE), 480, "Trial", np.repeat(np.arange(1, len(key) + 1), RATE) / 999
+    )
     first = bounce()
     assert np.array_equal(first, bounce())
     methods = {"Personal": "swm", "Published SWM": "paper", "KEMAR": "kemar"}
@@ -65,7 +68,9 @@ def test_a_trial_lane_bounces_the_same_twice_and_follows_the_key():
 def display():
     """A screen with a window manager."""
     reading, writing = os.pipe()
-    screen = subprocess.Popen(["Xvfb", "-displayfd", str(writing), "-screen", "0", "1280x900x24"], pass_fds=[writing])
+    screen = subprocess.Popen(
+        ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1280x900x24"], pass_fds=[writing]
+    )
     environment = {**os.environ, "DISPLAY": ":" + os.read(reading, 9).decode().strip()}
     manager = subprocess.Popen(["openbox"], env=environment)
     yield environment

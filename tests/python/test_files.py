@@ -11,9 +11,10 @@ import h5py
 import numpy as np
 import sofar
 import soundfile
-from conftest import COMMAND, RATE, click, difference_db, onset_itd_us, render, run
 from pytest import mark
 from scipy import signal
+
+from conftest import COMMAND, RATE, click, difference_db, onset_itd_us, render, run
 
 DATA = Path(os.environ["EARPRINT_DATA"]).resolve()
 KEMAR = Path("/usr/share/libmysofa/default.sofa")
@@ -39,23 +40,37 @@ def test_a_sofa_file_renders_left_as_left_at_a_safe_level(path):
 
 
 def test_one_set_stored_in_many_ways_gives_the_same_samples():
-    heard = [render(click(), "--sofa", path, "--azimuth", 33, "--elevation", 12) for path in files("sofa/rewritten/*.sofa")]
+    heard = [
+        render(click(), "--sofa", path, "--azimuth", 33, "--elevation", 12)
+        for path in files("sofa/rewritten/*.sofa")
+    ]
     assert all(difference_db(ears, heard[0]) < -80 for ears in heard)
 
 
 @each_of(files("sofa/refuse/*.sofa"))
 def test_what_is_not_a_free_field_response_is_refused(path):
     soundfile.write("in.wav", click(), RATE)
-    done = subprocess.run([COMMAND, "render", "in.wav", "-o", "out.wav", "--sofa", path], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [COMMAND, "render", "in.wav", "-o", "out.wav", "--sofa", path],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert done.returncode == 1 and "free-field impulse responses" in done.stderr
     assert not Path("out.wav").exists()
 
 
 def directional_erb_levels(responses, rate):
     frequencies = np.fft.rfftfreq(4096, 1 / rate)
-    edges = np.expm1(np.arange(9.2645 * np.log1p(0.00437 * 400), 9.2645 * np.log1p(0.00437 * 16_000)) / 9.2645) / 0.00437
+    edges = (
+        np.expm1(np.arange(9.2645 * np.log1p(0.00437 * 400), 9.2645 * np.log1p(0.00437 * 16_000)) / 9.2645)
+        / 0.00437
+    )
     power = np.abs(np.fft.rfft(responses, 4096)) ** 2
-    bands = [power[..., (low <= frequencies) & (frequencies < high)].mean(-1) for low, high in zip(edges, [*edges[1:], 16_000])]
+    bands = [
+        power[..., (low <= frequencies) & (frequencies < high)].mean(-1)
+        for low, high in zip(edges, [*edges[1:], 16_000])
+    ]
     levels = 10 * np.log10(np.stack(bands, -1))
     return levels - levels.mean(0)
 
@@ -63,12 +78,22 @@ def directional_erb_levels(responses, rate):
 @each_of([KEMAR, files("cipic/*.sofa")[0], files("hutubs/*.sofa")[0]])
 def test_at_its_measured_directions_a_file_sounds_as_it_was_measured(path):
     with h5py.File(path) as file:
-        measured, rate, positions = file["Data.IR"][:], file["Data.SamplingRate"][0], file["SourcePosition"][:]
-    rows = [f"{(1024 * index + offset) / RATE},{azimuth},{elevation}" for index, (azimuth, elevation, _) in enumerate(positions) for offset in (0, 1000)]
+        measured, rate, positions = (
+            file["Data.IR"][:],
+            file["Data.SamplingRate"][0],
+            file["SourcePosition"][:],
+        )
+    rows = [
+        f"{(1024 * index + offset) / RATE},{azimuth},{elevation}"
+        for index, (azimuth, elevation, _) in enumerate(positions)
+        for offset in (0, 1000)
+    ]
     Path("path.csv").write_text("\n".join(["time,azimuth,elevation", *rows]))
     ears = render(np.tile(click(1024), len(positions)), "--sofa", path, "--path", "path.csv")
     heard = ears[:, : 1024 * len(positions)].reshape(2, -1, 1024).swapaxes(0, 1)
-    spectral = np.sqrt(np.mean((directional_erb_levels(heard, RATE) - directional_erb_levels(measured, rate)) ** 2))
+    spectral = np.sqrt(
+        np.mean((directional_erb_levels(heard, RATE) - directional_erb_levels(measured, rate)) ** 2)
+    )
     temporal = np.sqrt(np.mean((onset_itd_us(heard, RATE) - onset_itd_us(measured, rate)) ** 2))
     print(f"{path.name}: {spectral:.2f} dB, {temporal:.1f} µs")
     assert spectral < 1 and temporal < 20
@@ -76,11 +101,29 @@ def test_at_its_measured_directions_a_file_sounds_as_it_was_measured(path):
 
 def test_an_export_passes_in_libmysofa_ffmpeg_and_sofar():
     run(COMMAND, "synthesize", "-o", "head.sofa")
-    assert "Regents of the University of California" in json.loads(run("mysofa2json", "-c", "head.sofa"))["Attributes"]["License"]
+    assert (
+        "Regents of the University of California"
+        in json.loads(run("mysofa2json", "-c", "head.sofa"))["Attributes"]["License"]
+    )
     sofar.read_sofa("head.sofa", verify=True).verify()
     soundfile.write("click.wav", click(4096), RATE, subtype="FLOAT")
-    run("ffmpeg", "-i", "click.wav", "-af", "sofalizer=sofa=head.sofa:rotation=90:normalize=0", "-c:a", "pcm_f32le", "heard.wav")
-    assert abs(onset_itd_us(soundfile.read("heard.wav")[0].T, RATE) - onset_itd_us(render(click(), "--azimuth", 90), RATE)) < 10
+    run(
+        "ffmpeg",
+        "-i",
+        "click.wav",
+        "-af",
+        "sofalizer=sofa=head.sofa:rotation=90:normalize=0",
+        "-c:a",
+        "pcm_f32le",
+        "heard.wav",
+    )
+    assert (
+        abs(
+            onset_itd_us(soundfile.read("heard.wav")[0].T, RATE)
+            - onset_itd_us(render(click(), "--azimuth", 90), RATE)
+        )
+        < 10
+    )
 
 
 def cookbook_db(kind, centre, gain_db, q, frequencies):
@@ -101,12 +144,17 @@ def test_a_headphone_correction_measures_as_its_formulas_say(path):
     filters = re.findall(r"ON (\w+) Fc (\S+) Hz Gain (\S+) dB Q (\S+)", text)
     curve = sum(cookbook_db(kind, *map(float, numbers), frequencies) for kind, *numbers in filters)
     preamp = re.search(r"Preamp: (\S+)", text)
-    corrected, plain = (np.fft.rfft(render(click(RATE), *options)[0], RATE)[frequencies] for options in (["--headphones", path], []))
+    corrected, plain = (
+        np.fft.rfft(render(click(RATE), *options)[0], RATE)[frequencies]
+        for options in (["--headphones", path], [])
+    )
     error = 20 * np.log10(np.abs(corrected / plain)) - curve - (float(preamp[1]) if preamp else -curve.max())
     assert np.abs(error).max() < 0.2
 
 
-@mark.parametrize(("name", "limit_db"), [("in.flac", -60), ("in.aiff", -60), ("in.ogg", -20), ("in.mp3", -20)])
+@mark.parametrize(
+    ("name", "limit_db"), [("in.flac", -60), ("in.aiff", -60), ("in.ogg", -20), ("in.mp3", -20)]
+)
 def test_every_format_renders_in_time_with_the_wav(name, limit_db):
     chirp = 0.3 * signal.chirp(np.arange(RATE) / RATE, 200, 1, 4000)
     expected = render([chirp, chirp / 2], "--azimuth", 30, "--width", 60)
@@ -123,7 +171,9 @@ def test_a_file_larger_than_the_memory_is_streamed():
     run("ffmpeg", "-f", "lavfi", "-i", "anoisesrc=d=900:a=0.1", "-c:a", "pcm_f32le", "long.wav")
     run(COMMAND, "render", "long.wav", "-o", "out.wav", "--azimuth", 30, preexec_fn=with_little_memory)
     assert soundfile.info("out.wav").duration > 900
-    blocks = json.loads(run(COMMAND, "localize", "out.wav", "--json", preexec_fn=with_little_memory))["blocks"]
+    blocks = json.loads(run(COMMAND, "localize", "out.wav", "--json", preexec_fn=with_little_memory))[
+        "blocks"
+    ]
     assert len(blocks) == 1799 and abs(blocks[-1]["sources"][0]["lateral"] - 30) < 5
 
 
@@ -133,7 +183,9 @@ def test_a_sofa_file_past_a_limit_is_refused_before_it_is_read(shape):
         file.attrs["SOFAConventions"] = np.bytes_("SimpleFreeFieldHRIR")
         file["Data.SamplingRate"] = [48_000.0]
         file.create_dataset("Data.IR", shape, "f8", chunks=(1, 1, 8))
-    assert re.search("limit|room responses", refusal("render", "in.wav", "-o", "out.wav", "--sofa", "huge.sofa"))
+    assert re.search(
+        "limit|room responses", refusal("render", "in.wav", "-o", "out.wav", "--sofa", "huge.sofa")
+    )
 
 
 @mark.parametrize("option", ["--profile", "--path", "--headphones"])
@@ -147,6 +199,8 @@ def test_a_text_file_past_its_limit_is_refused_before_it_is_read(option):
 
 def refusal(*arguments):
     soundfile.write("in.wav", click(), RATE)
-    done = subprocess.run([COMMAND, *arguments], capture_output=True, text=True, check=False, preexec_fn=with_little_memory)
+    done = subprocess.run(
+        [COMMAND, *arguments], capture_output=True, text=True, check=False, preexec_fn=with_little_memory
+    )
     assert done.returncode == 1, done.stderr
     return done.stderr

@@ -1,7 +1,8 @@
 import numpy as np
 import pedalboard
-from conftest import RATE, VST3, click, difference_db, onset_itd_us, render
 from pytest import approx
+
+from conftest import RATE, VST3, click, difference_db, onset_itd_us, render
 
 
 def load(name="Earprint"):

@@ -12,7 +12,7 @@ mod trials;
 pub use condition::Condition;
 pub use key::{automation_csv, key_csv};
 pub use plan::{Directions, Plan, Stimulus};
-pub use plot::plot;
+pub use plot::{guide_lines, plot};
 pub use results::{Answer, load_results, parse_results};
 pub use score::{Figure, Score, comparisons, score};
 pub use session::{Mode, Session, Setup};

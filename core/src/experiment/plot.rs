@@ -2,29 +2,34 @@ use super::Score;
 use crate::chart::{Axis, Chart, PALETTE};
 use crate::geometry::wrap_degrees;
 
-/// An SVG of answers against targets, as in the paper's Figure 4. Correct answers lie between the
-/// rising lines, and front-back or up-down confusions between the falling ones.
+/// Of azimuth and elevation.
+const LIMITS: [f32; 2] = [180.0, 90.0];
+
+/// The ends of the lines in a plot of answers against targets, for azimuth (`angle` 0) or
+/// elevation (1). Correct answers lie between the rising ones. Confusions lie between the falling
+/// ones, which come with `true`.
+pub fn guide_lines(angle: usize, tolerance: f32) -> impl Iterator<Item = ([[f32; 2]; 2], bool)> {
+    let (limit, mirrors) = (LIMITS[angle], [&[-180.0, 180.0][..], &[0.0]][angle]);
+    let middles = mirrors.iter().map(|&sum| (-1.0, sum)).chain([(1.0, 0.0)]);
+    middles.flat_map(move |(slope, middle): (f32, f32)| {
+        [middle - tolerance, middle + tolerance].map(|offset| {
+            let ends = [-limit, limit].map(|y| ((y - offset) * slope).clamp(-limit, limit));
+            (ends.map(|x| [x, slope * x + offset]), slope < 0.0)
+        })
+    })
+}
+
+/// An SVG of answers against targets, as in the paper's Figure 4.
 pub fn plot(scores: &[Score], tolerance: f32) -> String {
     let mut chart = Chart::new("Answers against targets", scores.len().clamp(1, 4), [260.0; 2]);
     for row in scores.chunks(4) {
-        for (angle, name, limit, mirrors) in
-            [(0, "azimuth", 180.0, &[-180.0, 180.0][..]), (1, "elevation", 90.0, &[0.0])]
-        {
+        for (angle, name) in ["azimuth", "elevation"].into_iter().enumerate() {
             for score in row {
                 let [target, answer] = ["Target", "Answer"]
-                    .map(|which| Axis::degrees(&format!("{which} {name}"), limit));
+                    .map(|which| Axis::degrees(&format!("{which} {name}"), LIMITS[angle]));
                 let mut panel = chart.panel(&score.condition, target, answer);
-                let guides = mirrors
-                    .iter()
-                    .map(|&sum| (-1.0, sum, "#f1b48b"))
-                    .chain([(1.0, 0.0, "#74b3bd")]);
-                for ((slope, middle, colour), side) in
-                    guides.flat_map(|guide| [(guide, -tolerance), (guide, tolerance)])
-                {
-                    let offset: f32 = middle + side;
-                    let ends =
-                        [-limit, limit].map(|y: f32| ((y - offset) * slope).clamp(-limit, limit));
-                    panel.line(ends.map(|x| [x, slope * x + offset]), colour);
+                for (ends, is_confusion) in guide_lines(angle, tolerance) {
+                    panel.line(ends, if is_confusion { "#f1b48b" } else { "#74b3bd" });
                 }
                 for answer in &score.answers {
                     panel.dot(

@@ -6,8 +6,6 @@ use super::gammatone::{Cochlea, Hearing};
 const MAX_ITD_SECONDS: f32 = 1e-3;
 /// Sound crosses 40 mm in this time; a hearing aid's microphones are closer than that.
 const MAX_TDOA_SECONDS: f32 = 0.125e-3;
-/// A unit counts if its ears correlate at least this well.
-const COHERENCE: f32 = 0.75;
 /// A band whose mean rectified amplitude is below -100 dB is silent.
 const SILENCE: f32 = 1e-5;
 /// A band 55 dB below the loudest holds only what leaks from that one.
@@ -88,7 +86,7 @@ impl FrontEnd {
                 Frame {
                     cues: [across.lag * (microseconds / 100.0), ild, tdoa * (microseconds / 10.0)],
                     reliable: is_sounding
-                        * across.height.map(|height| f32::from(height >= COHERENCE)),
+                        * across.height.map(|height| f32::from(height >= self.hearing.coherence)),
                     levels: [across.levels[0] * is_sounding, across.levels[1] * is_sounding],
                 }
             },
@@ -187,8 +185,7 @@ impl Correlator {
 /// For each lag, the sum of the products of `first` and `second` from that lag on.
 #[inline(always)]
 fn multiply(first: &[Bands], second: &[Bands], products: &mut [Bands]) {
-    /// Lags that share each load of `first`. Every count of lags that is used is a multiple, or
-    /// the last group overlaps the one before.
+    /// Lags that share each load of `first`. The last group may overlap the one before.
     const GROUP: usize = 5;
     for start in (0..products.len()).step_by(GROUP) {
         let start = start.min(products.len() - GROUP);

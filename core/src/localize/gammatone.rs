@@ -12,13 +12,17 @@ const LOWEST_HZ: f32 = 80.0;
 pub struct Hearing {
     pub rate: usize,
     pub highest_hz: f32,
+    /// A time-frequency unit counts if its two sides correlate at least this well.
+    pub coherence: f32,
 }
 
 impl Hearing {
-    /// The paper's.
-    pub const SPEECH: Self = Self { rate: 16_000, highest_hz: 5000.0 };
+    /// For the lateral angle, which even noisy units help with.
+    pub const SPEECH: Self = Self { rate: 16_000, highest_hz: 5000.0, coherence: 0.75 };
+    /// Delays across a hearing aid are tiny, and need high bands and clean units.
+    pub const AID: Self = Self { rate: 16_000, highest_hz: 7000.0, coherence: 0.85 };
     /// Takes in the pinna's cues, which two ears need for front and back.
-    pub const WIDE: Self = Self { rate: 32_000, highest_hz: 13_000.0 };
+    pub const WIDE: Self = Self { rate: 32_000, highest_hz: 13_000.0, coherence: 0.8 };
 
     /// The samples in 10 ms.
     pub fn hop(self) -> usize {

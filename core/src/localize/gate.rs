@@ -7,6 +7,9 @@ use super::cues::Frame;
 /// in the bands where the ITD is unambiguous.
 const PANNED_ILD_DB: f32 = 1.5;
 const PANNED_ITD: f32 = 0.25;
+/// In a mix of several panned sources only some units are clean, but those stand out further.
+const CLEARLY_PANNED_ILD_DB: f32 = 3.0;
+const CLEARLY_PANNED_SHARE: f32 = 0.07;
 const UNAMBIGUOUS_HZ: f32 = 1500.0;
 /// Two real ears never agree as closely as this in every band.
 const IDENTICAL_ILD_DB: f32 = 0.3;
@@ -50,7 +53,8 @@ pub fn inspect<'a>(
     frames: impl Iterator<Item = &'a Frame> + Clone,
     centres_hz: Bands,
 ) -> (Verdict, usize) {
-    let (mut sounding, mut one_sided, mut low, mut off_centre, mut panned) = (0, 0, 0, 0, 0);
+    let (mut sounding, mut one_sided) = (0, 0);
+    let (mut low, mut off_centre, mut panned, mut clearly_panned) = (0, 0, 0, 0);
     // For each band: the reliable units, and the sum of each cue where it is near zero.
     let (mut near_centre, mut sums, mut reliable) = (Bands::default(), [Bands::default(); 3], 0.0);
     for (frame, band) in frames.flat_map(|frame| (0..BANDS).map(move |band| (frame, band))) {
@@ -66,6 +70,8 @@ pub fn inspect<'a>(
             low += 1;
             off_centre += usize::from(ild.abs() > PANNED_ILD_DB);
             panned += usize::from(ild.abs() > PANNED_ILD_DB && itd.abs() < PANNED_ITD);
+            clearly_panned +=
+                usize::from(ild.abs() > CLEARLY_PANNED_ILD_DB && itd.abs() < PANNED_ITD);
         }
         if itd.abs() < 0.6 && ild.abs() < 4.0 {
             near_centre.0[band] += 1.0;
@@ -76,9 +82,11 @@ pub fn inspect<'a>(
     // A slight pan is one level difference in every band, which no head gives.
     sums[1] = sums[1] - near_centre * (sums[1].0.iter().sum::<f32>() / central);
     let offsets = sums.map(|sums| sums.0.iter().map(|sum| sum.abs()).sum::<f32>() / central);
+    let is_panned = (4 * panned > low && 2 * panned > off_centre)
+        || (clearly_panned > 20 && clearly_panned as f32 > CLEARLY_PANNED_SHARE * low as f32);
     let verdict = if sounding == 0 {
         Verdict::Silence
-    } else if 2 * one_sided > sounding || (4 * panned > low && 2 * panned > off_centre) {
+    } else if 2 * one_sided > sounding || is_panned {
         Verdict::Panned
     } else if central > 0.6 * reliable
         && offsets[1] < IDENTICAL_ILD_DB

@@ -1,7 +1,5 @@
-//! Where sounds come from: Gaussian mixtures over the binaural cues of an auditory front end,
-//! with the three classifiers of the paper on localizing in azimuth and elevation with hearing
-//! aids, and the front end of May, van de Par and Kohlrausch, "A probabilistic model for robust
-//! localization based on a binaural auditory front-end".
+//! Where sounds come from: Gaussian mixtures over the binaural cues of an auditory front end.
+//! "The paper" and its equations are those of docs/localizer.md.
 
 mod bands;
 mod cache;

@@ -74,10 +74,17 @@ fn what_is_not_binaural_shows_no_firm_direction() {
     let mut random = seeded(0);
     let [noise, other] = [0; 2].map(|_| white_noise(16_000, &mut random));
     let scaled = |gain: f32| Vec::from_iter(noise.iter().map(|sample| gain * sample));
+    let in_turns =
+        |gains: [f32; 3]| {
+            Vec::from_iter(noise.iter().enumerate().map(|(frame, sample)| {
+                gains[[0, 1, 1, 1, 1, 1, 1, 1, 1, 2][frame / 1600]] * sample
+            }))
+        };
     for (channels, verdict) in [
         (vec![scaled(0.0), scaled(f32::NAN)], Verdict::Silence),
         (vec![scaled(1.0), scaled(0.0)], Verdict::Panned),
         (vec![scaled(0.3), scaled(0.9)], Verdict::Panned),
+        (Vec::from_iter([[0.9, 0.7, 0.2], [0.2, 0.7, 0.9]].map(in_turns)), Verdict::Panned),
         (vec![scaled(1.0), other], Verdict::Diffuse),
         (kemar(16_000).diffuse_noise(&Fourier::new(16_000), &mut random), Verdict::Diffuse),
     ] {

@@ -23,12 +23,15 @@ const SNRS_DB: [f32; 4] = [-10.0, 0.0, 10.0, 20.0];
 const EXAMPLE_HOPS: usize = 12;
 const NOISE_HOPS: usize = 160;
 /// The level of the stand-in for speech varies by this much between bands.
-const MODULATION_DB: f32 = 4.0;
+const MODULATION_DB: f32 = 3.0;
 /// A direction counts as measured if one lies within this many degrees.
 const REACH_DEGREES: f32 = 12.0;
 
 /// Hears the share of the work that is done, and may cancel it.
 pub type Progress<'a> = &'a mut dyn FnMut(f32) -> ControlFlow<()>;
+
+/// By the version of the head and the class: the directions to train it on.
+type Classes = BTreeMap<(usize, [i32; 2]), Vec<Direction>>;
 
 /// How a model is trained.
 #[derive(Clone, Debug)]
@@ -40,7 +43,7 @@ pub struct Recipe<'a> {
     jitter: bool,
     components: usize,
     iterations: usize,
-    /// For each class.
+    /// For each class; somewhat fewer if the head has several versions, to bound the time.
     examples: usize,
     /// Talkers at 16 kHz. Without any, modulated noise stands in for them.
     speech: &'a [Vec<f32>],
@@ -68,7 +71,7 @@ impl<'a> Recipe<'a> {
     /// For the two ears of one head, or the four microphones of one pair of hearing aids.
     pub fn known(microphones: usize, classifier: Classifier) -> Self {
         let (hearing, elevations) = if microphones == 4 {
-            (Hearing::SPEECH, [-35.0, 65.0])
+            (Hearing::AID, [-35.0, 65.0])
         } else {
             (Hearing::WIDE, [-90.0, 90.0])
         };
@@ -101,7 +104,8 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    /// Fits one model to all the `heads`. `None` if it was cancelled.
+    /// Fits one model to all the `heads`, which for a known head are its versions. `None` if it
+    /// was cancelled.
     pub fn train(&self, heads: &[Responses], progress: Progress) -> Result<Option<Model>> {
         let microphones = heads[0].microphones();
         if ![2, 4].contains(&microphones) {
@@ -117,7 +121,11 @@ impl<'a> Recipe<'a> {
             let stage = Stage::new(head, self.hearing.rate);
             stages.push((stage.diffuse_noise(&long, &mut random), stage));
         }
-        let classes = self.classes(&stages[0].1)?;
+        // Versions of a known head get classes of their own, since blurring them costs front and back.
+        let knows_polar = self.coordinates != [Coordinate::FineLateral];
+        let versions = if knows_polar { heads.len() } else { 1 };
+        let (classes, examples) =
+            (self.classes(&stages[0].1, versions)?, self.examples * 3 / (versions + 2));
         let total: usize = classes.iter().map(BTreeMap::len).sum();
         let mut teacher = Teacher {
             recipe: self,
@@ -127,12 +135,17 @@ impl<'a> Recipe<'a> {
             random,
         };
         let mut mixtures = Vec::new();
-        for directions in classes.iter().flat_map(BTreeMap::values) {
+        for ((version, _), directions) in classes.iter().flatten() {
             if progress(mixtures.len() as f32 / total as f32).is_break() {
                 return Ok(None);
             }
-            let frames: Vec<_> = (0..self.examples)
-                .flat_map(|example| teacher.example(example, directions))
+            let head = |example: usize| {
+                if knows_polar { *version } else { example / SNRS_DB.len() % heads.len() }
+            };
+            let conditions =
+                (0..examples).map(|example| (head(example), SNRS_DB[example % SNRS_DB.len()]));
+            let frames: Vec<_> = conditions
+                .flat_map(|(head, snr_db)| teacher.example(head, snr_db, directions))
                 .collect();
             mixtures.push(Mixture::fit(
                 &frames,
@@ -141,7 +154,6 @@ impl<'a> Recipe<'a> {
                 &mut teacher.random,
             ));
         }
-        let knows_polar = self.coordinates != [Coordinate::FineLateral];
         Ok(Some(Model {
             hearing: self.hearing,
             microphones,
@@ -152,8 +164,8 @@ impl<'a> Recipe<'a> {
         }))
     }
 
-    /// For each coordinate, its classes and the directions to train each one on.
-    fn classes(&self, stage: &Stage) -> Result<Vec<BTreeMap<[i32; 2], Vec<Direction>>>> {
+    /// For each coordinate.
+    fn classes(&self, stage: &Stage, versions: usize) -> Result<Vec<Classes>> {
         let is_in_range = |direction: &Direction| {
             (self.elevations[0] + 0.01..self.elevations[1] - 0.01).contains(&direction.elevation())
         };
@@ -177,30 +189,34 @@ impl<'a> Recipe<'a> {
             );
         }
         let by_class = |coordinate: &Coordinate| {
-            let mut classes = BTreeMap::<_, Vec<_>>::new();
-            directions.iter().for_each(|&direction| {
-                classes.entry(coordinate.class(direction)).or_default().push(direction)
-            });
+            let mut classes = Classes::new();
+            for (version, &direction) in
+                (0..versions).flat_map(|version| std::iter::repeat(version).zip(&directions))
+            {
+                classes.entry((version, coordinate.class(direction))).or_default().push(direction);
+            }
             classes
         };
         Ok(self.coordinates.iter().map(by_class).collect())
     }
 
     /// Every class, or with two coordinates every pair of classes.
-    fn cells(&self, classes: &[BTreeMap<[i32; 2], Vec<Direction>>]) -> Vec<Cell> {
-        let cells = classes[0].keys().enumerate().flat_map(|(first, &class)| {
-            let partners: Vec<_> = match classes.get(1) {
-                Some(second) => {
-                    second.keys().map(|&partner| Some(partner)).zip(classes[0].len()..).collect()
-                }
-                None => vec![(None, first)],
-            };
-            partners.into_iter().map(move |(partner, second)| Cell {
+    fn cells(&self, classes: &[Classes]) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for (first, &(version, class)) in classes[0].keys().enumerate() {
+            let cell = |partner, second| Cell {
                 direction: self.coordinates[0].direction(class, partner),
                 mixtures: [first, second],
-            })
-        });
-        cells.collect()
+            };
+            let Some(partners) = classes.get(1) else {
+                cells.push(cell(None, first));
+                continue;
+            };
+            let partners =
+                partners.keys().zip(classes[0].len()..).filter(|((of, _), _)| *of == version);
+            cells.extend(partners.map(|(&(_, partner), second)| cell(Some(partner), second)));
+        }
+        cells
     }
 }
 
@@ -214,18 +230,12 @@ struct Teacher<'a> {
 }
 
 impl Teacher<'_> {
-    fn example(&mut self, index: usize, directions: &[Direction]) -> Vec<Frame> {
-        let head = (index / SNRS_DB.len()) % self.stages.len();
+    fn example(&mut self, head: usize, snr_db: f32, directions: &[Direction]) -> Vec<Frame> {
         let direction = directions[self.random.random_range(0..directions.len())];
         let (source, level_db) = self.source();
         let (noise, stage) = &self.stages[head];
         let mut channels = stage.place(&self.fourier, &source, direction);
-        Stage::add_noise(
-            &mut channels,
-            noise,
-            SNRS_DB[index % SNRS_DB.len()] + level_db,
-            &mut self.random,
-        );
+        Stage::add_noise(&mut channels, noise, snr_db + level_db, &mut self.random);
         let mut frames: Vec<_> = (0..EXAMPLE_HOPS)
             .map(|hop| self.front_end.process(&channels, hop * self.recipe.hearing.hop()))
             .collect();
@@ -265,6 +275,6 @@ fn grid(step: usize) -> impl Iterator<Item = Direction> {
 pub fn hearing_aid_on_a_sphere() -> Responses {
     sphere::hearing_aid(
         grid(5).filter(|direction| (-41.0..71.0).contains(&direction.elevation())).collect(),
-        Hearing::SPEECH.rate as f32,
+        Hearing::AID.rate as f32,
     )
 }

@@ -83,8 +83,7 @@ impl Regression {
         })
     }
 
-    /// The non-negative weights of He, Gan and Tan, "On the preprocessing and postprocessing of
-    /// HRTF individualization based on sparse representation of anthropometric features".
+    /// The paper's baseline [18]: the non-negative lasso's weights, to be used as they are.
     pub fn sparse_weights(&self, measurements: ArrayView1<f32>) -> Array1<f32> {
         let (listener, subjects) = self.given(measurements);
         let (products, lambda) =

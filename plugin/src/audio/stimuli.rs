@@ -91,9 +91,6 @@ impl Stimuli {
             self.present(live, prepared, cue, is_guided);
         }
         self.is_testing = is_guided || cue.trial > 0;
-        if live.is_blind.swap(self.is_blind(), Relaxed) != self.is_blind() {
-            live.repaint.request_repaint();
-        }
 
         let sound = if has_editor && !self.is_testing { live.sound.load() } else { Sound::Track };
         match (std::mem::replace(&mut self.sound, sound), sound) {

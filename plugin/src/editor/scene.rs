@@ -60,13 +60,9 @@ impl Scene {
             view.instance.analysis.readings.lock().estimate.clone();
         for dial in &dials {
             draw_rings(dial);
-            for source in &sources {
-                let firmness = if verdict == Verdict::Located {
-                    0.45 + 0.55 * source.strength.sqrt()
-                } else {
-                    0.15
-                };
-                let colour = theme::AMBER.gamma_multiply(firmness);
+            // Mono is "centre" at most, which is no place in the scene.
+            for source in sources.iter().filter(|_| verdict == Verdict::Located) {
+                let colour = theme::AMBER.gamma_multiply(0.3 + 0.7 * source.strength.sqrt());
                 match source.direction {
                     Some(direction) => {
                         dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour)

@@ -128,8 +128,4 @@ fn a_simulated_listener_does_best_through_its_own_ears() {
         correct[1] >= 80.0 && correct[1] >= correct[0] + 15.0,
         "the other head and its own: {correct:?}"
     );
-    if let Some(folder) = std::env::var_os("EARPRINT_KEEP") {
-        std::fs::copy(&session.results, std::path::Path::new(&folder).join("simulated.csv"))
-            .unwrap();
-    }
 }

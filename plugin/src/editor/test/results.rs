@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 
-use earprint_core::experiment::{Answer, Score, comparisons, load_results, score};
+use earprint_core::experiment::{Answer, Score, comparisons, guide_lines, load_results, score};
 use earprint_core::geometry::wrap_degrees;
 use egui::{Grid, RichText, ScrollArea, Stroke, Ui, vec2};
 
@@ -99,8 +99,9 @@ impl Results {
             self.tolerance = Some(tolerance);
             self.rescore();
         }
+        let height = (ui.available_height() - 215.0 - 20.0 * self.scores.len() as f32) / 2.0;
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            let side = ((ui.available_width() - 110.0) / self.scores.len().max(1) as f32 - 14.0).clamp(150.0, 220.0);
+            let side = ((ui.available_width() - 110.0) / self.scores.len().max(1) as f32 - 14.0).min(height + 33.0).clamp(150.0, 260.0);
             Grid::new("scores").spacing([10.0, 3.0]).min_row_height(16.0).show(ui, |ui| self.table(ui, side, tolerance));
             theme::note(ui, "Brackets hold 95% intervals over trials. The plots show answers (up) against targets (across).");
             comparisons(&self.scores).into_iter().for_each(|sentence| _ = ui.label(sentence));
@@ -124,9 +125,7 @@ impl Results {
                 )
             });
         }
-        for (angle, name, mirrors) in
-            [(0, "Azimuth", &[-180.0, 180.0][..]), (1, "Elevation", &[0.0])]
-        {
+        for (angle, name) in ["Azimuth", "Elevation"].into_iter().enumerate() {
             row(name, &|ui, score| {
                 let axes = [0, 1].map(|_| {
                     if angle == 0 {
@@ -143,18 +142,9 @@ impl Results {
                     axes,
                     "Correct answers lie between the rising lines, and confusions between the falling ones",
                 );
-                let guides = mirrors.iter().map(|&sum| (-1.0, sum, theme::AMBER)).chain([(
-                    1.0,
-                    0.0,
-                    theme::ACCENT,
-                )]);
-                for ((slope, middle, colour), offset) in
-                    guides.flat_map(|guide| [(guide, -tolerance), (guide, tolerance)])
-                {
-                    plot.line(
-                        [-180.0, 180.0].map(|x| [x, slope * x + middle + offset]),
-                        Stroke::new(1.0, colour.gamma_multiply(0.35)),
-                    );
+                for (ends, is_confusion) in guide_lines(angle, tolerance) {
+                    let colour = if is_confusion { theme::AMBER } else { theme::ACCENT };
+                    plot.line(ends, Stroke::new(1.0, colour.gamma_multiply(0.4)));
                 }
                 score.answers.iter().for_each(|answer| {
                     plot.dot(

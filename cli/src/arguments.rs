@@ -78,7 +78,7 @@ pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String
     }
 }
 
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
+fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     resolved(a) == resolved(b)
 }

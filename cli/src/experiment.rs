@@ -1,14 +1,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use earprint_core::experiment::{
     Plan, Score, automation_csv, comparisons, key_csv, load_results, plot, score,
 };
 use earprint_core::files::write_atomically;
 use serde_json::{Map, Value, json};
 
-use crate::arguments::{is_same_file, protect_inputs, require_ending, rounded, within};
+use crate::arguments::{protect_inputs, require_ending, rounded, within};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -60,15 +60,17 @@ pub fn run(command: &Command) -> Result<()> {
 }
 
 fn score_files(files: &[PathBuf], tolerance: f32, drawing: Option<&Path>) -> Result<Vec<Score>> {
-    let mut answers = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        ensure!(
-            !files[..index].iter().any(|other| is_same_file(file, other)),
-            "{} is given twice",
-            file.display()
-        );
-        answers.extend(load_results(file)?);
+    let loaded = files.iter().map(|file| load_results(file)).collect::<Result<Vec<_>, _>>()?;
+    for (index, answers) in loaded.iter().enumerate().filter(|(_, answers)| !answers.is_empty()) {
+        if let Some(twin) = loaded[..index].iter().position(|other| other == answers) {
+            bail!(
+                "the same results are given twice, in {} and {}",
+                files[twin].display(),
+                files[index].display()
+            );
+        }
     }
+    let answers = loaded.concat();
     ensure!(!answers.is_empty(), "{} has a header but no answers", files[0].display());
     let scores = score(&answers, tolerance);
     if let Some(drawing) = drawing {

@@ -70,9 +70,9 @@ impl<'a> Mix<'a> {
         let is_placed =
             path.is_some() || options.azimuth.or(options.elevation).or(options.distance).is_some();
         let (count, sources) = (input.channels, path.as_ref().map(Path::sources));
-        // Most writers set the first bits when they know nothing, which is right only up to 5.1.
+        // Most writers set the first bits when they know nothing, which is right only for 5.1.
         let mask = input.channel_mask.filter(|&mask| {
-            mask.count_ones() as usize == count && (count <= 6 || mask != (1 << count) - 1)
+            mask.count_ones() as usize == count && (count == 6 || mask != (1 << count) - 1)
         });
         let channels = match options.layout {
             None if count == 2 && sources.is_none_or(|sources| sources == 1) => {
@@ -81,7 +81,7 @@ impl<'a> Mix<'a> {
             None if count == 1 || sources.is_some_and(|sources| sources > 1) => {
                 Channels::Objects(count)
             }
-            None => match mask.filter(|_| count >= 6 && !is_placed) {
+            None => match mask.filter(|_| !is_placed) {
                 Some(mask) => Channels::Bed(Bed::from_mask(mask)?),
                 None => bail!(
                     "the input has {count} channels; say what they are with --layout objects, 5.1, 7.1, 7.1.4 or ambix"

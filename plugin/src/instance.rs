@@ -73,14 +73,22 @@ impl Instance {
         let before = saved.state.clone();
         change(&mut saved.state);
         if saved.state != before {
-            saved.is_own = true;
+            saved.is_stand_in = false;
             drop(saved);
             self.count_edit();
         }
     }
 
-    pub(crate) fn discard_unreadable(self: &Arc<Self>) {
-        self.saved.lock().unreadable = None;
+    /// Discards the last state that was set aside, or if it is `wanted` and readable, takes it up.
+    pub(crate) fn settle_set_aside(self: &Arc<Self>, is_wanted: bool) {
+        let mut saved = self.saved.lock();
+        if let Some(Ok(state)) =
+            saved.set_aside.pop().filter(|_| is_wanted).map(|aside| aside.state)
+        {
+            saved.state = Arc::unwrap_or_clone(state);
+        }
+        saved.is_stand_in = false;
+        drop(saved);
         self.count_edit();
     }
 

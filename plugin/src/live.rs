@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
 
 use crossbeam::atomic::AtomicCell;
 use earprint_core::experiment::Condition;
@@ -30,14 +31,14 @@ const _: () = assert!(AtomicCell::<Sound>::is_lock_free() && AtomicCell::<Cue>::
 
 #[derive(Default)]
 pub struct Live {
-    /// Counts the editor's frames. What the editor asks for below holds only while this moves,
-    /// since a host need not say that it has closed the window.
-    pub heartbeat: AtomicU32,
+    /// What the editor asks for below holds only while this beats, since a host need not say that
+    /// it has closed the window.
+    pub heartbeat: Heartbeat,
     pub sound: AtomicCell<Sound>,
     pub is_guiding: AtomicBool,
     pub guided_cue: AtomicCell<Cue>,
 
-    /// The trial that was presented last, by the editor or the host.
+    /// The last trial that played long enough to be heard, for the editor or for the host.
     pub presented: AtomicCell<Cue>,
     /// The built-in sound's azimuth and elevation, or else those of the last sound on the track.
     pub heard: Heard,
@@ -47,6 +48,32 @@ pub struct Live {
     pub inputs: AtomicUsize,
     pub has_panicked: AtomicBool,
     pub repaint: RepaintNotifier,
+}
+
+/// When the editor last painted.
+pub struct Heartbeat {
+    epoch: Instant,
+    alive_until_ms: AtomicU64,
+}
+
+impl Default for Heartbeat {
+    fn default() -> Self {
+        Self { epoch: Instant::now(), alive_until_ms: AtomicU64::new(0) }
+    }
+}
+
+impl Heartbeat {
+    /// After this long without a frame, the editor is taken to be closed or hidden.
+    pub const PATIENCE: Duration = Duration::from_millis(800);
+
+    pub fn beat(&self) {
+        self.alive_until_ms
+            .store((self.epoch.elapsed() + Self::PATIENCE).as_millis() as u64, Relaxed);
+    }
+
+    pub fn is_alive(&self) -> bool {
+        (self.epoch.elapsed().as_millis() as u64) < self.alive_until_ms.load(Relaxed)
+    }
 }
 
 /// The highest level since it was last taken.

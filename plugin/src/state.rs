@@ -16,8 +16,8 @@ use crate::tracker::Tracking;
 
 const VERSION: u64 = 1;
 const STATE_FIELD: &str = "earprint";
-/// Where a state that could not be read is kept once there is a new one.
-const UNREADABLE_FIELD: &str = "unreadable";
+/// With a number after it: where states that could not be read are kept, once there is a new one.
+const SET_ASIDE_FIELD: &str = "set-aside-";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -91,49 +91,56 @@ impl State {
     }
 }
 
-/// A stored state that this version cannot read. It goes back into every save until the user
-/// discards it.
+/// A stored state that is not in use. It goes back into every save until the user discards it.
 #[derive(Clone)]
-pub struct Unreadable {
+pub struct SetAside {
     text: String,
-    pub reason: String,
+    /// What it holds, if this version can read it.
+    pub state: Result<Arc<State>>,
+}
+
+impl SetAside {
+    fn new(text: &str) -> Self {
+        let state = std::panic::catch_unwind(|| State::from_json(text))
+            .unwrap_or_else(|_| Err(Error::new("they are damaged")));
+        Self { text: text.to_owned(), state: state.map(Arc::new) }
+    }
 }
 
 #[derive(Default)]
 pub struct Saved {
     pub state: State,
-    pub unreadable: Option<Unreadable>,
-    /// Whether `state` holds anything of the user's, rather than standing in for `unreadable`.
-    pub is_own: bool,
+    pub set_aside: Vec<SetAside>,
+    /// `state` holds nothing of the user's, and only stands in for the last one set aside.
+    pub is_stand_in: bool,
 }
 
 impl Saved {
     pub fn from_fields(fields: &BTreeMap<String, String>) -> Self {
-        let kept = |text: &String, reason: String| Some(Unreadable { text: text.clone(), reason });
-        let earlier = fields
-            .get(UNREADABLE_FIELD)
-            .and_then(|text| kept(text, "they were set aside earlier".into()));
-        let Some(text) = fields.get(STATE_FIELD) else {
-            return Self { unreadable: earlier, ..Self::default() };
+        let earlier = fields.iter().filter(|(name, _)| name.starts_with(SET_ASIDE_FIELD));
+        let mut saved = Self {
+            set_aside: earlier.map(|(_, text)| SetAside::new(text)).collect(),
+            ..Self::default()
         };
-        let parsed = std::panic::catch_unwind(|| State::from_json(text))
-            .unwrap_or_else(|_| Err(Error::new("they are damaged")));
-        match parsed {
-            Ok(state) => Self { state, unreadable: earlier, is_own: true },
-            Err(error) => Self { unreadable: kept(text, error.to_string()), ..Self::default() },
+        match fields.get(STATE_FIELD).map(|text| SetAside::new(text)) {
+            Some(SetAside { state: Ok(state), .. }) => saved.state = Arc::unwrap_or_clone(state),
+            Some(unreadable) => {
+                saved.set_aside.push(unreadable);
+                saved.is_stand_in = true;
+            }
+            None => {}
         }
+        saved
     }
 
     pub fn to_fields(&self) -> BTreeMap<String, String> {
-        let fields = match &self.unreadable {
-            None => vec![(STATE_FIELD, self.state.to_json())],
-            Some(unreadable) if self.is_own => vec![
-                (STATE_FIELD, self.state.to_json()),
-                (UNREADABLE_FIELD, unreadable.text.clone()),
-            ],
-            Some(unreadable) => vec![(STATE_FIELD, unreadable.text.clone())],
-        };
-        fields.into_iter().map(|(name, text)| (name.to_owned(), text)).collect()
+        let mut texts: Vec<_> = self.set_aside.iter().map(|aside| aside.text.clone()).collect();
+        let main = texts.pop_if(|_| self.is_stand_in).unwrap_or_else(|| self.state.to_json());
+        let others = texts
+            .into_iter()
+            .zip(1..)
+            .map(|(text, number)| (format!("{SET_ASIDE_FIELD}{number}"), text));
+        others.chain([(STATE_FIELD.to_owned(), main)]).collect()
     }
 }
 
@@ -145,14 +152,20 @@ mod tests {
     fn edits_beside_an_unreadable_state_lose_neither() {
         let newer = BTreeMap::from([(STATE_FIELD.to_owned(), r#"{"version": 7}"#.to_owned())]);
         let mut saved = Saved::from_fields(&newer);
-        assert!(saved.unreadable.as_ref().unwrap().reason.contains("newer Earprint"));
+        assert!(
+            saved.set_aside[0].state.as_ref().unwrap_err().to_string().contains("newer Earprint")
+        );
         assert_eq!(saved.to_fields(), newer);
 
-        (saved.state.profile.name, saved.is_own) = ("L1".into(), true);
-        let reopened = Saved::from_fields(&saved.to_fields());
+        (saved.state.profile.name, saved.is_stand_in) = ("L1".into(), false);
+        let mut fields = saved.to_fields();
+        let reopened = Saved::from_fields(&fields);
         assert_eq!(
-            (&*reopened.state.profile.name, &reopened.unreadable.unwrap().text),
+            (&*reopened.state.profile.name, &reopened.set_aside[0].text),
             ("L1", &newer[STATE_FIELD])
         );
+
+        fields.insert(STATE_FIELD.into(), "damaged".into());
+        assert_eq!(Saved::from_fields(&fields).to_fields(), fields);
     }
 }

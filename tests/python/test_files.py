@@ -163,6 +163,26 @@ def test_every_format_renders_in_time_with_the_wav(name, limit_db):
     assert difference_db(soundfile.read("out.wav")[0].T, expected) < limit_db
 
 
+@mark.parametrize("name", ["in.flac", "in.ogg", "in.mp3"])
+def test_damaged_or_joined_audio_is_refused_rather_than_shortened(name):
+    run("ffmpeg", "-f", "lavfi", "-i", "anoisesrc=d=10:a=0.1", name)
+    whole = Path(name).read_bytes()
+    middle = len(whole) // 2
+    Path(name).write_bytes(whole[:middle] + bytes(1500) + whole[middle + 1500 :])
+    assert "damaged" in refusal("render", name, "-o", "out.wav")
+    if name != "in.flac":
+        Path(name).write_bytes(2 * whole)
+        assert re.search("joined|damaged", refusal("render", name, "-o", "out.wav"))
+
+
+def test_a_flac_file_s_channel_mask_is_honoured():
+    top_left = "pan=FL+FR+FC+LFE+BL+BR+TFL+TFR|c6=0.5*c0"
+    expected = render(click(4096), "--azimuth", 45, "--elevation", 30) / 2
+    run("ffmpeg", "-i", "in.wav", "-af", top_left, "bed.flac")
+    run(COMMAND, "render", "bed.flac", "-o", "out.wav", "--layout", "7.1")
+    assert difference_db(soundfile.read("out.wav")[0].T, expected) < -80
+
+
 def with_little_memory():
     resource.setrlimit(resource.RLIMIT_AS, (200_000_000, 200_000_000))
 

@@ -35,12 +35,21 @@ pub fn load_results(path: &Path) -> Result<Vec<Answer>> {
     read_text(path, 100, parse_results)
 }
 
-pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
-    let table = Table::new(
+/// Whether the file has the columns of results, even if a row of it is bad.
+pub fn holds_results(path: &Path) -> bool {
+    path.is_file() && read_text(path, 100, |text| table(text).map(drop)).is_ok()
+}
+
+fn table(text: &str) -> Result<Table<'_>> {
+    Table::new(
         text,
         &[CONDITION, TARGET[0], TARGET[1], RESPONSE[0], RESPONSE[1]],
         &[LISTENER, TRIAL],
-    )?;
+    )
+}
+
+pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
+    let table = table(text)?;
     let angles = |row: &Row, [azimuth, elevation]: [Column; 2]| -> Result<[f32; 2]> {
         Ok([
             row.number_within(azimuth, -360.0, 360.0)? as f32,
@@ -75,6 +84,15 @@ mod tests {
         let clean = parse_results(&format!("{HEADER}\nL1,1,KEMAR,30.5,0,-12.5,40"));
         let saved = "Pilot;;;;;;\n\nCondition;Response Elevation;RESPONSE_AZIMUTH;Trial;Listener;target_azimuth;target_elevation\n;;;;;;\nkemar;40;-12,5;1;L1;30,5;0\n";
         assert!(clean.is_ok() && parse_results(saved) == clean);
+    }
+
+    #[test]
+    fn a_stray_quote_does_not_swallow_the_rows_below_it() {
+        let rows = |note: &str| {
+            parse_results(&format!("{HEADER},note\nL1,1,A,0,0,0,0,{note}\nL1,2,A,0,0,0,0,"))
+        };
+        assert!(rows("\"loud").unwrap_err().to_string().starts_with("line 2: a quotation mark"));
+        assert_eq!(rows("\"loud,\nand short\"").unwrap().len(), 2);
     }
 
     #[test]

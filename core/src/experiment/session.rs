@@ -85,21 +85,27 @@ impl Session {
         if setup.version != Self::VERSION {
             refuse!("{} was started by a newer Earprint", results.display());
         }
-        Ok(Self { setup, answers: super::load_results(results)?, results: results.to_owned() })
+        Ok(Self {
+            setup,
+            answers: read_text(results, 100, |text| parse_results(without_torn_row(text)))?,
+            results: results.to_owned(),
+        })
     }
 
-    /// The tests in `folder` that can go on, the latest first.
-    pub fn unfinished(folder: &Path) -> Vec<Self> {
+    /// The tests in `folder` that can go on, the latest first, and those that cannot be read.
+    pub fn unfinished(folder: &Path) -> Vec<Result<Self>> {
         let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut files: Vec<_> =
             files.filter(|file| file.extension().is_some_and(|ending| ending == "csv")).collect();
         files.sort_by_cached_key(|file| {
             std::cmp::Reverse(file.metadata().and_then(|details| details.modified()).ok())
         });
-        files
+        let sessions = files
             .iter()
-            .filter_map(|file| Self::open(file).ok())
-            .filter(|session| session.next_trial().is_some())
+            .filter(|file| file.with_extension(SETUP_EXTENSION).exists())
+            .map(|file| Self::open(file));
+        sessions
+            .filter(|session| !session.as_ref().is_ok_and(|session| session.next_trial().is_none()))
             .collect()
     }
 
@@ -128,14 +134,18 @@ impl Session {
         target: [f32; 2],
         response: [f32; 2],
     ) -> Result<()> {
-        let text = read_text(&self.results, 100, |text| Ok(text.to_owned()))?;
+        let whole = read_text(&self.results, 100, |text| Ok(text.to_owned()))?;
+        let text = without_torn_row(&whole);
         if !text.starts_with(HEADER) {
             refuse!(
                 "{} was saved again in another layout, so answers cannot be added to it",
                 self.results.display()
             );
         }
-        self.answers = parse_results(&text).map_err(|error| error.in_file(&self.results))?;
+        self.answers = parse_results(text).map_err(|error| error.in_file(&self.results))?;
+        if text != whole {
+            write_atomically(&self.results, text)?;
+        }
         if self.is_answered(trial) {
             return Ok(());
         }
@@ -171,6 +181,18 @@ impl Session {
     }
 }
 
+/// A power cut or a full disk can leave the start of a row, which was never reported as saved.
+fn without_torn_row(text: &str) -> &str {
+    match text.rsplit_once('\n') {
+        Some((rows, last))
+            if !last.is_empty() && !last.trim_end().ends_with('Z') && text.starts_with(HEADER) =>
+        {
+            &text[..=rows.len()]
+        }
+        _ => text,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,12 +223,30 @@ mod tests {
         );
         let resumed = Session::unfinished(folder.path())
             .into_iter()
+            .flatten()
             .find(|session| session.results == first.results)
             .unwrap();
         assert_eq!(
             (resumed.next_trial(), resumed.setup, resumed.answers),
             (Some(2), first.setup, first.answers)
         );
+    }
+
+    #[test]
+    fn a_torn_last_row_is_asked_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = Session::create(folder.path(), setup("L1")).unwrap();
+        session.record(1, "KEMAR", [0.0; 2], [1.0; 2]).unwrap();
+        File::options()
+            .append(true)
+            .open(&session.results)
+            .unwrap()
+            .write_all(b"L1,2,KEMAR,0,0,30,4")
+            .unwrap();
+        let mut resumed = Session::open(&session.results).unwrap();
+        assert_eq!(resumed.next_trial(), Some(2));
+        resumed.record(2, "KEMAR", [0.0; 2], [30.0, 45.0]).unwrap();
+        assert_eq!(crate::experiment::load_results(&session.results).unwrap(), resumed.answers);
     }
 
     #[test]

@@ -3,6 +3,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use symphonia::core::audio::Channels;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
 use symphonia::core::errors::Error as DecodeError;
 use symphonia::core::formats::probe::Hint;
@@ -15,6 +16,9 @@ use crate::{Error, Result, refuse};
 /// `symphonia` wants a loudspeaker for every channel of a WAV file, and WAV names this many.
 const MOST_NAMED_CHANNELS: u16 = 18;
 const WIDE_PACKET_FRAMES: usize = 1024;
+/// Timestamps run ahead of the audio by no more than an encoder's delay.
+const MOST_PADDING_FRAMES: i64 = 8192;
+const JOINED: &str = "it is several files joined end to end; convert it to one WAV or FLAC file";
 
 enum Decoder {
     Any { format: Box<dyn FormatReader>, codec: Box<dyn AudioDecoder>, track: u32 },
@@ -34,6 +38,7 @@ pub struct AudioReader {
     path: PathBuf,
     decoder: Decoder,
     frames_read: u64,
+    first_timestamp: Option<i64>,
     packet: Vec<Vec<f32>>,
 }
 
@@ -53,6 +58,7 @@ impl AudioReader {
             path,
             decoder,
             frames_read: 0,
+            first_timestamp: None,
             packet,
         }
     }
@@ -74,28 +80,38 @@ impl AudioReader {
             Error::new(format!("not readable as WAV, FLAC, AIFF, Ogg Vorbis or MP3 ({cause})"))
         };
         let stream = MediaSourceStream::new(Box::new(File::open(path)?), Default::default());
-        let format = symphonia::default::get_probe()
+        let mut format = symphonia::default::get_probe()
             .probe(&Hint::new(), stream, Default::default(), Default::default())
             .map_err(unreadable)?;
         let track = format.default_track(TrackType::Audio);
         let audio = track.and_then(|track| {
-            Some((track.id, track.num_frames, track.codec_params.as_ref()?.audio()?.clone()))
+            Some((
+                track.id,
+                (track.num_frames, track.delay),
+                track.codec_params.as_ref()?.audio()?.clone(),
+            ))
         });
-        let Some((track, frames, parameters)) = audio else { refuse!("the file holds no audio") };
+        let Some((track, (frames, delay), parameters)) = audio else {
+            refuse!("the file holds no audio")
+        };
         let (Some(rate @ 1..), Some(layout)) = (parameters.sample_rate, &parameters.channels)
         else {
-            refuse!("the file states no sample rate or no channels");
+            refuse!("its sample rate or its channel layout cannot be read; convert it to WAV");
         };
         let codec = symphonia::default::get_codecs()
             .make_audio_decoder(&parameters, &Default::default())
             .map_err(unreadable)?;
-        let frames = frames.filter(|&frames| frames > 0 && !claims_all_space(frames, &parameters));
+        // Without an encoder's header, an MP3's length is only a guess.
+        let is_guess = parameters.codec == CODEC_ID_MP3 && delay.is_none();
+        let frames = frames
+            .filter(|&frames| frames > 0 && !is_guess && !claims_all_space(frames, &parameters));
+        let usual = if let Channels::Positioned(positions) = layout {
+            Some(positions.bits())
+        } else {
+            None
+        };
         Ok(Self {
-            channel_mask: if let Channels::Positioned(positions) = layout {
-                Some(positions.bits())
-            } else {
-                None
-            },
+            channel_mask: tagged_mask(&mut *format).or(usual),
             is_furse_malham: matches!(layout, Channels::Custom(_)),
             ..Self::new(path, rate, layout.count(), frames, Decoder::Any { format, codec, track })
         })
@@ -122,6 +138,7 @@ impl AudioReader {
             Decoder::Any { format, codec, track } => (format, codec, *track),
             Decoder::WideWav(wav) => return read_wide(wav, &mut self.packet).map_err(damaged),
         };
+        let mut dropped = 0;
         while self.packet[0].is_empty() {
             let packet = match format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == track => packet,
@@ -130,23 +147,40 @@ impl AudioReader {
                 Err(DecodeError::IoError(end))
                     if end.kind() == std::io::ErrorKind::UnexpectedEof =>
                 {
-                    match self.frames {
-                        Some(frames) if self.frames_read < frames => {
-                            refuse!("the file is cut short")
-                        }
-                        _ => break,
-                    }
+                    break;
                 }
+                Err(DecodeError::ResetRequired) => refuse!("{JOINED}"),
                 Err(cause) => return Err(damaged(cause)),
             };
+            let elapsed = packet
+                .pts
+                .get()
+                .saturating_sub(*self.first_timestamp.get_or_insert(packet.pts.get()));
+            if elapsed > self.frames_read as i64 + MOST_PADDING_FRAMES && self.frames.is_none() {
+                refuse!("the audio is damaged: a part of it is missing");
+            }
             let audio = codec.decode(&packet).map_err(damaged)?;
             if audio.spec().channels().count() != self.channels || audio.spec().rate() != self.rate
             {
                 refuse!("the sample rate or the number of channels changes within the file");
             }
             audio.copy_to_vecs_planar(&mut self.packet);
+            // The decoder drops all that lies beyond the stated length, of which padding is little.
+            dropped += 1;
+            if dropped > 8 && self.frames == Some(self.frames_read) {
+                refuse!("{JOINED}");
+            }
         }
-        Ok(())
+        // The readers skip damage without a word, so only the count shows it.
+        match self.frames.and_then(|frames| frames.checked_sub(self.frames_read)) {
+            Some(missing @ 1..) if self.packet[0].is_empty() => {
+                refuse!(
+                    "the file is cut short or damaged: {:.3} s of it are missing",
+                    missing as f64 / f64::from(self.rate)
+                )
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The whole file, channel by channel, if it lasts at most `limit_seconds`.
@@ -159,6 +193,18 @@ impl AudioReader {
         }
         Err(Error::new(format!("longer than the limit of {limit_seconds} s")).in_file(&self.path))
     }
+}
+
+/// FLAC keeps a mask that is not its usual one in a tag.
+fn tagged_mask(format: &mut dyn FormatReader) -> Option<u64> {
+    let metadata = format.metadata();
+    let tag = metadata
+        .current()?
+        .media
+        .tags
+        .iter()
+        .find(|tag| tag.raw.key.eq_ignore_ascii_case("WAVEFORMATEXTENSIBLE_CHANNEL_MASK"))?;
+    u64::from_str_radix(tag.raw.value.to_string().to_lowercase().trim_start_matches("0x"), 16).ok()
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {

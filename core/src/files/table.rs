@@ -103,7 +103,11 @@ impl<'a> Table<'a> {
     pub fn read_rows<T>(&self, mut read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
         let rows = self.body().filter(|record| *record != self.header).map(|record| {
             let row = Row { table: self, record };
-            let result = if row.record.iter().skip(self.header.len()).all(str::is_empty) {
+            let result = if row.record.iter().any(|cell| self.swallows_rows(cell)) {
+                Err(Error::new(
+                    "a quotation mark is not closed, so the rows below it would be lost",
+                ))
+            } else if row.record.iter().skip(self.header.len()).all(str::is_empty) {
                 read(&row)
             } else {
                 Err(Error::new(
@@ -113,6 +117,12 @@ impl<'a> Table<'a> {
             result.map_err(|error| error.at(format!("line {}", self.line_of(&row.record))))
         });
         rows.collect()
+    }
+
+    fn swallows_rows(&self, cell: &str) -> bool {
+        cell.lines()
+            .skip(1)
+            .any(|line| line.split(char::from(self.separator)).count() >= self.positions.len())
     }
 
     fn body(&self) -> impl Iterator<Item = StringRecord> + use<'a> {

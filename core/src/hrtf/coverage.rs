@@ -19,8 +19,11 @@ pub struct Coverage {
     pub highest_elevation: f32,
     pub rate: f32,
     pub distance_metres: f32,
-    /// Directions at nearer distances, which are not used.
-    pub nearer: usize,
+    /// Directions that are not used: at other distances, and silent or far too loud.
+    pub elsewhere: usize,
+    pub faulty: usize,
+    /// A real head has several times as much.
+    pub lacks_itd: bool,
     /// The share of the sphere that was filled in from the nearest measured directions.
     pub filled: f32,
     /// The file's azimuth ran clockwise.
@@ -38,8 +41,17 @@ impl fmt::Display for Coverage {
             [lowest, highest] => write!(f, ", elevation {lowest}° to {highest}°")?,
         }
         write!(f, ", at {:.2} m, {} Hz.", self.distance_metres, self.rate)?;
-        if self.nearer > 0 {
-            write!(f, " {} directions at nearer distances are not used.", self.nearer)?;
+        if self.elsewhere > 0 {
+            write!(f, " {} at other distances are not used.", self.elsewhere)?;
+        }
+        if self.faulty > 0 {
+            write!(f, " {} are silent or far too loud, and are not used.", self.faulty)?;
+        }
+        if self.lacks_itd {
+            write!(
+                f,
+                " Sound from the side has almost no ITD: check its Data.Delay and its angles."
+            )?;
         }
         if self.filled > 0.0 {
             let percent = (100.0 * self.filled).max(1.0);

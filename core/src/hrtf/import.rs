@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::coverage::FILL_DIRECTIONS;
 use super::sofa::SofaFile;
 use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Responses, Spectra, fill_gaps};
-use crate::geometry::{Direction, thin};
+use crate::geometry::{Direction, nearest, thin};
 use crate::{Error, Result, refuse};
 
 /// As many as fit in 2 MB of a project beside the filled gaps; they lie 4° apart.
@@ -58,7 +58,11 @@ impl ImportedHrtf {
             highest_elevation: elevations().fold(-90.0, f32::max),
             rate: all.rate,
             distance_metres: file.distance_metres,
-            nearer: file.nearer,
+            elsewhere: file.elsewhere,
+            faulty: file.faulty,
+            lacks_itd: spectra.itd_seconds[nearest(&spectra.directions, Direction::LEFT)]
+                - spectra.itd_seconds[nearest(&spectra.directions, Direction::LEFT.mirrored())]
+                < 400e-6,
             filled: fill_gaps(&mut spectra),
             mirrored: file.mirrored,
         };

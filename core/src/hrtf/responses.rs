@@ -1,5 +1,6 @@
 use ndarray::{Array2, Array3, Axis, s};
 
+use crate::dsp::energy;
 use crate::geometry::Direction;
 
 /// Raw impulse responses for any number of microphones: what a SOFA file holds.
@@ -49,8 +50,8 @@ impl Responses {
         super::measure_itd(left, right, self.rate) + delays[1] - delays[0]
     }
 
-    /// Whether sound from the left reaches the right ear first, as it does in files whose azimuth
-    /// runs clockwise.
+    /// Whether sound from the left reaches the right ear first and louder, as it does in files
+    /// whose azimuth runs clockwise.
     pub fn runs_clockwise(&self) -> bool {
         let stride = self.directions.len().div_ceil(200);
         let sides = self
@@ -59,9 +60,13 @@ impl Responses {
             .enumerate()
             .step_by(stride)
             .filter(|(_, d)| d.lateral().abs() > 20.0);
-        let votes = sides.map(|(index, direction)| {
-            (self.itd(index) * direction.lateral().signum() / 100e-6).trunc().clamp(-1.0, 1.0)
-        });
-        votes.sum::<f32>() < 0.0
+        let (mut by_time, mut by_level) = (0.0, 0.0);
+        for (index, direction) in sides {
+            let [left, right] = [0, 1].map(|ear| energy(self.response(index, ear)));
+            by_time +=
+                (self.itd(index) / 100e-6).trunc().clamp(-1.0, 1.0) * direction.lateral().signum();
+            by_level += (left - right).signum() * direction.lateral().signum();
+        }
+        by_time < 0.0 && by_level < 0.0
     }
 }

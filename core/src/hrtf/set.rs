@@ -13,6 +13,9 @@ pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
 /// Half as much again as the largest heads have.
 pub const MAX_ITD_SECONDS: f32 = 1.3e-3;
 
+/// No real ear has a peak this high above its mean, and no faulty file may.
+const MAX_GAIN_DB: f32 = 18.0;
+
 /// 2.7 ms, in whole SIMD vectors. A minimum-phase HRTF has died away by then.
 pub fn filter_length(rate: f32) -> usize {
     ((rate * 128.0 / 48_000.0).ceil() as usize).next_multiple_of(16)
@@ -44,6 +47,7 @@ impl HrtfSet {
             spectrum[0] = 0.5 * spectrum[2];
         }
         equalise(&mut spectra.db, mesh.areas());
+        spectra.db.mapv_inplace(|db| db.min(MAX_GAIN_DB));
         for itd in &mut spectra.itd_seconds {
             *itd = itd.clamp(-MAX_ITD_SECONDS, MAX_ITD_SECONDS);
         }

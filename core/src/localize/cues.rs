@@ -20,6 +20,8 @@ pub struct Frame {
     pub reliable: Bands,
     /// The mean rectified amplitude of each front microphone; both zero where there is no sound.
     pub levels: [Bands; 2],
+    /// One channel is the other upside down, which rectified bands would take for a delay.
+    pub is_inverted: bool,
 }
 
 pub struct FrontEnd {
@@ -88,10 +90,18 @@ impl FrontEnd {
                     reliable: is_sounding
                         * across.height.map(|height| f32::from(height >= self.hearing.coherence)),
                     levels: [across.levels[0] * is_sounding, across.levels[1] * is_sounding],
+                    is_inverted: is_inverted(
+                        [0, 1].map(|side| &channels[side][start..start + hop]),
+                    ),
                 }
             },
         )
     }
+}
+
+fn is_inverted([left, right]: [&[f32]; 2]) -> bool {
+    let dot = |a: &[f32], b: &[f32]| ndarray::aview1(a).dot(&ndarray::aview1(b));
+    dot(left, right) < -0.999 * dot(left, left).sqrt() * dot(right, right).sqrt()
 }
 
 #[derive(Clone, Copy, Default)]

@@ -11,7 +11,7 @@ const MARGIN: u8 = STEPS_PER_NEPER as u8;
 /// The nepers for each sounding unit that the first source must gain, and each later one.
 const LEAST_GAINS: [f32; 2] = [0.015, 0.01];
 /// A later source must also gain this share of what the first did.
-const LEAST_SHARE: f32 = 0.2;
+const LEAST_SHARE: f32 = 0.1;
 /// Chance gains grow with the root of the number of units, which matters in a short window.
 const CHANCE: f32 = 20.0;
 /// Cells within this many degrees are taken for one source.

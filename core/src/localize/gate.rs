@@ -38,7 +38,7 @@ impl Verdict {
                 "No direction stands out: the sound is diffuse, or the channels are unrelated."
             }
             Self::Panned => {
-                "The channels differ in level but not in time: this is panned stereo, not binaural sound."
+                "The channels differ in level or polarity, not in time: this is panned stereo, not binaural sound."
             }
             Self::Centre => {
                 "Both channels are the same: this is mono, or a source somewhere in the median plane."
@@ -61,7 +61,9 @@ pub fn inspect<'a>(
         let ([left, right], [itd, ild, tdoa]) =
             (frame.levels.map(|level| level.0[band]), frame.cues.map(|cue| cue.0[band]));
         sounding += usize::from(left + right > 0.0);
-        one_sided += usize::from(left.min(right) < 1e-3 * left.max(right));
+        one_sided += usize::from(
+            left.min(right) < 1e-3 * left.max(right) || (frame.is_inverted && left > 0.0),
+        );
         if frame.reliable.0[band] == 0.0 {
             continue;
         }

@@ -84,6 +84,7 @@ fn what_is_not_binaural_shows_no_firm_direction() {
         (vec![scaled(0.0), scaled(f32::NAN)], Verdict::Silence),
         (vec![scaled(1.0), scaled(0.0)], Verdict::Panned),
         (vec![scaled(0.3), scaled(0.9)], Verdict::Panned),
+        (vec![scaled(1.0), scaled(-1.0)], Verdict::Panned),
         (Vec::from_iter([[0.9, 0.7, 0.2], [0.2, 0.7, 0.9]].map(in_turns)), Verdict::Panned),
         (vec![scaled(1.0), other], Verdict::Diffuse),
         (kemar(16_000).diffuse_noise(&Fourier::new(16_000), &mut random), Verdict::Diffuse),

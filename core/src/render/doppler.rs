@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::ear_delay::Interpolator;
-use super::lines::{Ring, sanitise};
+use super::lines::{Ring, is_silent, sanitise};
 use super::{Placement, RAMP, TICK, Tick};
 use crate::SPEED_OF_SOUND;
 
@@ -40,9 +40,13 @@ impl Doppler {
         self.is_in_use
     }
 
-    /// `distance_metres` is `None` when the effect is off. The delay jumps only while nothing
-    /// `is_sounding`.
-    pub fn begin_tick(&mut self, distance_metres: Option<f32>, is_sounding: bool) {
+    /// Whether no sound is on its way.
+    pub fn is_empty(&self) -> bool {
+        self.line.is_empty() && is_silent(self.line.read(0))
+    }
+
+    /// `distance_metres` is `None` when the effect is off.
+    pub fn begin_tick(&mut self, distance_metres: Option<f32>, may_jump: bool) {
         if self.is_in_use {
             self.line.advance();
         }
@@ -53,9 +57,7 @@ impl Doppler {
         }
         self.is_in_use = true;
         self.previous = self.stages[2];
-        if (self.line.is_empty() && !is_sounding)
-            || self.stages.iter().all(|stage| (stage - target).abs() < 1e-4)
-        {
+        if may_jump || self.stages.iter().all(|stage| (stage - target).abs() < 1e-4) {
             (self.stages, self.previous) = ([target; 3], target);
         }
         let (step, limit) = (
@@ -76,6 +78,7 @@ impl Doppler {
         input: &[f32],
         span: Range<usize>,
     ) -> Tick {
+        self.input[span.end..].fill(0.0);
         self.input[span.clone()]
             .iter_mut()
             .zip(input)
@@ -83,6 +86,9 @@ impl Doppler {
         self.line.write(&self.input);
         let look_ahead = interpolator.look_ahead as f64;
         let mut output = [0.0; TICK];
+        if self.is_empty() {
+            return output;
+        }
         for now in span {
             let delay = self.previous + (self.stages[2] - self.previous) * f64::from(RAMP[now]);
             // The sinc reads ahead, so the shortest delays fall back on a straight line.

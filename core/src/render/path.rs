@@ -1,5 +1,5 @@
 use super::{MAX_SOURCES, Placement};
-use crate::files::{Column, Table, normalise_name, read_text, unknown_name};
+use crate::files::{Column, Table, normalise_name, read_text};
 use crate::geometry::{Direction, wrap_degrees};
 use crate::{Result, refuse};
 
@@ -41,7 +41,8 @@ impl Path {
                 .into_iter()
                 .find(|name| !table.has(name) && is_meant(name))
             {
-                return Err(unknown_name("column", &heading, [meant]));
+                let unit = if meant == DISTANCE.name { ", in metres" } else { "" };
+                refuse!("unknown column `{heading}`; did you mean `{meant}`{unit}?");
             }
         }
         let mut tracks: Vec<Vec<Point>> = Vec::new();

@@ -50,6 +50,7 @@ impl Source {
 
     pub fn reset(&mut self) {
         self.doppler.reset();
+        self.position.snap([0.0; 4]);
         self.voice.sleep();
         self.ears.iter_mut().for_each(History::clear);
         (self.ringing_ticks, self.hints) = (0, [0; 3]);
@@ -57,14 +58,17 @@ impl Source {
 
     #[inline(always)]
     pub fn begin_tick(&mut self, signal: Signal, doppler: bool, shared: &mut Shared) {
-        let target = position(signal);
+        // A muted source stays where it was.
+        let target = position(signal).unwrap_or(self.position.value);
         self.position.advance(target, |[x, y, z, metres]| {
             x * target[0] + y * target[1] + z * target[2] > SMALL_STEP
                 && (metres - target[3]).abs() < 0.3 * metres
         });
         if doppler || self.doppler.is_in_use() {
             let metres = if self.voice.is_awake() { self.position.value[3] } else { target[3] };
-            self.doppler.begin_tick(doppler.then_some(metres), self.voice.is_awake());
+            let may_jump =
+                self.voice.is_muted() || (!self.voice.is_awake() && self.doppler.is_empty());
+            self.doppler.begin_tick(doppler.then_some(metres), may_jump);
         }
         self.voice.begin_tick(&mut Designer {
             signal,
@@ -85,7 +89,7 @@ impl Source {
         shared: &mut Shared,
     ) {
         if !self.voice.is_awake() {
-            self.position.snap(position(signal));
+            self.position.snap(position(signal).unwrap_or(self.position.value));
         }
         let delayed;
         let input = if self.doppler.is_in_use() {
@@ -140,9 +144,14 @@ impl Source {
 }
 
 #[inline(always)]
-fn position(signal: Signal) -> [f32; 4] {
-    let Signal::Point(source) = signal else { return [1.0, 0.0, 0.0, 1.0] };
-    source.direction.vector().push(source.distance_metres).into()
+fn position(signal: Signal) -> Option<[f32; 4]> {
+    match signal {
+        Signal::Point(source) => {
+            Some(source.direction.vector().push(source.distance_metres).into())
+        }
+        Signal::Direct(_) => Some([1.0, 0.0, 0.0, 1.0]),
+        Signal::Off => None,
+    }
 }
 
 struct Designer<'a, 'b> {

@@ -278,6 +278,20 @@ fn an_approaching_source_rises_in_pitch_only_with_doppler() {
 }
 
 #[test]
+fn unmuting_a_far_source_does_not_bend_its_pitch() {
+    let far = Scene { doppler: true, ..one_source(Direction::FRONT, 30.0) };
+    let muted = Scene { signals: Default::default(), ..far.clone() };
+    let tone = [sine(1000.0, 48_000, RATE)];
+    let unmuted = render(&tone, 100, |frame| {
+        if (5000..8000).contains(&frame) || frame >= 24_000 { far.clone() } else { muted.clone() }
+    });
+    assert!(
+        difference_db(&unmuted[0][26_400..], &render(&tone, 100, |_| far.clone())[0][26_400..])
+            < -100.0
+    );
+}
+
+#[test]
 fn a_plane_wave_comes_closer_to_the_direct_sound_with_each_order() {
     let fourier = Fourier::new(2048);
     let bands = |ear: &Vec<f32>| {

@@ -12,7 +12,7 @@ use crate::parameters::Layout;
 use crate::state::AnalysisSettings;
 
 const POLL: Duration = Duration::from_millis(20);
-/// After this long without a frame from the editor, or a sample from the host, it has stopped.
+/// After this long without a sample, the host has stopped.
 const PATIENCE: Duration = Duration::from_millis(600);
 
 /// A localizer, and what it was made for: the model, the rate and the integration time.
@@ -21,12 +21,10 @@ type Running = (Localizer, Arc<Model>, [f32; 2]);
 pub fn run(instance: &Arc<Instance>) {
     let (analysis, live) = (&instance.analysis, &instance.live);
     let (mut trainer, mut running) = (Trainer::default(), None::<Running>);
-    let (mut heartbeat, mut painted_at, mut heard_at) = (0, Instant::now(), Instant::now());
+    let mut heard_at = Instant::now();
     while !analysis.is_closing.load(Relaxed) {
         thread::sleep(POLL);
-        if std::mem::replace(&mut heartbeat, live.heartbeat.load(Relaxed)) != heartbeat {
-            painted_at = Instant::now();
-        } else if painted_at.elapsed() > PATIENCE && !trainer.is_busy() {
+        if !live.heartbeat.is_alive() && !trainer.is_busy() {
             publish(instance, None, Estimate::default());
             running = None;
             thread::park();

@@ -89,7 +89,7 @@ impl Arrangement {
     }
 
     pub fn first_source(&self) -> Placement {
-        Placement { gain: self.gain, ..self.placed[0].1 }
+        self.placed[0].1
     }
 
     /// The azimuth and elevation of the track for the listener, if it has just one.

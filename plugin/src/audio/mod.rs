@@ -65,7 +65,7 @@ impl Engine {
             prepared: instance.supply.prepare(instance, Some(rate)),
             arrangement: Arrangement::new(inputs),
             renderer: Renderer::new(inputs, rate),
-            stimuli: Stimuli::new(&instance.live, rate),
+            stimuli: Stimuli::new(rate),
             headphones: Headphones::new(rate),
             tap: instance.analysis.new_tap(rate),
             track: Fade::new(CROSSFADE_SECONDS, rate),

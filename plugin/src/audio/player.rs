@@ -1,6 +1,7 @@
 use earprint_core::dsp::NoiseBursts;
 use earprint_core::experiment::Condition;
-use earprint_core::render::{Renderer, Scene, TICK, sanitise};
+use earprint_core::geometry::Direction;
+use earprint_core::render::{Placement, Rendered, Renderer, Scene, Signal, TICK, sanitise};
 
 use super::Mix;
 use super::fade::Fade;
@@ -11,6 +12,8 @@ const FADE_SECONDS: f32 = 0.005;
 /// One sound that stands in for the track. It has a renderer of its own, so that it can start in
 /// a new place, through a new head, on any sample, while the sound before it fades.
 pub struct Player {
+    pub placement: Placement,
+    /// The room and the head.
     pub scene: Scene,
     pub condition: Condition,
     pub fade: Fade,
@@ -24,6 +27,7 @@ impl Player {
     pub fn new(rate: f32) -> Self {
         let (fade, renderer) = (Fade::new(FADE_SECONDS, rate), Renderer::new(1, rate));
         Self {
+            placement: Placement::at(Direction::FRONT),
             scene: Scene::default(),
             condition: Condition::Personal,
             fade,
@@ -45,7 +49,7 @@ impl Player {
         self.fade.is_on() || self.fade.gain() > 0.0
     }
 
-    pub fn render(&mut self, prepared: &Prepared, track: [&[f32]; 2], mix: &mut Mix) {
+    pub fn render(&mut self, prepared: &Prepared, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {
         if !self.is_sounding() {
             return;
         }
@@ -58,6 +62,8 @@ impl Player {
             };
             self.noise_frames_left = self.noise_frames_left.saturating_sub(1);
         }
+        self.scene.signals[0] =
+            Signal::Point(Placement { gain: gain * self.placement.gain, ..self.placement });
         // Its ticks begin where it started, so the span can straddle two of them.
         let (bank, mut ears, mut direct) =
             (&prepared.heads[self.condition as usize].1.bank, [[0.0; TICK]; 2], [[0.0; TICK]; 2]);
@@ -71,6 +77,6 @@ impl Player {
             }
         }
         let [ears, direct] = [&ears, &direct].map(|pair| pair.each_ref().map(|ear| &ear[..frames]));
-        mix.add(&earprint_core::render::Rendered { ears, direct }, &self.fade.next(frames));
+        mix.add(&Rendered { ears, direct }, &self.fade.next(frames));
     }
 }

@@ -86,17 +86,16 @@ pub fn show(ui: &mut Ui, view: &View, meters: &mut Meters) {
 /// What has just happened, and whatever would surprise someone who bounces now.
 pub fn status(ui: &mut Ui, view: &View) {
     let (instance, state) = (view.instance, &view.state);
-    let unreadable = instance
-        .saved
-        .lock()
-        .unreadable
-        .as_ref()
-        .map(|unreadable| unreadable.reason.chars().take(120).collect::<String>());
-    if let Some(reason) = unreadable {
+    let set_aside = instance.saved.lock().set_aside.last().map(|aside| aside.state.clone());
+    if let Some(stored) = set_aside {
         ui.horizontal_wrapped(|ui| {
+            let reason = stored.as_ref().map_or_else(|error| error.to_string().chars().take(120).collect(), |_| "an older Earprint set them aside".to_owned());
             ui.colored_label(theme::RED, format!("This project holds Earprint settings that are not in use: {reason}. They stay in the project until you discard them."));
+            if stored.is_ok() && button(ui, "Use them", "In place of the settings that you see now") {
+                instance.settle_set_aside(true);
+            }
             if button(ui, "Discard them", "Keep only the settings that you see now") {
-                instance.discard_unreadable();
+                instance.settle_set_aside(false);
             }
         });
     }
@@ -104,18 +103,19 @@ pub fn status(ui: &mut Ui, view: &View) {
         ui.colored_label(theme::RED, "Earprint hit an internal fault and went on. Save your project, and check what it plays.");
     }
     let has_correction = state.headphones.as_ref().is_some_and(|headphones| headphones.is_on);
-    match (has_correction, state.tracking.is_on) {
-        (true, true) => theme::caution(
+    let has_audition = instance.live.sound.load() != crate::live::Sound::Track;
+    let extras = [
+        (has_correction, "the headphone correction"),
+        (state.tracking.is_on, "live head tracking"),
+        (has_audition, "the audition sound"),
+    ];
+    if let printed @ [_, ..] =
+        &Vec::from_iter(extras.into_iter().filter_map(|(is_on, name)| is_on.then_some(name)))[..]
+    {
+        theme::caution(
             ui,
-            "Headphone correction and live head tracking are on. Both are printed into a bounce.",
-        ),
-        (true, false) => {
-            theme::caution(ui, "Headphone correction is on. It is printed into a bounce.")
-        }
-        (false, true) => {
-            theme::caution(ui, "Live head tracking is on. It is printed into a bounce.")
-        }
-        (false, false) => {}
+            format!("A bounce would now have {} printed into it.", printed.join(" and ")),
+        );
     }
     let notice = instance.notice.lock().clone();
     let (text, colour) = match &notice {

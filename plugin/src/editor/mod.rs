@@ -15,8 +15,8 @@ mod theme;
 mod window;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
 use egui::{CentralPanel, Panel, ScrollArea, Ui};
 use nice_plug::context::gui::GuiContext;
@@ -33,8 +33,6 @@ use crate::supply::Prepared;
 const SIDE_PANEL_WIDTH: f32 = 410.0;
 /// Often enough to keep alive what the editor has asked the audio thread to play.
 const HEARTBEAT: Duration = Duration::from_millis(100);
-/// A gap this long between frames means that the window was closed or hidden.
-const ABSENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -77,7 +75,7 @@ pub struct Editor {
     localizer: panels::localizer::Localizer,
     test: test::Test,
     edits_seen: u64,
-    painted_at: Option<Instant>,
+    is_first_frame: bool,
 }
 
 impl Editor {
@@ -93,14 +91,14 @@ impl Editor {
             localizer: Default::default(),
             test: Default::default(),
             edits_seen: 0,
-            painted_at: None,
+            is_first_frame: true,
         }
     }
 
     fn open(&mut self, context: &egui::Context, host: GuiContext) {
         theme::apply(context);
         self.host.connect(host);
-        self.painted_at = None;
+        self.is_first_frame = true;
         self.instance.worker.refresh(&self.instance);
     }
 
@@ -171,13 +169,13 @@ impl Editor {
     }
 
     /// Tells the other threads that someone is looking.
-    fn stay_alive(&mut self, ui: &Ui) {
+    fn stay_alive(&self, ui: &Ui) {
         let live = &self.instance.live;
-        if self.painted_at.replace(Instant::now()).is_none_or(|last| last.elapsed() > ABSENCE) {
+        if !live.heartbeat.is_alive() {
             live.sound.store(Sound::Track);
         }
         panels::compare::start_opening_loop(&self.instance);
-        live.heartbeat.fetch_add(1, Relaxed);
+        live.heartbeat.beat();
         self.instance.analysis.keep_awake(&self.instance);
         if live.sound.load() != Sound::Track || self.test.is_running() {
             ui.ctx().request_repaint_after(HEARTBEAT);

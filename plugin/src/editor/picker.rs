@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use earprint_core::Result;
+use earprint_core::experiment::holds_results;
+use earprint_core::{Result, refuse};
 use egui::{Id, Key, Modal, TextEdit, Ui};
 
 use super::controls::button;
@@ -52,6 +53,15 @@ impl Picker {
         name: &'static str,
         action: impl FnOnce(&Arc<Instance>, &Path) -> Result<String> + Send + 'static,
     ) {
+        let action = move |instance: &Arc<Instance>, path: &Path| {
+            if holds_results(path) {
+                refuse!(
+                    "{} holds results, which are never overwritten; choose another name",
+                    path.display()
+                );
+            }
+            action(instance, path)
+        };
         self.ask(title, true, Box::new(action), move |dialog| {
             dialog.set_file_name(name).save_file()
         });
@@ -145,7 +155,8 @@ impl Request {
             });
             buttons.inner
         });
-        if modal.should_close() { Some(None) } else { modal.inner }
+        // A stray click must not drop what the system's dialog is still asking for.
+        if modal.should_close() && self.dialog.is_none() { Some(None) } else { modal.inner }
     }
 }
 

@@ -353,7 +353,8 @@ fn an_audition_sound_stops_with_the_editor() {
     studio.click("Orbit");
     (0..10).for_each(|_| studio.step());
     assert!(energy(&studio.heard[0]) > 1.0 && studio.instance.serialize_fields() == saved);
-    (0..100).for_each(|_| studio.play_block());
+    std::thread::sleep(crate::live::Heartbeat::PATIENCE);
+    (0..2).for_each(|_| studio.play_block());
     studio.heard = Default::default();
     (0..100).for_each(|_| studio.play_block());
     assert_eq!(energy(&studio.heard[0]), 0.0);
@@ -493,7 +494,8 @@ fn answers_attach_to_what_the_host_s_lanes_played() {
     };
     studio.start_test(folder.path(), "Follow the Trial lane");
     studio.wait_for("Waiting for the Trial lane");
-    for trial in [7, 0] {
+    // The lane ramps back to 0, through trials that are too short to be heard.
+    for trial in (0..=7).rev() {
         studio.automate(|parameters| &parameters.trial, trial);
         studio.wait_for("Where was the sound?");
     }

@@ -38,13 +38,12 @@ impl Editor {
 
     /// Restores the project's size in the first frame, and notes it from then on. A size alone
     /// does not mark the project as modified.
-    fn keep_size(&self, ui: &Ui) {
+    fn keep_size(&mut self, ui: &Ui) {
+        let is_first_frame = std::mem::take(&mut self.is_first_frame);
         let (size, saved) =
             (ui.ctx().content_rect().size(), &mut self.instance.saved.lock().state.window_size);
         match *saved {
-            Some(wanted) if self.painted_at.is_none() && size != wanted.into() => {
-                resize(ui, wanted.into())
-            }
+            Some(wanted) if is_first_frame && size != wanted.into() => resize(ui, wanted.into()),
             None if size == SIZE.into() => {}
             _ => *saved = Some(size.into()),
         }

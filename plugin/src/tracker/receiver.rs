@@ -88,9 +88,9 @@ impl Receiver {
         let shared = (Arc::<Poses>::default(), Arc::<AtomicBool>::default());
         let (poses, is_closing) = shared.clone();
         let listen = move || {
-            let mut datagram = [0; MAX_DATAGRAM_BYTES];
+            let mut datagram = [0; MAX_DATAGRAM_BYTES + 1];
             while !is_closing.load(Relaxed) {
-                if let Ok(length) = socket.recv(&mut datagram) {
+                if let Ok(length @ ..=MAX_DATAGRAM_BYTES) = socket.recv(&mut datagram) {
                     message::read(&datagram[..length], &mut |preset, angles| {
                         poses.write(preset, angles)
                     });

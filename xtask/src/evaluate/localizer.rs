@@ -29,8 +29,7 @@ pub fn run(
     limits: &mut Limits,
 ) -> Result<()> {
     let heads = read_heads(databases)?;
-    let fold = std::env::var("FOLD").map_or(0, |fold| fold.parse().unwrap());
-    let (training_members, test_members) = folds(heads.len()).swap_remove(fold);
+    let (training_members, test_members) = folds(heads.len()).swap_remove(0);
     let pick = |members: &[usize]| Vec::from_iter(members.iter().map(|&head| heads[head].clone()));
     let (training, test) = (pick(&training_members), pick(&test_members));
     let model = step("Fitting the unknown head without the test heads", || {

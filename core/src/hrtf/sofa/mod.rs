@@ -3,6 +3,7 @@
 mod checksum;
 mod netcdf;
 mod read;
+mod repair;
 #[cfg(test)]
 mod tests;
 mod write;

@@ -3,8 +3,9 @@ use std::io::Read;
 use std::path::Path;
 
 use hdf5_pure::{AttrValue, Dataset, File};
-use ndarray::{Array2, Array3, s};
+use ndarray::{Array2, Array3};
 
+use super::repair::{drop_faulty, one_distance, unwrapped, without_tail};
 use crate::error::contain;
 use crate::geometry::{Direction, HeadPose, Vector};
 use crate::hrtf::{RATES, Responses};
@@ -14,17 +15,16 @@ const MAX_DIRECTIONS: u64 = 250_000;
 const MAX_RECEIVERS: u64 = 8;
 /// 60,000 directions of 1,024 taps come to 123 million.
 const MAX_SAMPLES: u64 = 250_000_000;
-/// Ear, head and torso have all answered within this time of the peak.
-const FREE_FIELD_SECONDS: f32 = 0.012;
 /// Longer responses are of rooms, however quiet their tails.
 const MAX_SECONDS: f32 = 0.4;
 
-/// The responses of a SOFA file at its farthest distance, in the listener's own axes.
+/// The responses of a SOFA file at one distance, in the listener's own axes.
 pub struct SofaFile {
     pub responses: Responses,
     pub distance_metres: f32,
-    /// How many directions at nearer distances were left out.
-    pub nearer: usize,
+    /// How many directions were left out for their distance, and for being silent or far too loud.
+    pub elsewhere: usize,
+    pub faulty: usize,
     /// Whether left and right had to be exchanged to agree with the responses.
     pub mirrored: bool,
     pub credit: String,
@@ -54,12 +54,16 @@ impl SofaFile {
             delays.map_or(Array2::zeros((count, microphones)), |delays| delays / rate);
         let sources = read_sources(file, count)?;
 
-        let farthest = sources.iter().map(|(_, distance)| *distance).fold(0.0, f32::max);
-        let far: Vec<_> = (0..count).filter(|&index| sources[index].1 >= 0.85 * farthest).collect();
-        let directions = sources.into_iter().map(|(direction, _)| direction).collect();
+        let (directions, distances): (_, Vec<_>) = sources.into_iter().unzip();
         let mut responses = Responses { rate, directions, taps, delays_seconds };
-        if far.len() < count {
-            responses = responses.select(&far);
+        let mut kept = one_distance(&distances);
+        let (distance_metres, elsewhere) = (
+            kept.iter().map(|&index| distances[index]).sum::<f32>() / kept.len() as f32,
+            count - kept.len(),
+        );
+        drop_faulty(&responses, &mut kept)?;
+        if kept.len() < count {
+            responses = responses.select(&kept);
         }
         let mirrored = microphones >= 2 && responses.runs_clockwise();
         if mirrored {
@@ -72,8 +76,9 @@ impl SofaFile {
         let credit = credit[..credit.floor_char_boundary(3000)].to_owned();
         Ok(Self {
             responses,
-            distance_metres: farthest,
-            nearer: count - far.len(),
+            distance_metres,
+            elsewhere,
+            faulty: count - elsewhere - kept.len(),
             mirrored,
             credit,
         })
@@ -193,40 +198,7 @@ fn read_taps(file: &File, rate: f32) -> Result<Array3<f32>> {
     let dimensions = (count as usize, receivers as usize, length as usize);
     let taps = Array3::from_shape_vec(dimensions, finite_values(&dataset, "Data.IR")?)
         .map_err(Error::new)?;
-    without_tail(taps, rate)
-}
-
-/// Cuts off the silence after the responses, and refuses them if it is not silence.
-fn without_tail(taps: Array3<f32>, rate: f32) -> Result<Array3<f32>> {
-    for (receiver, responses) in taps.axis_iter(ndarray::Axis(1)).enumerate() {
-        if responses.iter().all(|&tap| tap == 0.0) {
-            refuse!("receiver {} is silent", receiver + 1);
-        }
-    }
-    let energy =
-        |taps: ndarray::ArrayView1<f32>| taps.fold(0.0, |sum, &tap| sum + f64::from(tap).powi(2));
-    let (mut total, mut late, mut end) = (0.0, 0.0, 0);
-    for response in taps.rows() {
-        total += energy(response);
-        let peak = response.fold(0.0f32, |peak, tap| peak.max(tap.abs()));
-        let arrival = response.iter().position(|tap| tap.abs() >= 0.5 * peak).unwrap_or(0);
-        let cut = (arrival + (FREE_FIELD_SECONDS * rate) as usize).min(response.len());
-        late += energy(response.slice(s![cut..]));
-        end = end.max(cut);
-    }
-    let late_share = late / total;
-    if late_share > 0.01 {
-        refuse!(
-            "{:.0}% of its energy comes over 12 ms after the direct sound: these are room responses, \
-             and Earprint needs free-field impulse responses",
-            100.0 * late_share
-        );
-    }
-    Ok(if end < taps.dim().2 {
-        taps.slice(s![.., .., ..end]).as_standard_layout().into_owned()
-    } else {
-        taps
-    })
+    without_tail(unwrapped(taps), rate)
 }
 
 /// Each source's direction and distance from the listener.

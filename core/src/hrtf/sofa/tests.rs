@@ -64,6 +64,39 @@ fn sparse_partial_and_dense_grids_all_play_left_as_left_within_2_mb() {
 }
 
 #[test]
+fn faulty_measurements_and_a_circular_shift_do_not_change_what_plays() {
+    let clean = sphere::ears(fibonacci_sphere(200).collect(), 44_100.0);
+    let mut odd = clean.clone();
+    odd.taps.rows_mut().into_iter().for_each(|mut row| row.as_slice_mut().unwrap().rotate_left(62));
+    for (direction, gain) in [(30, 100.0), (120, 0.0)] {
+        odd.taps.index_axis_mut(ndarray::Axis(0), direction).mapv_inplace(|tap| gain * tap);
+    }
+    let [clean, odd] =
+        [clean, odd].map(|responses| import(&encode(&responses, "", "").unwrap()).unwrap());
+    assert_eq!(
+        (odd.coverage.faulty, odd.coverage.mirrored, odd.coverage.lacks_itd),
+        (2, false, false)
+    );
+    let [clean, odd] = [clean, odd].map(|imported| imported.hrtf().unwrap().at(&[Direction::LEFT]));
+    assert!(
+        (clean.itd_seconds[0] - odd.itd_seconds[0]).abs() < 1e-6
+            && (clean.db - odd.db).iter().all(|db| db.abs() < 0.2)
+    );
+}
+
+#[test]
+fn the_farthest_full_sphere_is_used() {
+    let kept = |groups: &[(f32, usize)]| {
+        repair::one_distance(&Vec::from_iter(
+            groups.iter().flat_map(|&(metres, count)| vec![metres; count]),
+        ))
+    };
+    assert_eq!(kept(&[(0.5, 100), (1.0, 100)]), Vec::from_iter(100..200));
+    assert_eq!(kept(&[(1.0, 400), (2.0, 72)]), Vec::from_iter(0..400));
+    assert_eq!(kept(&Vec::from_iter((0..70).map(|step| (1.0 + 0.01 * step as f32, 1)))).len(), 70);
+}
+
+#[test]
 fn delays_beside_the_taps_count() {
     let directions: Vec<_> = fibonacci_sphere(50).collect();
     let mut responses = Responses::new(

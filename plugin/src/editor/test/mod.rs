@@ -47,8 +47,8 @@ pub struct Test {
     plan: plan::PlanEditor,
     results: results::Results,
     /// `None` until the folder has been looked through.
-    unfinished: Option<Vec<Session>>,
-    search: Option<Receiver<Vec<Session>>>,
+    unfinished: Option<Vec<Result<Session>>>,
+    search: Option<Receiver<Vec<Result<Session>>>>,
     opening: Option<Receiver<Result<Session>>>,
     run: Option<Run>,
 }
@@ -195,7 +195,12 @@ impl Test {
         let is_meant = |session: &&Session| {
             session.setup.listener.to_lowercase().contains(&self.listener.trim().to_lowercase())
         };
-        for session in self.unfinished.iter().flatten().filter(is_meant).take(3) {
+        for error in
+            self.unfinished.iter().flatten().take(3).filter_map(|session| session.as_ref().err())
+        {
+            theme::caution(ui, format!("A test cannot be resumed. {error}"));
+        }
+        for session in self.unfinished.iter().flatten().flatten().filter(is_meant).take(3) {
             ui.horizontal(|ui| {
                 let text = if fits(&session.setup, &view.state) { "Resume" } else { "Restore and resume" };
                 if button(ui, text, "Go on where this test stopped. Restoring replaces the measurements and the plan with those that it began with.") {

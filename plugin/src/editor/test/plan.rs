@@ -1,8 +1,6 @@
 use std::path::Path;
 
-use earprint_core::experiment::{
-    Condition, Directions, Plan, Stimulus, automation_csv, key_csv, load_results,
-};
+use earprint_core::experiment::{Condition, Directions, Plan, Stimulus, automation_csv, key_csv};
 use earprint_core::files::{parse_number, write_atomically};
 use earprint_core::{Result, refuse};
 use egui::{TextEdit, Ui};
@@ -217,12 +215,6 @@ fn files(ui: &mut Ui, view: &View) {
 }
 
 fn export(instance: &Instance, path: &Path, write: fn(&Plan) -> String) -> Result<String> {
-    if load_results(path).is_ok() {
-        refuse!(
-            "{} holds results, which are never overwritten; choose another name",
-            path.display()
-        );
-    }
     write_atomically(path, write(&instance.state().plan))
         .map(|()| format!("Saved {}.", path.display()))
 }

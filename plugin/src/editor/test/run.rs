@@ -11,7 +11,7 @@ use super::{fits, take_answer};
 use crate::editor::controls::button;
 use crate::editor::dial::{Dial, Side};
 use crate::editor::{View, theme};
-use crate::live::Cue;
+use crate::live::{Cue, Sound};
 
 const KEY_STEP_DEGREES: f32 = 5.0;
 
@@ -45,6 +45,9 @@ impl Run {
     pub fn new(session: Session, view: &View) -> Self {
         let live = &view.instance.live;
         live.guided_cue.store(Cue::default());
+        if live.sound.load() != Sound::File {
+            live.sound.store(Sound::Track);
+        }
         live.heard.clear();
         *view.instance.notice.lock() = None;
         let trained = if session.setup.mode == Mode::Guided && session.answers.is_empty() {
@@ -132,9 +135,7 @@ impl Run {
                 return Ok(Question { number: next, condition, target });
             }
             Mode::TrialLane
-                if presented.trial > count
-                    || presented.trial == 0
-                    || (presented == self.stale && view.parameters.trial() != presented.trial) =>
+                if presented.trial > count || presented.trial == 0 || presented == self.stale =>
             {
                 return Err("Waiting for the Trial lane. Start the host's transport.".into());
             }

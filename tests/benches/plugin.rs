@@ -78,7 +78,8 @@ fn instances(entry: &PluginEntry) {
             common::edited(&mut plugin, |state| state["profile"] = "head_width = 15.5".into());
         plugin.load(&state).unwrap();
         alive.push((plugin.activate(RATE).unwrap(), plugin));
-        let megabytes = (ALLOCATOR.bytes_in_use.load(Relaxed) - bytes) as f32 / 1e6;
+        let hosts_buffers = 2 * inputs * Audio::MAX_BLOCK * size_of::<f32>();
+        let megabytes = (ALLOCATOR.bytes_in_use.load(Relaxed) - bytes - hosts_buffers) as f32 / 1e6;
         println!(
             "{which} {name} of {inputs} channels is ready in {:.0} ms and takes {megabytes:.1} MB.",
             1e3 * start.elapsed().as_secs_f32()

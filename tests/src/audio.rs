@@ -51,7 +51,7 @@ impl Audio {
             ports,
             inputs,
             outputs,
-            events: [0; 2].map(|_| EventBuffer::with_capacity(1024)),
+            events: [0; 2].map(|_| EventBuffer::with_capacity(8)),
             position: None,
             rate,
         }

@@ -85,7 +85,7 @@ pub fn run(
         );
         let cells = [0, 1].map(|axis| {
             format!(
-                "{:.2}{}",
+                "{:.3}{}",
                 scores[axis],
                 if is_published {
                     format!(" ({:.2})", PAPERS[classifier as usize][axis])

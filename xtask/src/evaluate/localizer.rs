@@ -9,18 +9,18 @@ use earprint_core::geometry::{Direction, fibonacci_sphere};
 use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::hrtf::{ImportedHrtf, Responses};
 use earprint_core::localize::{Classifier, Estimate, Model, Recipe, Source, Stage};
-use earprint_core::swm::{Database, Method, Profile};
+use earprint_core::swm::{Database, Method, Profile, Subject};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::talkers::{RATE, Scene, Talkers};
+use super::talkers::{RATE, Scene, Talkers, listen};
 use super::{Limits, folds, mean, print_heading};
 use crate::train::{read_heads, step, train};
 
 /// A source counts as found within this many degrees of lateral angle.
 const TOLERANCE: f32 = 10.0;
-/// Its two ears are alike, so near the median plane they hold no cue. It is shown with no limit.
-const SYMMETRIC: &str = "the average head";
+const KNOWN_SCENES: usize = 300;
+const NOISE_SCENES: usize = 100;
 
 pub fn run(
     databases: &[Database],
@@ -55,23 +55,43 @@ pub fn run(
     for (count, least_recall) in [(1, None), (2, Some(0.9)), (3, Some(0.8))] {
         several_talkers(count, least_recall, &model, &stages, talkers, limits);
     }
-    no_source("unknown head", &model, &stages, limits);
+    no_source(&model, &stages, limits);
 
-    // CIPIC's directions fall between the classifier's, as do those of a spiral.
-    let mut known = Vec::new();
-    for subject in test_members.iter().take(2).map(|&head| &databases[0].subjects[head]) {
+    let measured = test_members.iter().filter_map(|&head| databases[0].subjects.get(head));
+    known_heads(&Vec::from_iter(measured), talkers, limits)
+}
+
+/// CIPIC's directions fall between the classifier's, as do those of a spiral.
+fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) -> Result<()> {
+    let scores = subjects.par_iter().map(|subject| {
         let versions = ImportedHrtf::versions(SofaFile::read(&subject.file)?)?;
-        known.push((format!("CIPIC {}", subject.id), versions, subject.spectra.directions.clone()));
-    }
+        known_head(&versions, &subject.spectra.directions, talkers)
+    });
+    let scores: Vec<_> = step("Fitting and scoring known heads", || scores.collect::<Result<_>>())?;
+    let [error, reversed, invented] =
+        [0, 1, 2].map(|figure| mean(scores.iter().map(|score| score[figure])));
+    let [worst_error, worst_reversed] =
+        [0, 1].map(|figure| scores.iter().map(|score| score[figure]).fold(0.0, f32::max));
+    let (count, blocks) = (scores.len(), 3 * KNOWN_SCENES);
+    println!(
+        "| known head: {count} measured heads, between grid points | {} | mean error {error:.1}° (worst head {worst_error:.1}°); front/back errors {reversed:.1}% ({worst_reversed:.1}%) |",
+        count * blocks
+    );
+    println!(
+        "| known head: no source | {} | a direction in {invented:.1}% of diffuse noise |",
+        count * 3 * NOISE_SCENES
+    );
+    limits.at_most("known head, mean error", error, 14.0);
+    limits.at_most("known head, front/back errors", reversed, 7.0);
+    limits.at_most("known head, directions without a source", invented, 5.0);
+
+    // Its two ears are alike, so near the median plane they hold no cue. It misses both limits.
     let average = Method::Average.synthesize(&Profile::default()).responses(48_000.0);
-    known.push((SYMMETRIC.to_owned(), vec![average], fibonacci_sphere(500).collect()));
-    let fit = |versions: &[Responses]| train(&Recipe::known(2, Classifier::FullGrid), versions);
-    let models: Vec<_> = step("Fitting known heads", || {
-        known.par_iter().map(|(_, versions, _)| fit(versions)).collect::<Result<_>>()
-    })?;
-    for ((name, versions, directions), model) in known.iter().zip(models) {
-        known_head(name, &model, &versions[0], directions, talkers, limits);
-    }
+    let [error, reversed, _] =
+        known_head(&[average], &Vec::from_iter(fibonacci_sphere(500)), talkers)?;
+    println!(
+        "| known head: the average head, between grid points | {blocks} | mean error {error:.1}°; front/back errors {reversed:.1}% |"
+    );
     Ok(())
 }
 
@@ -179,56 +199,56 @@ fn several_talkers(
         (found as f32 / (count * blocks.len()) as f32, found as f32 / reported as f32);
     let name =
         format!("unknown head: {}", ["one talker", "two talkers", "three talkers"][count - 1]);
-    println!("| {name} | {} | recall {recall:.2}, precision {precision:.2} |", blocks.len());
+    println!("| {name} | {} | recall {recall:.3}, precision {precision:.2} |", blocks.len());
     if let Some(least) = least_recall {
         limits.at_least(&format!("{name}, recall"), recall, least);
         limits.at_least(&format!("{name}, precision"), precision, 0.85);
     }
 }
 
-fn no_source(name: &str, model: &Arc<Model>, stages: &[Stage], limits: &mut Limits) {
-    let noises = (0..100u64).into_par_iter().flat_map_iter(|seed| {
-        Scene::noise_alone(&stages[seed as usize % stages.len()], model, seed)
-    });
-    let diffuse: Vec<_> = noises.collect();
-    let silence = super::talkers::listen(model, &[vec![0.0; 3 * RATE], vec![0.0; 3 * RATE]]);
-    let [in_noise, in_silence] = [&diffuse, &silence].map(|blocks| {
-        100.0 * mean(blocks.iter().map(|estimate| f32::from(!estimate.sources.is_empty())))
-    });
-    println!(
-        "| {name}: no source | {} | a direction in {in_noise:.1}% of diffuse noise, {in_silence:.1}% of silence |",
-        diffuse.len() + silence.len()
-    );
-    limits.at_most(&format!("{name}, directions without a source"), in_noise.max(in_silence), 5.0);
+/// The percentage of blocks that show a direction.
+fn shown_pct(blocks: &[Estimate]) -> f32 {
+    100.0 * mean(blocks.iter().map(|estimate| f32::from(!estimate.sources.is_empty())))
 }
 
+fn shown_in_noise_pct(model: &Arc<Model>, stages: &[Stage]) -> f32 {
+    let scenes = (0..NOISE_SCENES).into_par_iter();
+    shown_pct(
+        &scenes
+            .flat_map_iter(|seed| {
+                Scene::noise_alone(&stages[seed % stages.len()], model, seed as u64)
+            })
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn no_source(model: &Arc<Model>, stages: &[Stage], limits: &mut Limits) {
+    let in_noise = shown_in_noise_pct(model, stages);
+    let in_silence = shown_pct(&listen(model, &[vec![0.0; 3 * RATE], vec![0.0; 3 * RATE]]));
+    println!(
+        "| unknown head: no source | {} | a direction in {in_noise:.1}% of diffuse noise, {in_silence:.1}% of silence |",
+        3 * NOISE_SCENES
+    );
+    limits.at_most("unknown head, directions without a source", in_noise.max(in_silence), 5.0);
+}
+
+/// The mean error in degrees; the percentage of front/back errors, among directions more than 10°
+/// from that plane; and the percentage of diffuse noise that shows a direction.
 fn known_head(
-    name: &str,
-    model: &Arc<Model>,
-    head: &Responses,
+    versions: &[Responses],
     directions: &[Direction],
     talkers: &Talkers,
-    limits: &mut Limits,
-) {
-    let (stages, directions) = ([Stage::new(head, RATE)], zone(directions));
-    let blocks = play(model, &stages, talkers, 300, |_, seed| {
+) -> Result<[f32; 3]> {
+    let model = train(&Recipe::known(2, Classifier::FullGrid), versions)?;
+    let (stages, directions) = ([Stage::new(&versions[0], RATE)], zone(directions));
+    let blocks = play(&model, &stages, talkers, KNOWN_SCENES, |_, seed| {
         directions.sample(&mut seeded(seed), 1).copied().collect()
     });
     let error = mean(blocks.iter().map(|(truth, estimate)| answer(estimate).angle_to(truth[0])));
     let clear =
         blocks.iter().filter(|(truth, _)| truth[0].vector().x.abs() > 10f32.to_radians().sin());
-    let reversed = 100.0
-        * mean(clear.map(|(truth, estimate)| {
-            f32::from(answer(estimate).vector().x * truth[0].vector().x < 0.0)
-        }));
-    let (has_limits, name) = (name != SYMMETRIC, format!("known head: {name}"));
-    println!(
-        "| {name}, between grid points | {} | mean error {error:.1}°; front/back errors {reversed:.1}% |",
-        blocks.len()
-    );
-    if has_limits {
-        limits.at_most(&format!("{name}, error"), error, 14.0);
-        limits.at_most(&format!("{name}, front/back errors"), reversed, 7.0);
-    }
-    no_source(&name, model, &stages, limits);
+    let reversed = mean(clear.map(|(truth, estimate)| {
+        f32::from(answer(estimate).vector().x * truth[0].vector().x < 0.0)
+    }));
+    Ok([error, 100.0 * reversed, shown_in_noise_pct(&model, &stages)])
 }

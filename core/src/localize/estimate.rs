@@ -71,6 +71,13 @@ impl Evidence<'_> {
         let mut sources: Vec<_> =
             (0..cells.len()).map(|index| self.refine(&cells, index, &totals)).collect();
         sources.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        // A moving source can win twice, and the two then close in on one place.
+        sources.dedup_by(|weaker, stronger| {
+            weaker
+                .direction
+                .zip(stronger.direction)
+                .is_some_and(|(a, b)| a.angle_to(b) < SOURCE_WIDTH)
+        });
         let map = totals
             .iter()
             .map(|total| ((total - mean) / (totals[best] - mean).max(1e-6)).max(0.0))

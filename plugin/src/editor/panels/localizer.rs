@@ -137,7 +137,7 @@ fn history(ui: &mut Ui, readings: &Readings) {
     };
     let time = Axis {
         ends: [-HISTORY_SECONDS, 0.0],
-        ticks: &[(0.0, "Now"), (-5.0, "-5 s"), (-10.0, "-10 s")],
+        ticks: &[(0.0, "Now"), (-4.0, "-4 s"), (-8.0, "-8 s")],
     };
     let (across, tip) = if knows_polar {
         (AZIMUTH, "Azimuth over time")

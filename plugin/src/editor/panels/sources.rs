@@ -6,6 +6,8 @@ use crate::editor::scene::channels;
 use crate::editor::{View, theme};
 use crate::parameters::Layout;
 
+const FIELD: f32 = 52.0;
+
 pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
     let (parameters, host, count) = (view.parameters, view.host, channels(view));
     if parameters.layout.value() != Layout::Objects {
@@ -27,6 +29,20 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
     }
     (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(3.0, 4.0), 3.0);
     ui.style_mut().drag_value_text_style = egui::TextStyle::Small;
+    ui.horizontal(|ui| {
+        for (heading, width) in [
+            ("", 143.0),
+            ("Azimuth", FIELD),
+            ("Elevation", FIELD),
+            ("Distance", FIELD),
+            ("Gain", FIELD),
+        ] {
+            ui.add_sized(
+                [width, 14.0],
+                egui::Label::new(egui::RichText::new(heading).small().weak()),
+            );
+        }
+    });
     for (index, object) in parameters.objects.iter().take(count).enumerate() {
         ui.horizontal(|ui| {
             let number = Button::new((index + 1).to_string())
@@ -64,7 +80,7 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
                 (&object.distance, "Distance"),
                 (&object.gain, "Gain"),
             ] {
-                host.field(ui, parameter, 52.0, tip);
+                host.field(ui, parameter, FIELD, tip);
             }
         });
     }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::files::{cache_folder, write_atomically};
 use crate::hrtf::Responses;
 
-/// About twenty heads. The ones used longest ago go first.
+/// About fifteen heads. The ones used longest ago go first.
 const MAX_BYTES: u64 = 64_000_000;
 const EXTENSION: &str = "localizer";
 

@@ -195,17 +195,35 @@ impl Correlator {
 /// For each lag, the sum of the products of `first` and `second` from that lag on.
 #[inline(always)]
 fn multiply(first: &[Bands], second: &[Bands], products: &mut [Bands]) {
-    /// Lags that share each load of `first`. The last group may overlap the one before.
-    const GROUP: usize = 5;
-    for start in (0..products.len()).step_by(GROUP) {
-        let start = start.min(products.len() - GROUP);
-        let mut sums = [Bands::default(); GROUP];
-        for (&sample, window) in first.iter().zip(second[start..].windows(GROUP)) {
-            for lag in 0..GROUP {
-                sums[lag] = sums[lag] + sample * window[lag];
+    /// So many samples stay in the nearest cache while all the lags go over them.
+    const TILE: usize = 40;
+    /// So many lags of so many bands fit in AVX2's registers.
+    const LAGS: usize = 5;
+    const LANES: usize = 16;
+    products.fill(Bands::default());
+    for (tile, first) in first.chunks(TILE).enumerate() {
+        for wanted in (0..products.len()).step_by(LAGS) {
+            // The last group reaches back into the one before, to be whole.
+            let start = wanted.min(products.len() - LAGS);
+            for part in 0..BANDS / LANES {
+                let lanes = |bands: &Bands| bands.0.as_chunks::<LANES>().0[part];
+                let mut sums: [_; LAGS] = std::array::from_fn(|lag| lanes(&products[start + lag]));
+                for (sample, window) in
+                    first.iter().zip(second[tile * TILE + start..].windows(LAGS))
+                {
+                    let sample = lanes(sample);
+                    for lag in 0..LAGS {
+                        let other = lanes(&window[lag]);
+                        for lane in 0..LANES {
+                            sums[lag][lane] += sample[lane] * other[lane];
+                        }
+                    }
+                }
+                for lag in wanted..start + LAGS {
+                    products[lag].0.as_chunks_mut().0[part] = sums[lag - start];
+                }
             }
         }
-        products[start..start + GROUP].copy_from_slice(&sums);
     }
 }
 

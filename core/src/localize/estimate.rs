@@ -89,6 +89,8 @@ impl Evidence<'_> {
     fn choose(&self, best: usize) -> Vec<usize> {
         let units = self.sounding_units as f32;
         let [first, later] = LEAST_GAINS.map(|gain| gain * (units + CHANCE * units.sqrt()));
+        // Among the many cells of a whole sphere, noise more often finds one that fits.
+        let later = if self.model.knows_polar { first } else { later };
         let mut chosen = Vec::new();
         let mut first_gain = 0.0;
         while chosen.len() < MAX_SOURCES {

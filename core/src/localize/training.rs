@@ -6,13 +6,14 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::cues::{Frame, FrontEnd};
+use super::cues::FrontEnd;
 use super::gammatone::Hearing;
 use super::gmm::Mixture;
 use super::model::{Cell, Model};
 use super::{Classifier, Coordinate, Stage};
 use crate::dsp::{
-    Complex, Fourier, Random, db_to_gain, energy, erb_number, gaussian, interpolate, seeded,
+    Complex, Fourier, Random, db_to_gain, energy, erb_number, gaussian, interpolate, power_to_db,
+    seeded,
 };
 use crate::geometry::{Direction, fibonacci_sphere};
 use crate::hrtf::{Responses, sphere};
@@ -79,7 +80,7 @@ impl<'a> Recipe<'a> {
             if classifier == Classifier::FullGrid { (5, 15, 32) } else { (15, 30, 200) };
         Self {
             hearing,
-            coordinates: classifier.coordinates(),
+            coordinates: classifier.coordinates(microphones),
             elevations,
             jitter: true,
             components,
@@ -127,32 +128,30 @@ impl<'a> Recipe<'a> {
         let (classes, examples) =
             (self.classes(&stages[0].1, versions)?, self.examples * 3 / (versions + 2));
         let total: usize = classes.iter().map(BTreeMap::len).sum();
-        let mut teacher = Teacher {
-            recipe: self,
-            stages,
-            fourier: Fourier::new(EXAMPLE_HOPS * self.hearing.hop()),
-            front_end: FrontEnd::new(self.hearing, microphones),
-            random,
-        };
+        let fourier = Fourier::new(EXAMPLE_HOPS * self.hearing.hop());
+        // Every class hears the same sounds, so that classes differ by their directions, not by luck.
+        let sounds: Vec<_> =
+            (0..examples).map(|_| self.sound(&stages[0].1, &fourier, &mut random)).collect();
+        let mut front_end = FrontEnd::new(self.hearing, microphones);
         let mut mixtures = Vec::new();
         for ((version, _), directions) in classes.iter().flatten() {
             if progress(mixtures.len() as f32 / total as f32).is_break() {
                 return Ok(None);
             }
-            let head = |example: usize| {
-                if knows_polar { *version } else { example / SNRS_DB.len() % heads.len() }
-            };
-            let conditions =
-                (0..examples).map(|example| (head(example), SNRS_DB[example % SNRS_DB.len()]));
-            let frames: Vec<_> = conditions
-                .flat_map(|(head, snr_db)| teacher.example(head, snr_db, directions))
-                .collect();
-            mixtures.push(Mixture::fit(
-                &frames,
-                self.components,
-                self.iterations,
-                &mut teacher.random,
-            ));
+            let (mut random, mut frames) = (random.clone(), Vec::new());
+            for (example, (spectrum, level_db)) in sounds.iter().enumerate() {
+                let (round, condition) = (example / SNRS_DB.len(), example % SNRS_DB.len());
+                let (noise, stage) =
+                    &stages[if knows_polar { *version } else { round % heads.len() }];
+                let direction = directions[random.random_range(0..directions.len())];
+                let mut channels = stage.place(&fourier, spectrum, direction);
+                Stage::add_noise(&mut channels, noise, SNRS_DB[condition] + level_db, &mut random);
+                let heard: [_; EXAMPLE_HOPS] = std::array::from_fn(|hop| {
+                    front_end.process(&channels, hop * self.hearing.hop())
+                });
+                frames.extend(&heard[2..]);
+            }
+            mixtures.push(Mixture::fit(&frames, self.components, self.iterations, &mut random));
         }
         Ok(Some(Model {
             hearing: self.hearing,
@@ -218,49 +217,25 @@ impl<'a> Recipe<'a> {
         }
         cells
     }
-}
-
-struct Teacher<'a> {
-    recipe: &'a Recipe<'a>,
-    /// Each head with its diffuse noise.
-    stages: Vec<(Vec<Vec<f32>>, Stage)>,
-    fourier: Fourier,
-    front_end: FrontEnd,
-    random: Random,
-}
-
-impl Teacher<'_> {
-    fn example(&mut self, head: usize, snr_db: f32, directions: &[Direction]) -> Vec<Frame> {
-        let direction = directions[self.random.random_range(0..directions.len())];
-        let (source, level_db) = self.source();
-        let (noise, stage) = &self.stages[head];
-        let mut channels = stage.place(&self.fourier, &source, direction);
-        Stage::add_noise(&mut channels, noise, snr_db + level_db, &mut self.random);
-        let mut frames: Vec<_> = (0..EXAMPLE_HOPS)
-            .map(|hop| self.front_end.process(&channels, hop * self.recipe.hearing.hop()))
-            .collect();
-        frames.split_off(2)
-    }
 
     /// A spectrum, and its level against the talker's average.
-    fn source(&mut self) -> (Vec<Complex>, f32) {
-        let frames = self.fourier.size();
-        if let Some(talker) = self.recipe.speech.choose(&mut self.random) {
+    fn sound(&self, stage: &Stage, fourier: &Fourier, random: &mut Random) -> (Vec<Complex>, f32) {
+        let frames = fourier.size();
+        if let Some(talker) = self.speech.choose(random) {
             // Talkers are at unit power, so a pause is an example of little but noise, as in use.
-            let excerpt = &talker[self.random.random_range(0..talker.len() - frames)..][..frames];
+            let excerpt = &talker[random.random_range(0..talker.len() - frames)..][..frames];
             return (
-                self.fourier.forward(excerpt),
-                crate::dsp::power_to_db(energy(excerpt) / frames as f32).max(-60.0),
+                fourier.forward(excerpt),
+                power_to_db(energy(excerpt) / frames as f32).max(-60.0),
             );
         }
-        let gains: Vec<_> =
-            (0..14).map(|_| db_to_gain(MODULATION_DB * gaussian(&mut self.random))).collect();
-        let is_voiced = self.random.random_bool(self.recipe.voiced_share);
-        let pitch_hz = self.random.random_range(90.0..260.0);
+        let gains: Vec<_> = (0..14).map(|_| db_to_gain(MODULATION_DB * gaussian(random))).collect();
+        let is_voiced = random.random_bool(self.voiced_share);
+        let pitch_hz = random.random_range(90.0..260.0);
         let harmonics =
             |hz: f32| if is_voiced && hz % pitch_hz > 10.0 + 0.02 * hz { 0.05 } else { 1.0 };
         let gain = |hz| interpolate(&gains, erb_number(hz) / 3.0) * harmonics(hz);
-        (self.stages[0].1.speech_shaped(&self.fourier, gain, &mut self.random), 0.0)
+        (stage.speech_shaped(fourier, gain, random), 0.0)
     }
 }
 

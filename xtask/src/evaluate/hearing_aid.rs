@@ -69,7 +69,7 @@ pub fn run(
         let blocks: Vec<_> = blocks.collect();
         let coordinates =
             if classifier == Classifier::FullGrid { Classifier::VerticalPolar } else { classifier }
-                .coordinates();
+                .coordinates(4);
         let confusions = [0, 1].map(|axis| confusions(coordinates[axis], &blocks));
         let scores = confusions.each_ref().map(f_measure);
 

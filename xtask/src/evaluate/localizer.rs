@@ -61,13 +61,20 @@ pub fn run(
     known_heads(&Vec::from_iter(measured), talkers, limits)
 }
 
-/// CIPIC's directions fall between the classifier's, as do those of a spiral.
+/// Few of CIPIC's directions are the classifier's, and none of a spiral's.
 fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) -> Result<()> {
-    let scores = subjects.par_iter().map(|subject| {
+    let measured = subjects.par_iter().map(|subject| {
         let versions = ImportedHrtf::versions(SofaFile::read(&subject.file)?)?;
         known_head(&versions, &subject.spectra.directions, talkers)
     });
-    let scores: Vec<_> = step("Fitting and scoring known heads", || scores.collect::<Result<_>>())?;
+    let average = || {
+        let head = Method::Average.synthesize(&Profile::default()).responses(48_000.0);
+        known_head(&[head], &Vec::from_iter(fibonacci_sphere(500)), talkers)
+    };
+    let (scores, average) = step("Fitting and scoring known heads", || {
+        let (scores, average) = rayon::join(|| measured.collect::<Result<Vec<_>>>(), average);
+        anyhow::Ok((scores?, average?))
+    })?;
     let [error, reversed, invented] =
         [0, 1, 2].map(|figure| mean(scores.iter().map(|score| score[figure])));
     let [worst_error, worst_reversed] =
@@ -86,9 +93,7 @@ fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) ->
     limits.at_most("known head, directions without a source", invented, 5.0);
 
     // Its two ears are alike, so near the median plane they hold no cue. It misses both limits.
-    let average = Method::Average.synthesize(&Profile::default()).responses(48_000.0);
-    let [error, reversed, _] =
-        known_head(&[average], &Vec::from_iter(fibonacci_sphere(500)), talkers)?;
+    let [error, reversed, _] = average;
     println!(
         "| known head: the average head, between grid points | {blocks} | mean error {error:.1}°; front/back errors {reversed:.1}% |"
     );

@@ -105,7 +105,7 @@ impl Localizer {
                 points
                     .map(|point| {
                         Some(nearest(&cells, point))
-                            .filter(|&cell| cells[cell].angle_to(point) < 10.0)
+                            .filter(|&cell| cells[cell].angle_to(point) < 12.0)
                     })
                     .collect(),
             );

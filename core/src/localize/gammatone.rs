@@ -20,7 +20,7 @@ impl Hearing {
     /// For the lateral angle, which even noisy units help with.
     pub const SPEECH: Self = Self { rate: 16_000, highest_hz: 5000.0, coherence: 0.75 };
     /// Delays across a hearing aid are tiny, and need high bands and clean units.
-    pub const AID: Self = Self { rate: 16_000, highest_hz: 7000.0, coherence: 0.85 };
+    pub const AID: Self = Self { rate: 16_000, highest_hz: 7600.0, coherence: 0.85 };
     /// Takes in the pinna's cues, which two ears need for front and back.
     pub const WIDE: Self = Self { rate: 32_000, highest_hz: 13_000.0, coherence: 0.8 };
 

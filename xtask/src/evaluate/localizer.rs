@@ -92,7 +92,7 @@ fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) ->
     limits.at_most("known head, front/back errors", reversed, 7.0);
     limits.at_most("known head, directions without a source", invented, 5.0);
 
-    // Its two ears are alike, so near the median plane they hold no cue. It misses both limits.
+    // Its two ears are alike, so near the median plane they hold no cue, and it misses both limits.
     let [error, reversed, _] = average;
     println!(
         "| known head: the average head, between grid points | {blocks} | mean error {error:.1}°; front/back errors {reversed:.1}% |"

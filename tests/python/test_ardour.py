@@ -1,11 +1,8 @@
 import os
 import shutil
-import subprocess
-import warnings
 from pathlib import Path
 
 import numpy as np
-import pytest
 import soundfile
 
 from conftest import VST3, difference_db, run
@@ -41,33 +38,16 @@ export:set_folder(os.getenv("PWD"))
 export:set_range(0, 96000)
 export:set_preset("df340c53-88b5-4342-a1c8-58e0704872ea") -- CD: 16 bits, dithered
 assert(export:check_outputs() and export:run_export())
-print("exported")
-io.stdout:flush()
-sleep(0.5) -- The export's own thread outlives run_export.
 close_session()
 """
 
 
-def ardour(script, makes_project=False):
-    """Ardour 7 can abort as it closes a project. That gets one more try; a crash that repeats fails."""
+def ardour(script):
     Path("script.lua").write_text(START + script)
-    environment = {**os.environ, "HOME": str(Path.cwd()), "PWD": str(Path.cwd())}
-    for _ in range(2):
-        if makes_project:
-            shutil.rmtree("project", ignore_errors=True)
-        done = subprocess.run(
-            ["ardour7-lua", "script.lua"],
-            env=environment,
-            timeout=120,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert "exported" in done.stdout, done.stdout + done.stderr
-        if done.returncode == 0:
-            return
-        warnings.warn(f"Ardour failed to close: {done.stderr}", stacklevel=2)
-    pytest.fail("Ardour failed to close twice")
+    here = str(Path.cwd())
+    # With its AVX-512 mixing, Ardour 7.3 corrupts its own heap in an export, even with no plugin.
+    environment = {**os.environ, "HOME": here, "PWD": here, "ARDOUR_FPU_FLAGS": "0"}
+    run("ardour7-lua", "script.lua", env=environment, timeout=120)
 
 
 def test_ardour_scans_the_plugin_and_a_reopened_project_exports_the_same_audio():
@@ -80,7 +60,7 @@ def test_ardour_scans_the_plugin_and_a_reopened_project_exports_the_same_audio()
     default = Path("home/config/default-profile.toml")
     default.parent.mkdir(parents=True)
     default.write_text("head_width = 17\npinna_height = 7.4")
-    ardour(CREATE + EXPORT % "first", makes_project=True)
+    ardour(CREATE + EXPORT % "first")
     default.unlink()
     ardour(REOPEN + EXPORT % "second")
     first, second = (soundfile.read(next(Path().glob(f"{name}*.wav")))[0].T for name in ("first", "second"))

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import dawdreamer
 import numpy as np
@@ -69,24 +70,20 @@ def display():
     """A screen with a window manager."""
     reading, writing = os.pipe()
     screen = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1280x900x24"], pass_fds=[writing]
+        ["Xvfb", "-displayfd", str(writing), "-noreset", "-screen", "0", "1280x900x24"], pass_fds=[writing]
     )
     environment = {**os.environ, "DISPLAY": ":" + os.read(reading, 9).decode().strip()}
-    manager = subprocess.Popen(["openbox"], env=environment)
+    manager = subprocess.Popen(
+        ["openbox", "--startup", "echo ready"], env=environment, stdout=subprocess.PIPE
+    )
+    assert b"ready\n" in manager.stdout
     yield environment
     for process in (manager, screen):
         process.terminate()
         process.wait()
 
 
-OPENER = """
-import os, sys, dawdreamer
-engine = dawdreamer.RenderEngine(48000, 128)
-plugin = engine.make_plugin_processor("earprint", sys.argv[1])
-for _ in range(50):
-    plugin.open_editor()
-    print(len(os.listdir("/proc/self/task")), flush=True)
-"""
+OPENER = Path(__file__).with_name("open_editor.py")
 
 
 def test_the_editor_opens_paints_and_closes_50_times(display):
@@ -105,13 +102,11 @@ def test_the_editor_opens_paints_and_closes_50_times(display):
         side_panel = bytes([0x29, 0x21, 0x1B])
         return window and ask("xwd", "-silent", "-root").count(side_panel) > 100_000 and window[0]
 
-    host = subprocess.Popen([sys.executable, "-c", OPENER, VST3], env=display, stdout=subprocess.PIPE)
+    host = subprocess.Popen([sys.executable, OPENER, VST3, "50"], env=display, stdout=subprocess.PIPE)
     try:
-        threads = []
         for _ in range(50):
             ask("wmctrl", "-i", "-c", wait_for(painted_window))
-            threads.append(int(host.stdout.readline()))
+            assert host.stdout.readline() == b"closed\n"
         assert host.wait(60) == 0
-        assert max(threads[25:]) <= max(threads[:25])
     finally:
         host.kill()

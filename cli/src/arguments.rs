@@ -38,7 +38,7 @@ pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
 }
 
 #[derive(clap::Args)]
-pub struct Head {
+pub struct HeadOptions {
     /// The listener's measurements, as TOML
     #[arg(long, value_name = "FILE", conflicts_with = "sofa")]
     pub profile: Option<PathBuf>,
@@ -50,7 +50,7 @@ pub struct Head {
     pub method: Option<MethodName>,
 }
 
-impl Head {
+impl HeadOptions {
     pub fn hrtf(&self) -> Result<HrtfSet> {
         let Some(file) = &self.sofa else {
             return Ok(self

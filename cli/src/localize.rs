@@ -13,7 +13,7 @@ use earprint_core::localize::{
 };
 use serde_json::json;
 
-use crate::arguments::{Head, protect_inputs, require_ending, rounded};
+use crate::arguments::{HeadOptions, protect_inputs, require_ending, rounded};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[command(flatten)]
-    head: Head,
+    head: HeadOptions,
     /// For a known head or a hearing aid [default: full-grid]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = PossibleValuesParser::new(Classifier::ALL.map(Classifier::name)).map(classifier))]
     classifier: Option<Classifier>,

@@ -9,7 +9,7 @@ use earprint_core::render::{
     Correction, Equaliser, FilterBank, Headphones, Renderer, RoomSettings, Scene,
 };
 
-use crate::arguments::{Head, protect_inputs, require_ending, within};
+use crate::arguments::{HeadOptions, protect_inputs, require_ending, within};
 use crate::mix::{self, Mix};
 use crate::progress::Progress;
 
@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(short, long, value_name = "OUT.wav")]
     output: PathBuf,
     #[command(flatten)]
-    head: Head,
+    head: HeadOptions,
     #[command(flatten)]
     mix: mix::Options,
     /// From -60 to 12

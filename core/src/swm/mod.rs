@@ -23,6 +23,6 @@ pub use mapping::{Mapping, MappingConfig, min_max};
 pub use measure::{Measure, Measurements};
 pub use method::{CREDIT, Method};
 pub use model::{Config, Model, Weighting};
-pub use pool::{Head, Pool};
+pub use pool::{Pool, PooledHead};
 pub use profile::Profile;
 pub use regression::{Regression, Standardiser};

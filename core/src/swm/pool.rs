@@ -14,7 +14,7 @@ const FADE_DEGREES: [f32; 2] = [10.5, 22.0];
 /// Above this lie the labs' anti-alias filters, not the ears.
 const HIGHEST_HZ: f32 = 20_000.0;
 
-pub struct Head<'a> {
+pub struct PooledHead<'a> {
     /// Which database it is from.
     pub database: usize,
     pub subject: &'a Subject,
@@ -31,7 +31,7 @@ pub(super) struct Ears {
 }
 
 pub struct Pool<'a> {
-    pub heads: Vec<Head<'a>>,
+    pub heads: Vec<PooledHead<'a>>,
     pub databases: &'a [Database],
     pub(super) grid: Grid,
     pub(super) kemar: Ears,
@@ -88,7 +88,7 @@ impl<'a> Pool<'a> {
             })
             .collect();
         let heads = subjects.into_par_iter().map(|(database, subject)| {
-            Ok(Head { database, subject, ears: Ears::new(&subject.spectra, &grid, &shared)? })
+            Ok(PooledHead { database, subject, ears: Ears::new(&subject.spectra, &grid, &shared)? })
         });
         let heads = heads.collect::<Result<Vec<_>>>()?;
         let ears: Vec<_> = heads

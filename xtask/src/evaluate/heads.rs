@@ -4,7 +4,7 @@ use anyhow::Result;
 use earprint_core::hrtf::metrics::{Scores, ScoringGrid};
 use earprint_core::hrtf::{HrtfSet, Spectra};
 use earprint_core::swm::{
-    Config, Database, Head, Measure, Measurements, Model, Pool, Profile, Weighting,
+    Config, Database, Measure, Measurements, Model, Pool, PooledHead, Profile, Weighting,
 };
 use rayon::prelude::*;
 
@@ -71,7 +71,7 @@ pub fn run(databases: &[Database], limits: &mut Limits) -> Result<()> {
 }
 
 /// CIPIC's complete subjects, and those of HUTUBS who were measured.
-fn is_scored(head: &Head) -> bool {
+fn is_scored(head: &PooledHead) -> bool {
     if head.database == 0 {
         head.subject.has(Measure::all())
     } else {
@@ -107,7 +107,8 @@ fn score(
             &model.synthesize(&Profile { measurements, ..Profile::default() }, weighting),
         ))
     };
-    let typed = |head: &Head| model.without_lab_offset(&head.subject.measurements, head.database);
+    let typed =
+        |head: &PooledHead| model.without_lab_offset(&head.subject.measurements, head.database);
     let own = typed(head);
     let mut later = pool.heads.iter().cycle().skip(index + 1);
     let stranger =

@@ -11,7 +11,7 @@ use earprint_core::geometry::Direction;
 use earprint_core::localize::{Classifier, Coordinate, Recipe, Stage, hearing_aid_on_a_sphere};
 use rayon::prelude::*;
 
-use super::talkers::{RATE, Scene, Talkers, listen};
+use super::talkers::{NoisyStage, RATE, Talkers, listen};
 use super::{Limits, mean, print_heading};
 use crate::train::{step, train};
 
@@ -30,7 +30,7 @@ pub fn run(
 ) -> Result<()> {
     let aid = [hearing_aid_on_a_sphere()];
     let stage = Stage::new(&aid[0], RATE);
-    let scene = Scene::new(&stage);
+    let scene = NoisyStage::new(&stage);
     // Two talkers at each point of the grid.
     let grid: Vec<_> = (0..720)
         .map(|index| Direction::new((index % 36 * 10) as f32, (index / 36 % 10 * 10 - 30) as f32))

@@ -13,7 +13,7 @@ use earprint_core::swm::{Database, Method, Profile, Subject};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::talkers::{RATE, Scene, Talkers, listen};
+use super::talkers::{NoisyStage, RATE, Talkers, listen};
 use super::{Limits, folds, mean, print_heading};
 use crate::train::{read_heads, step, train};
 
@@ -127,7 +127,7 @@ fn play(
     scenes: usize,
     place: impl Fn(&Stage, u64) -> Vec<Direction> + Sync,
 ) -> Vec<(Vec<Direction>, Estimate)> {
-    let rooms: Vec<_> = stages.par_iter().map(Scene::new).collect();
+    let rooms: Vec<_> = stages.par_iter().map(NoisyStage::new).collect();
     let blocks = (0..scenes).into_par_iter().flat_map_iter(|index| {
         let (scene, seed) = (&rooms[index % rooms.len()], index as u64);
         let directions = place(scene.stage, seed);
@@ -221,7 +221,7 @@ fn shown_in_noise_pct(model: &Arc<Model>, stages: &[Stage]) -> f32 {
     shown_pct(
         &scenes
             .flat_map_iter(|seed| {
-                Scene::noise_alone(&stages[seed % stages.len()], model, seed as u64)
+                NoisyStage::noise_alone(&stages[seed % stages.len()], model, seed as u64)
             })
             .collect::<Vec<_>>(),
     )

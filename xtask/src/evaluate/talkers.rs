@@ -50,13 +50,13 @@ impl Talkers {
 }
 
 /// A head in diffuse noise.
-pub struct Scene<'a> {
+pub struct NoisyStage<'a> {
     pub stage: &'a Stage,
     noise: Vec<Vec<f32>>,
     fourier: Fourier,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> NoisyStage<'a> {
     pub fn new(stage: &'a Stage) -> Self {
         Self {
             noise: stage.diffuse_noise(&Fourier::new(2 * FRAMES), &mut seeded(u64::MAX)),

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ndarray::{Array3, s};
 use serde::{Deserialize, Serialize};
 
-use super::coverage::FILL_DIRECTIONS;
+use super::fill::FILL_DIRECTIONS;
 use super::sofa::SofaFile;
 use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Responses, Spectra, fill_gaps};
 use crate::geometry::{Direction, nearest, thin};

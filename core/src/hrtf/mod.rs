@@ -1,6 +1,7 @@
 //! Head-related transfer functions: as measured, as played, and as files.
 
 mod coverage;
+mod fill;
 mod import;
 pub mod metrics;
 mod onset;
@@ -10,7 +11,8 @@ pub mod sofa;
 mod spectra;
 pub mod sphere;
 
-pub use coverage::{Coverage, fill_gaps};
+pub use coverage::Coverage;
+pub use fill::fill_gaps;
 pub use import::ImportedHrtf;
 pub use onset::{measure_itd, onset_seconds};
 pub use responses::Responses;

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::Placement;
-use super::bank::Filters;
+use super::filters::Filters;
 use crate::dsp::{db_to_gain, db_to_power, interpolate, power_to_db};
 use crate::geometry::Direction;
 use crate::hrtf::sphere::{RADIUS_METRES, Scattering};

@@ -8,6 +8,7 @@ mod bank;
 mod distance;
 mod doppler;
 mod ear_delay;
+mod filters;
 mod glide;
 mod headphones;
 mod kernel;

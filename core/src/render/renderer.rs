@@ -176,7 +176,9 @@ impl WithSimd for Span<'_> {
             }
         }
         let bus = scene.field.map_or(Bus::Off, Bus::Field);
-        if let Some(ears) = field.render(simd, (bus, head), bank, inputs, offset, span.clone()) {
+        if let Some(ears) =
+            field.render(simd, (bus, head), &bank.decoders, inputs, offset, span.clone())
+        {
             add(&mut direct[0], &ears[0]);
             add(&mut direct[1], &ears[1]);
         }

@@ -5,6 +5,7 @@ use pulp::Simd;
 use super::distance::Distance;
 use super::doppler::Doppler;
 use super::ear_delay::Interpolator;
+use super::filters::FiltersId;
 use super::glide::Glide;
 use super::lines::History;
 use super::voice::{Design, Voice};
@@ -23,7 +24,7 @@ pub struct Shared<'a> {
 }
 
 /// The signal, its gliding direction and distance, the head, and the bank.
-type Aim = (Signal, [f32; 4], HeadPose, u64);
+type Aim = (Signal, [f32; 4], HeadPose, FiltersId);
 
 /// One input channel on its way to the ears: travel time, a filter for each ear, then the ITD.
 pub struct Source {
@@ -171,7 +172,7 @@ impl Design for Designer<'_, '_> {
         } else {
             HeadPose::default()
         };
-        (self.signal, self.position, head, self.shared.bank.id)
+        (self.signal, self.position, head, self.shared.bank.filters.id)
     }
 
     #[inline(always)]

@@ -9,8 +9,8 @@ use super::harmonics::{MAX_ORDER, sampled};
 use crate::dsp::{Complex, Fourier, power_to_db};
 use crate::geometry::fibonacci_sphere;
 use crate::hrtf::filter_length;
-use crate::render::bank::Filters;
 use crate::render::ear_delay::Interpolator;
+use crate::render::filters::{Filters, FiltersId};
 
 const DIRECTIONS: usize = 240;
 /// Each order describes the head's phase up to this much higher; above, only levels are fitted.
@@ -21,6 +21,8 @@ const TREBLE_DELAY_SECONDS: f32 = 0.55e-3;
 
 /// The filters that turn a field into two ears, channel after channel.
 pub struct Decoders {
+    /// That of the filters that they were fitted to.
+    pub id: FiltersId,
     pub orders: [Vec<[f32; 2]>; MAX_ORDER],
     /// Gives two unrelated channels the interaural coherence that diffuse sound has at this head.
     pub diffuse: Vec<[f32; 2]>,
@@ -74,7 +76,7 @@ impl Decoders {
             });
             channels.collect()
         });
-        Self { orders, diffuse: diffuse(&heard, &fourier, length) }
+        Self { id: filters.id, orders, diffuse: diffuse(&heard, &fourier, length) }
     }
 }
 

@@ -10,8 +10,9 @@ pub use magls::Decoders;
 use pulp::Simd;
 
 use self::harmonics::Rotator;
+use super::filters::FiltersId;
 use super::voice::{Design, Voice};
-use super::{Field, FilterBank, TICK, Tick};
+use super::{Field, TICK, Tick};
 use crate::geometry::HeadPose;
 
 /// Reflections need their directions only roughly.
@@ -29,7 +30,7 @@ pub enum Bus {
 
 /// The head's turn is folded into the filters, so it is smoothed just as a source's motion is.
 pub struct FieldDecoder {
-    voice: Voice<(Bus, HeadPose, u64)>,
+    voice: Voice<(Bus, HeadPose, FiltersId)>,
     rotator: Rotator,
 }
 
@@ -51,7 +52,7 @@ impl FieldDecoder {
         &mut self,
         simd: S,
         (bus, head): (Bus, HeadPose),
-        bank: &FilterBank,
+        decoders: &Decoders,
         inputs: &[&[f32]],
         offset: usize,
         span: Range<usize>,
@@ -59,7 +60,7 @@ impl FieldDecoder {
         if bus == Bus::Off && self.voice.is_muted() {
             return None;
         }
-        let mut design = Designer { bus, head, bank, rotator: &self.rotator };
+        let mut design = Designer { bus, head, decoders, rotator: &self.rotator };
         if span.start == 0 {
             self.voice.begin_tick(&mut design);
         }
@@ -76,19 +77,19 @@ impl FieldDecoder {
 struct Designer<'a> {
     bus: Bus,
     head: HeadPose,
-    bank: &'a FilterBank,
+    decoders: &'a Decoders,
     rotator: &'a Rotator,
 }
 
 impl Design for Designer<'_> {
-    type Aim = (Bus, HeadPose, u64);
+    type Aim = (Bus, HeadPose, FiltersId);
 
     #[inline(always)]
     fn aim(&self) -> Self::Aim {
         if self.bus == Bus::Off {
-            (Bus::Off, HeadPose::default(), 0)
+            (Bus::Off, HeadPose::default(), FiltersId::default())
         } else {
-            (self.bus, self.head, self.bank.id)
+            (self.bus, self.head, self.decoders.id)
         }
     }
 
@@ -103,13 +104,13 @@ impl Design for Designer<'_> {
 
     #[inline(always)]
     fn length(&self) -> usize {
-        self.bank.decoders.diffuse.len() / 2
+        self.decoders.diffuse.len() / 2
     }
 
     #[inline(always)]
     fn write(&mut self, taps: &mut [[f32; 2]], _: &mut [f32; 2]) {
         taps.fill([0.0; 2]);
-        let decoders = &self.bank.decoders;
+        let decoders = self.decoders;
         let length = self.length();
         let Field { order, gain } = match self.bus {
             Bus::Off => return,

@@ -81,7 +81,7 @@ impl Room {
         self.output = self.decoder.render(
             simd,
             (Bus::Room, head),
-            bank,
+            &bank.decoders,
             &bus.each_ref().map(|channel| &channel[..]),
             0,
             0..TICK,

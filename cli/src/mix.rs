@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use earprint_core::files::AudioReader;
 use earprint_core::geometry::Direction;
-use earprint_core::render::{Bed, Field, MAX_ORDER, MAX_SOURCES, Path, Placement, Scene, Signal};
+use earprint_core::render::{Bed, Channels, MAX_ORDER, MAX_SOURCES, Path, Placement, Scene};
 
 use crate::arguments::within;
 
@@ -51,13 +51,6 @@ pub struct Options {
     sides_first: bool,
 }
 
-enum Channels {
-    Objects(usize),
-    StereoSource,
-    Bed(Bed),
-    Field(usize),
-}
-
 pub struct Mix<'a> {
     options: &'a Options,
     channels: Channels,
@@ -76,7 +69,7 @@ impl<'a> Mix<'a> {
         });
         let channels = match options.layout {
             None if count == 2 && sources.is_none_or(|sources| sources == 1) => {
-                Channels::StereoSource
+                Channels::StereoSource { width: options.width.unwrap_or(0.0) }
             }
             None if count == 1 || sources.is_some_and(|sources| sources > 1) => {
                 Channels::Objects(count)
@@ -93,7 +86,7 @@ impl<'a> Mix<'a> {
             }
             Some(Layout::Ambix) => {
                 match (1..=MAX_ORDER).find(|order| (order + 1).pow(2) == count) {
-                    Some(order) => Channels::Field(order),
+                    Some(order) => Channels::Field { order },
                     None => bail!("the input has {count} channels, and ambix needs 4, 9, 16 or 25"),
                 }
             }
@@ -130,14 +123,14 @@ impl<'a> Mix<'a> {
                 "Loudspeakers: {}",
                 Vec::from_iter(bed.speakers().map(|speaker| speaker.name)).join(" ")
             ),
-            Channels::Bed(_) | Channels::Field(_) => ensure!(
+            Channels::Bed(_) | Channels::Field { .. } => ensure!(
                 !is_placed,
                 "this layout has its own directions; turn it with --yaw, or use --layout objects"
             ),
-            Channels::StereoSource => {}
+            Channels::StereoSource { .. } => {}
         }
         ensure!(
-            options.width.is_none() || matches!(channels, Channels::StereoSource),
+            options.width.is_none() || matches!(channels, Channels::StereoSource { .. }),
             "--width needs one stereo source, and the input has {count} channel(s)"
         );
         Ok(Self { options, channels, path })
@@ -149,40 +142,14 @@ impl<'a> Mix<'a> {
 
     /// Places the channels as they are at a time.
     pub fn arrange(&self, scene: &mut Scene, seconds: f64, gain: f32) {
-        let Options { azimuth, elevation, distance, width, .. } = self.options;
-        let fixed = [azimuth, elevation].map(|angle| angle.unwrap_or(0.0));
-        let place = |source| {
-            let (direction, metres) =
-                self.path.as_ref().map_or((Direction::new(fixed[0], fixed[1]), None), |path| {
-                    path.at(source, seconds)
-                });
-            Placement { direction, distance_metres: metres.or(*distance).unwrap_or(1.0), gain }
-        };
-        match self.channels {
-            Channels::Objects(count) => {
-                (0..count).for_each(|source| scene.signals[source] = Signal::Point(place(source)))
-            }
-            Channels::StereoSource => {
-                let centre = place(0);
-                let [azimuth, elevation] = if self.is_moving() {
-                    [centre.direction.azimuth(), centre.direction.elevation()]
-                } else {
-                    fixed
-                };
-                scene.signals[..2].copy_from_slice(&Placement::stereo_pair(
-                    azimuth,
-                    elevation,
-                    width.unwrap_or(0.0),
-                    centre.distance_metres,
-                    gain,
-                ));
-            }
-            Channels::Bed(bed) => scene
-                .signals
-                .iter_mut()
-                .zip(bed.speakers())
-                .for_each(|(signal, speaker)| *signal = speaker.signal(gain)),
-            Channels::Field(order) => scene.field = Some(Field { order, gain }),
-        }
+        let Options { azimuth, elevation, distance, .. } = *self.options;
+        self.channels.arrange(scene, gain, |source| {
+            let (direction, metres) = match &self.path {
+                Some(path) => path.at(source, seconds),
+                None => (Direction::new(azimuth.unwrap_or(0.0), elevation.unwrap_or(0.0)), None),
+            };
+            let distance_metres = metres.or(distance).unwrap_or(1.0);
+            Some(Placement { direction, distance_metres, gain: 1.0 })
+        });
     }
 }

@@ -64,6 +64,13 @@ impl Direction {
         Self([self.0[0], -self.0[1], self.0[2]])
     }
 
+    /// With `degrees` more azimuth, at the same elevation.
+    pub fn turned_left(self, degrees: f32) -> Self {
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        let [front, left, up] = self.0;
+        Self([cosine * front - sine * left, sine * front + cosine * left, up])
+    }
+
     /// The cosine of the angle between the two.
     #[inline]
     pub fn dot(self, other: Self) -> f32 {

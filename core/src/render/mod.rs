@@ -5,6 +5,7 @@
 mod ambisonics;
 mod audition;
 mod bank;
+mod channels;
 mod distance;
 mod doppler;
 mod ear_delay;
@@ -27,6 +28,7 @@ mod voice;
 pub use ambisonics::{MAX_ORDER, spherical_harmonics};
 pub use audition::Audition;
 pub use bank::FilterBank;
+pub use channels::Channels;
 pub use headphones::{Correction, Equaliser, Headphones};
 pub use kernel::Kernel;
 pub use layout::{Bed, Speaker};

@@ -19,23 +19,6 @@ impl Placement {
     pub fn at(direction: Direction) -> Self {
         Self { direction, distance_metres: 1.0, gain: 1.0 }
     }
-
-    /// The left and right halves of a stereo source, `width` degrees of azimuth apart.
-    pub fn stereo_pair(
-        azimuth: f32,
-        elevation: f32,
-        width: f32,
-        distance_metres: f32,
-        gain: f32,
-    ) -> [Signal; 2] {
-        [0.5, -0.5].map(|side| {
-            Signal::Point(Self {
-                direction: Direction::new(azimuth + side * width, elevation),
-                distance_metres,
-                gain: gain / 2.0,
-            })
-        })
-    }
 }
 
 /// What becomes of one input channel.

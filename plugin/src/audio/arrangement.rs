@@ -2,7 +2,7 @@
 
 use earprint_core::dsp::db_to_gain;
 use earprint_core::geometry::Direction;
-use earprint_core::render::{Field, MAX_SOURCES, Placement, RoomSettings, Scene, Signal};
+use earprint_core::render::{Channels, MAX_SOURCES, Placement, RoomSettings, Scene};
 
 use crate::parameters::{Layout, Parameters, checked};
 use crate::supply::Prepared;
@@ -40,35 +40,22 @@ impl Arrangement {
         }
         let (layout, gain, scene) =
             (parameters.layout.value(), db_to_gain(checked(&parameters.gain)), &mut self.scene);
-        scene.signals = [Signal::Off; MAX_SOURCES];
-        if !parameters.is_multi && self.inputs == 2 {
-            let [azimuth, elevation, distance_metres, _] = self.placed[0].0;
-            scene.signals[..2].copy_from_slice(&Placement::stereo_pair(
-                azimuth,
-                elevation,
-                checked(&parameters.width),
-                distance_metres,
-                gain,
-            ));
+        let channels = if !parameters.is_multi && self.inputs == 2 {
+            Channels::StereoSource { width: checked(&parameters.width) }
         } else if let Some(bed) = parameters.bed() {
-            scene
-                .signals
-                .iter_mut()
-                .zip(bed.speakers())
-                .for_each(|(signal, speaker)| *signal = speaker.signal(gain));
+            Channels::Bed(bed)
+        } else if let Some(order) = layout.order() {
+            Channels::Field { order }
         } else if layout == Layout::Objects {
-            let objects = parameters.objects.iter().take(self.inputs);
-            let has_solo = objects.clone().any(|object| object.solo.value());
-            for ((signal, object), (_, placement)) in
-                scene.signals.iter_mut().zip(objects).zip(&self.placed)
-            {
-                if object.is_heard(has_solo) {
-                    *signal =
-                        Signal::Point(Placement { gain: gain * placement.gain, ..*placement });
-                }
-            }
-        }
-        scene.field = layout.order().map(|order| Field { order, gain });
+            Channels::Objects(self.inputs)
+        } else {
+            Channels::Objects(0)
+        };
+        let mut objects = parameters.objects.iter().take(self.inputs);
+        let has_solo = objects.any(|object| object.solo.value());
+        channels.arrange(scene, gain, |index| {
+            parameters.objects[index].is_heard(has_solo).then_some(self.placed[index].1)
+        });
         scene.head = prepared
             .follower
             .as_ref()

@@ -12,7 +12,7 @@ pub use audio::AudioReader;
 pub use settings::{parse_settings, unknown_name};
 pub use table::{Column, Row, Table, spreadsheet_text};
 pub use text::{normalise_name, parse_number, read_text};
-pub use wav::WavWriter;
+pub use wav::{WavWriter, write_wav};
 
 /// The folder for Earprint's settings and the default profile.
 pub fn config_folder() -> Option<std::path::PathBuf> {

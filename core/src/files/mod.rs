@@ -9,7 +9,7 @@ mod wav;
 
 pub use atomic::{AtomicFile, write_atomically};
 pub use audio::AudioReader;
-pub use settings::{parse_settings, unknown_name};
+pub use settings::{parse_settings, parse_settings_with, unknown_name};
 pub use table::{Column, Row, Table, spreadsheet_text};
 pub use text::{normalise_name, parse_number, read_text};
 pub use wav::{WavWriter, write_wav};

@@ -3,17 +3,21 @@ use toml::{Table, Value};
 use super::normalise_name;
 use crate::{Error, Result, refuse};
 
+/// [`parse_settings_with`], for a file whose keys no title would be mistaken for.
+pub fn parse_settings(text: &str) -> Result<Table> {
+    parse_settings_with(text, |_| false)
+}
+
 /// Parses flat TOML as people type it: keys in any case, a title on top, and values such as
 /// `15,2` or `64 mm` without their quotes, which come back as text.
-pub fn parse_settings(text: &str) -> Result<Table> {
-    let strict = text.parse::<Table>().or_else(|_| tidy(text).parse());
-    let table = strict.map_err(|error: toml::de::Error| {
-        let tidied = tidy(text);
-        let before =
-            error.span().map_or(&[][..], |span| &tidied.as_bytes()[..span.start.min(tidied.len())]);
-        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-        Error::new(format!("line {line}: {}; write each line as name = value", error.message()))
-    })?;
+///
+/// `is_key` knows the file's keys, as [`normalise_name`] spells them. A line that begins with one
+/// is a setting that lacks its `=`, and not a title.
+pub fn parse_settings_with(text: &str, is_key: impl Fn(&str) -> bool) -> Result<Table> {
+    let table = match text.parse::<Table>() {
+        Ok(table) => table,
+        Err(_) => parse_tidied(&tidy(text, is_key))?,
+    };
     let mut settings = Table::new();
     for (key, value) in table {
         if settings.insert(normalise_name(&key), value).is_some() {
@@ -23,26 +27,55 @@ pub fn parse_settings(text: &str) -> Result<Table> {
     Ok(settings)
 }
 
-/// Keeps the line numbers, so that errors still point at the user's file.
-fn tidy(text: &str) -> String {
-    let mut in_title = true;
-    let lines = text.lines().map(|line| {
-        let Some((key, value)) = line.split_once('=').filter(|_| !line.trim().starts_with('#'))
-        else {
-            let is_title = in_title && !line.contains(|letter: char| letter.is_ascii_digit());
-            return if is_title { String::new() } else { line.to_owned() };
-        };
-        in_title = false;
-        let (key, value) = (normalise_name(key), value.trim());
-        if value.starts_with('[') || format!("key = {value}").parse::<Table>().is_ok() {
-            return format!("{key} = {value}");
+fn parse_tidied(text: &str) -> Result<Table> {
+    text.parse().map_err(|error: toml::de::Error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let index = text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        let line: String = text.lines().nth(index).unwrap_or_default().chars().take(60).collect();
+        Error::new(format!(
+            "line {}: `{}` cannot be read ({}); write each line as name = value, and begin a note \
+             with #",
+            index + 1,
+            line.trim(),
+            error.message()
+        ))
+    })
+}
+
+/// Makes TOML of each line by itself, so that errors still point at the user's file.
+fn tidy(text: &str, is_key: impl Fn(&str) -> bool) -> String {
+    let mut lines = Vec::new();
+    let mut has_setting = false;
+    for line in text.lines() {
+        let is_comment = line.trim_start().starts_with('#');
+        match line.split_once('=') {
+            Some((key, value)) if !is_comment => {
+                has_setting = true;
+                lines.push(format!("{} = {}", normalise_name(key), quoted(value.trim())));
+            }
+            _ if !has_setting && is_title(line, &is_key) => lines.push(String::new()),
+            _ => lines.push(line.to_owned()),
         }
-        let bare = value.split('#').next().unwrap_or_default().trim();
-        let bare =
-            bare.strip_prefix(['“', '„']).map_or(bare, |rest| rest.trim_end_matches(['”', '“']));
-        format!("{key} = {}", Value::from(bare))
-    });
-    lines.collect::<Vec<_>>().join("\n")
+    }
+    lines.join("\n")
+}
+
+/// A title is mere words. A number, a colon or a key at its start makes a line look like a setting.
+fn is_title(line: &str, is_key: impl Fn(&str) -> bool) -> bool {
+    let name = normalise_name(line);
+    let mut word_ends = name.match_indices('_').map(|(end, _)| end).chain([name.len()]);
+    let begins_with_key = word_ends.any(|end| is_key(&name[..end]));
+    !begins_with_key && !line.contains(|letter: char| letter.is_ascii_digit() || letter == ':')
+}
+
+/// The value as it is if TOML can read it, and otherwise as a string.
+fn quoted(value: &str) -> String {
+    if value.starts_with('[') || format!("key = {value}").parse::<Table>().is_ok() {
+        return value.to_owned();
+    }
+    let bare = value.split('#').next().unwrap_or_default().trim();
+    // Word processors turn quotation marks into these.
+    Value::from(bare.trim_matches(['“', '”', '„'])).to_string()
 }
 
 /// The error for a misspelt `name`, which suggests the closest of the `known` ones.
@@ -68,6 +101,19 @@ mod tests {
     fn a_line_without_its_equals_sign_is_named() {
         let error = parse_settings("seed = 3\nhead_width 15").unwrap_err();
         assert!(error.to_string().starts_with("line 2"), "{error}");
-        assert!(parse_settings("head_width: 15\nseed = 3").is_err());
+    }
+
+    #[test]
+    fn a_first_line_that_looks_like_a_setting_is_not_taken_for_a_title() {
+        let parse = |first: &str| {
+            let is_key = |key: &str| ["stimulus", "level_roving"].contains(&key);
+            parse_settings_with(&format!("{first}\n\nseed = 3"), is_key)
+        };
+        for line in ["conditions: KEMAR, Personal", "cuont 2", "Stimulus track", "level roving off"]
+        {
+            let message = parse(line).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("line 1: `{line}`")), "{message}");
+        }
+        assert_eq!(parse("The pilot's stimulus"), parse("# stimulus: 2"));
     }
 }

@@ -170,9 +170,6 @@ impl Row<'_> {
     /// The cell as the user wrote it, before [`spreadsheet_text`].
     pub fn text(&self, column: Column) -> Result<&str> {
         let cell = self.cell(column);
-        if cell.contains(char::REPLACEMENT_CHARACTER) {
-            refuse!("{} `{cell}` has unreadable letters; save the file as UTF-8", column.name);
-        }
         Ok(cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell))
     }
 
@@ -262,6 +259,14 @@ mod tests {
             let error = read(text).unwrap_err().to_string();
             assert!(error.starts_with(cause), "{error}");
         }
+    }
+
+    #[test]
+    fn a_letter_in_a_windows_code_page_costs_only_that_letter() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, b"name;target_angle\r\nJ\xfcrgen;30,5\r\n").unwrap();
+        let rows = crate::files::read_text(file.path(), 1, read).unwrap();
+        assert_eq!(rows, [("J\u{fffd}rgen".into(), 30.5)]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::Result;
+use crate::files::normalise_name;
 
 struct Definition {
     symbol: &'static str,
@@ -104,6 +105,27 @@ impl Measure {
         format!("{}{}", if self.is_right_ear() { "right_" } else { "" }, self.definition().key)
     }
 
+    /// Its name in the window, such as `Ear height`.
+    pub fn label(self) -> String {
+        let mut label = self.key().replace('_', " ").replace("pinna height", "ear height");
+        label[..1].make_ascii_uppercase();
+        label
+    }
+
+    /// The measurement with this key or label, in any spelling that `normalise_name` evens out.
+    /// The left ear's may have `left` before it.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = normalise_name(name);
+        let is_called = |measure: Self, name: &str| {
+            measure.key() == name || normalise_name(&measure.label()) == name
+        };
+        let mut left_ear = (BODY..BODY + EAR).map(Self);
+        match name.strip_prefix("left_") {
+            Some(plain) => left_ear.find(|&measure| is_called(measure, plain)),
+            None => Self::all().find(|&measure| is_called(measure, &name)),
+        }
+    }
+
     /// CIPIC's symbol, such as `x1` or `d5`.
     pub fn symbol(self) -> &'static str {
         self.definition().symbol
@@ -169,5 +191,21 @@ impl Measurements {
                 + self.either_ear(measure.other_ear().unwrap_or(measure))?)
                 / 2.0,
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_measurement_is_found_by_its_key_and_by_its_label() {
+        for measure in Measure::all() {
+            assert_eq!(Measure::named(&measure.key()), Some(measure));
+            assert_eq!(Measure::named(&measure.label()), Some(measure));
+        }
+        assert_eq!(Measure::named("Ear height"), Some(Measure::PINNA_HEIGHT));
+        assert_eq!(Measure::named("left_ear_height"), Some(Measure::PINNA_HEIGHT));
+        assert_eq!(Measure::named("left_head_width"), None);
     }
 }

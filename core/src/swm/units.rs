@@ -34,12 +34,11 @@ pub fn parse(measure: Measure, text: &str) -> Result<f32> {
     };
     let terms = terms(text, units).ok_or_else(unreadable)?;
     let value = match terms[..] {
-        [(_, Some(FOOT))]
-            if [".10", ".11", ",10", ",11"].iter().any(|inches| text.contains(inches)) =>
+        [(number, None | Some(FOOT))]
+            if measure == Measure::BODY_HEIGHT
+                && let Some(meant) = feet_and_inches(number, text) =>
         {
-            refuse!(
-                "{key} `{text}` could be decimal feet, or feet and inches; write it like 5 ft 10 in"
-            )
+            refuse!("{key} is `{text}`, which could be feet and inches; did you mean {meant}?")
         }
         [(number, unit)] => number * unit.unwrap_or(units[0]).0,
         [(feet, Some(FOOT)), (inches @ 0.0..12.0, Some(INCH) | None)] => {
@@ -68,6 +67,24 @@ pub fn parse(measure: Measure, text: &str) -> Result<f32> {
         possible.start(),
         possible.end()
     )
+}
+
+/// What a height such as `5.10` means to those who write the inches after a point.
+fn feet_and_inches(number: f64, text: &str) -> Option<String> {
+    let (_, after_point) = text.split_once(['.', ','])?;
+    let digits: String = after_point.chars().take_while(char::is_ascii_digit).collect();
+    let has_unit = digits.len() < after_point.len();
+    let feet = number.trunc();
+    match digits.parse::<u8>().ok()? {
+        _ if !(4.0..=7.0).contains(&feet) => None,
+        inches @ (10 | 11) => Some(format!("{feet} ft {inches} in")),
+        // `5.5 ft` says what it is.
+        _ if has_unit => None,
+        // TOML hands over 5.10 as the number 5.1.
+        1 => Some(format!("{feet} ft 10 in, or {feet} ft 1 in")),
+        inches @ ..12 => Some(format!("{feet} ft {inches} in")),
+        _ => None,
+    }
 }
 
 /// Splits the text into numbers, each with the unit that follows it.
@@ -141,6 +158,23 @@ mod tests {
         assert!(message(Measure::BODY_HEIGHT, "1,78").ends_with("1.78 m?"));
         assert!(message(Measure::BODY_HEIGHT, "70").ends_with("70 in?"));
         assert!(message(Measure::HEAD_WIDTH, "6").ends_with("6 in?"));
+    }
+
+    #[test]
+    fn inches_after_a_point_are_asked_about() {
+        for (text, meant) in [
+            ("5.10", "5 ft 10 in?"),
+            ("5,10 ft", "5 ft 10 in?"),
+            ("5.11'", "5 ft 11 in?"),
+            ("5.1", "5 ft 10 in, or 5 ft 1 in?"),
+            ("6.2", "6 ft 2 in?"),
+            ("5.75", "5.75 ft?"),
+        ] {
+            let message = parse(Measure::BODY_HEIGHT, text).unwrap_err().to_string();
+            assert!(message.ends_with(&format!("did you mean {meant}")), "{message}");
+        }
+        assert_eq!(parse(Measure::BODY_HEIGHT, "5.5 ft"), Ok(167.64));
+        assert_eq!(parse(Measure::PINNA_HEIGHT, "5.10"), Ok(5.1));
     }
 
     #[test]

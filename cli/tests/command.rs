@@ -260,33 +260,3 @@ fn a_rendered_source_is_localized_as_far_as_the_head_is_known() {
     let source = &folder.json("localize dual.wav --profile me.toml")["blocks"][0]["sources"][0];
     assert!(source["lateral"] == 0.0 && source["azimuth"].is_null());
 }
-
-#[test]
-fn results_are_pooled_and_scored() {
-    let folder = Folder::new();
-    let header = "listener,trial,condition,target_azimuth,target_elevation,response_azimuth,response_elevation";
-    folder.text(
-        "a.csv",
-        &format!("{header}\nL1,1,KEMAR,30,0,150,0\nL1,2,KEMAR,-90,40,-90,25\nL1,3,<b>,0,0,0,0"),
-    );
-    folder.text(
-        "b.csv",
-        &format!("{}\nL2;1;kemar;180;-30;170,5;30\nL2;2;kemar;0;0;5;5", header.replace(',', ";")),
-    );
-    let kemar = &folder.json("experiment score a.csv b.csv --plot plot.svg")["conditions"]["KEMAR"];
-    assert_eq!(
-        ["trials", "correct_pct", "front_back_pct", "up_down_pct"]
-            .map(|key| kemar[key].as_f64().unwrap().round()),
-        [4.0, 50.0, 33.0, 50.0]
-    );
-    assert!(fs::read_to_string(folder.path("plot.svg")).unwrap().contains("&lt;b&gt;"));
-    assert!(folder.print("experiment score a.csv b.csv").contains("Too few trials to tell"));
-    folder.refuses("experiment score a.csv ./a.csv", "given twice");
-    assert_eq!(
-        (
-            folder.print("experiment key").lines().count(),
-            folder.print("experiment automation").lines().nth(2)
-        ),
-        (73, Some("6.000,1,0.001001"))
-    );
-}

@@ -30,6 +30,10 @@ pub struct ImportedHrtf {
     pub coverage: Coverage,
     /// Little-endian records in base 64.
     data: String,
+    /// What equalisation took from the left ear and then the right, in steps for each bin.
+    /// Empty in what version 0.1.0 stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<i16>,
 }
 
 impl ImportedHrtf {
@@ -66,8 +70,11 @@ impl ImportedHrtf {
             filled: fill_gaps(&mut spectra),
             mirrored: file.mirrored,
         };
-        let data = encode(HrtfSet::new(spectra)?.spectra());
-        let imported = Self { name: name.to_owned(), credit: file.credit, coverage, data };
+        let measured_db = spectra.db.clone();
+        let equalised = HrtfSet::new(spectra)?;
+        let data = encode(equalised.spectra());
+        let removed = encode_removed(measured_db - &equalised.spectra().db);
+        let imported = Self { name: name.to_owned(), credit: file.credit, coverage, data, removed };
         imported.hrtf().map(|_| imported)
     }
 
@@ -104,6 +111,15 @@ impl ImportedHrtf {
         })
         .map_err(|_| damaged())
     }
+
+    /// With the file's own frequency response, which [`Self::hrtf`] equalises away.
+    pub fn unequalised(&self) -> Result<HrtfSet> {
+        let levels = self.removed.iter().map(|&steps| f32::from(steps) / STEPS_PER_DB).collect();
+        let Ok(removed_db) = ndarray::Array2::from_shape_vec((2, BINS), levels) else {
+            refuse!("only the equalised form of {} is stored; load the file again", self.name);
+        };
+        Ok(self.hrtf()?.coloured(&removed_db))
+    }
 }
 
 fn encode(spectra: &Spectra) -> String {
@@ -117,6 +133,13 @@ fn encode(spectra: &Spectra) -> String {
         );
     }
     BASE64_STANDARD.encode(steps.into_iter().flat_map(i16::to_le_bytes).collect::<Vec<_>>())
+}
+
+/// Equalisation takes the same from every direction. Its overall gain is left out.
+fn encode_removed(removed_db: Array3<f32>) -> Vec<i16> {
+    let common = removed_db.sum_axis(ndarray::Axis(0)) / removed_db.dim().0 as f32;
+    let gain_db = common.sum() / common.len() as f32;
+    common.iter().map(|db| ((db - gain_db) * STEPS_PER_DB).round() as i16).collect()
 }
 
 fn to_steps(direction: Direction) -> [i16; 2] {

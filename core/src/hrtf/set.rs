@@ -54,6 +54,18 @@ impl HrtfSet {
         Ok(Self { spectra, mesh })
     }
 
+    /// With a response for each ear (ear, bin) added to every direction, which undoes the
+    /// equalisation. One gain then keeps the power of pink noise as it was, so that the head is
+    /// no louder for it.
+    pub fn coloured(mut self, db: &Array2<f32>) -> Self {
+        let relative = db - db.fold(f32::MIN, |most, &level| most.max(level));
+        let pink = Array2::from_shape_fn((2, BINS), |(_, bin)| 1.0 / bin.max(1) as f32);
+        let power = (relative.mapv(db_to_power) * &pink).sum() / pink.sum();
+        self.spectra.db += &(relative - power_to_db(power));
+        self.spectra.db.mapv_inplace(|db| db.min(MAX_GAIN_DB));
+        self
+    }
+
     pub fn spectra(&self) -> &Spectra {
         &self.spectra
     }

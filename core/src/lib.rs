@@ -11,6 +11,7 @@ pub mod files;
 #[cfg(test)]
 mod fuzz;
 pub mod geometry;
+pub mod heads;
 pub mod hrtf;
 pub mod localize;
 pub mod render;

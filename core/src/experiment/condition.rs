@@ -1,4 +1,5 @@
 use crate::files::normalise_name;
+use crate::swm::Method;
 
 /// The heads that a listener can be given: the choices of the plugin's `HRTF` parameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,18 @@ impl Condition {
     pub fn from_name(name: &str) -> Option<Self> {
         let plain = |name: &str| normalise_name(name).replace('_', "");
         Self::ALL.into_iter().find(|condition| plain(condition.name()) == plain(name))
+    }
+
+    /// `None` for a SOFA slot.
+    pub fn method(self) -> Option<Method> {
+        match self {
+            Self::Personal => Some(Method::Personal),
+            Self::PublishedSwm => Some(Method::Published),
+            Self::SparseWeights => Some(Method::Sparse),
+            Self::AverageHead => Some(Method::Average),
+            Self::Kemar => Some(Method::Kemar),
+            Self::SofaA | Self::SofaB => None,
+        }
     }
 
     pub fn sofa_slot(self) -> Option<usize> {

@@ -88,6 +88,11 @@ impl ImportedHrtf {
         Ok(versions)
     }
 
+    /// The directions, spectra and ITDs as they are stored, which alone decide what plays.
+    pub fn stored_form(&self) -> &str {
+        &self.data
+    }
+
     /// Fails if the stored form has been damaged.
     pub fn hrtf(&self) -> Result<HrtfSet> {
         let damaged = || Error::new(format!("the stored copy of {} is damaged", self.name));

@@ -5,6 +5,7 @@ mod key;
 mod plan;
 mod plot;
 mod results;
+pub mod run;
 mod score;
 mod session;
 mod trials;

@@ -42,7 +42,11 @@ impl Interpolator {
 
     /// The samples that a line must keep for any ITD.
     pub fn history(&self) -> usize {
-        ((MAX_ITD_SECONDS * self.rate) as usize + WIDTH).next_multiple_of(16)
+        Self::history_at(self.rate)
+    }
+
+    pub fn history_at(rate: f32) -> usize {
+        ((MAX_ITD_SECONDS * rate) as usize + WIDTH).next_multiple_of(16)
     }
 
     /// The delay of each ear in samples, beyond the look-ahead. Past the knee the nearer ear gets none.

@@ -71,14 +71,14 @@ impl Renderer {
 
     /// How long the output goes on after the input has ended.
     pub fn tail_frames(&self, scene: &Scene) -> usize {
-        let travel = scene.signals.iter().map(|signal| match signal {
-            Signal::Point(source) if scene.doppler => {
-                Doppler::delay(source.distance_metres, self.rate) as usize
-            }
-            _ => 0,
-        });
-        let filters = 2 * filter_length(self.rate) + self.interpolator.history();
-        filters + travel.max().unwrap_or(0) + self.room.tail_frames(&scene.room)
+        // A room that has just been turned off still rings.
+        let has_room = scene.room.amount > 0.0 || self.room.is_excited();
+        tail_frames(scene, has_room, self.rate)
+    }
+
+    /// The same for a renderer that has yet to start.
+    pub fn first_tail_frames(scene: &Scene, rate: f32) -> usize {
+        tail_frames(scene, scene.room.amount > 0.0, rate)
     }
 
     /// The most frames that [`Renderer::render`] can take next.
@@ -130,6 +130,18 @@ impl Renderer {
             start = end;
         }
     }
+}
+
+fn tail_frames(scene: &Scene, has_room: bool, rate: f32) -> usize {
+    let travel = scene.signals.iter().map(|signal| match signal {
+        Signal::Point(source) if scene.doppler => {
+            Doppler::delay(source.distance_metres, rate) as usize
+        }
+        _ => 0,
+    });
+    let filters = 2 * filter_length(rate) + Interpolator::history_at(rate);
+    let room = if has_room { Room::tail_frames(&scene.room, rate) } else { 0 };
+    filters + travel.max().unwrap_or(0) + room
 }
 
 struct Span<'a> {

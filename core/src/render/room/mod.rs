@@ -49,9 +49,13 @@ impl Room {
     }
 
     /// Until the reverberation has fallen by 90 dB.
-    pub fn tail_frames(&self, settings: &RoomSettings) -> usize {
+    pub fn tail_frames(settings: &RoomSettings, rate: f32) -> usize {
         let seconds = reflections::LONGEST_SECONDS + 1.5 * settings.decay_seconds;
-        if settings.amount > 0.0 || self.is_excited { (seconds * self.rate) as usize } else { 0 }
+        (seconds * rate) as usize
+    }
+
+    pub fn is_excited(&self) -> bool {
+        self.is_excited
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use earprint_core::render::FilterBank;
 use earprint_core::swm::{CREDIT, Method, Profile};
 use parking_lot::Mutex;
 
-use crate::state::State;
+use crate::project::state::State;
 
 static IN_USE: Mutex<Vec<Weak<Head>>> = Mutex::new(Vec::new());
 

@@ -7,12 +7,12 @@ use earprint_core::swm::Profile;
 use nice_plug::prelude::{ParamPtr, Params};
 use parking_lot::Mutex;
 
-use crate::analysis::Analysis;
-use crate::live::Live;
-use crate::parameters::Parameters;
-use crate::state::{Saved, State};
-use crate::supply::Supply;
-use crate::worker::Worker;
+use crate::engine::live::Live;
+use crate::engine::supply::Supply;
+use crate::host::parameters::Parameters;
+use crate::project::state::{Saved, State};
+use crate::services::analysis::Analysis;
+use crate::services::worker::Worker;
 
 /// The instances that share this copy of the library.
 static ALL: Mutex<Vec<Weak<Instance>>> = Mutex::new(Vec::new());

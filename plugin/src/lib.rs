@@ -1,24 +1,20 @@
 //! The Earprint plugins. [`Instance`] is what the threads of one plugin share; `audio` runs on the
 //! audio thread, `supply` and `worker` make its filters, `analysis` listens, and `editor` draws.
 
-mod analysis;
-mod audio;
 mod editor;
+mod engine;
 mod heads;
+mod host;
 mod instance;
-mod live;
-mod parameters;
-mod state;
-mod supply;
-mod tracker;
-mod worker;
+mod project;
+mod services;
 
 use std::sync::Arc;
 
 use nice_plug::prelude::*;
 
-use self::audio::Engine;
 pub use self::editor::{Editor, loop_on_opening};
+use self::engine::Engine;
 pub use self::instance::Instance;
 
 pub type Earprint = Binaural<false>;

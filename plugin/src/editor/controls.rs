@@ -8,7 +8,7 @@ use nice_plug::context::gui::GuiContext;
 use nice_plug::prelude::{BoolParam, Enum, EnumParam, FloatParam, Param, ParamPtr};
 
 use super::theme;
-use crate::parameters::{checked, parse_with_unit};
+use crate::host::parameters::{checked, parse_with_unit};
 
 const LABEL_WIDTH: f32 = 78.0;
 const FIELD_WIDTH: f32 = 66.0;

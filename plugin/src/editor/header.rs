@@ -103,7 +103,7 @@ pub fn status(ui: &mut Ui, view: &View) {
         ui.colored_label(theme::RED, "Earprint hit an internal fault and went on. Save your project, and check what it plays.");
     }
     let has_correction = state.headphones.as_ref().is_some_and(|headphones| headphones.is_on);
-    let has_audition = instance.live.sound.load() != crate::live::Sound::Track;
+    let has_audition = instance.live.sound.load() != crate::engine::live::Sound::Track;
     let extras = [
         (has_correction, "the headphone correction"),
         (state.tracking.is_on, "live head tracking"),

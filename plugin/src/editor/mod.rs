@@ -6,9 +6,9 @@ mod drawings;
 mod header;
 mod panels;
 mod picker;
+mod placing;
 mod plot;
-mod scene;
-mod test;
+mod study;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -25,10 +25,10 @@ pub use panels::compare::loop_on_opening;
 use self::controls::Host;
 use self::picker::Picker;
 use crate::Instance;
-use crate::live::Sound;
-use crate::parameters::Parameters;
-use crate::state::State;
-use crate::supply::Prepared;
+use crate::engine::live::Sound;
+use crate::engine::supply::Prepared;
+use crate::host::parameters::Parameters;
+use crate::project::state::State;
 
 const SIDE_PANEL_WIDTH: f32 = 410.0;
 /// Often enough to keep alive what the editor has asked the audio thread to play.
@@ -70,10 +70,10 @@ pub struct Editor {
     picker: Picker,
     tab: Tab,
     meters: header::Meters,
-    scene: scene::Scene,
+    scene: placing::Placing,
     listener: panels::listener::Listener,
     localizer: panels::localizer::Localizer,
-    test: test::Test,
+    test: study::Test,
     edits_seen: u64,
     is_first_frame: bool,
 }

@@ -19,8 +19,8 @@ use parking_lot::Mutex;
 
 use super::Editor;
 use crate::Instance;
-use crate::audio::Engine;
-use crate::parameters::Hrtf;
+use crate::engine::Engine;
+use crate::host::parameters::Hrtf;
 
 const RATE: f32 = 48_000.0;
 const BLOCK: usize = 512;
@@ -184,7 +184,7 @@ impl Studio {
 
     fn automate<P: Param>(
         &self,
-        parameter: impl Fn(&crate::parameters::Parameters) -> &P,
+        parameter: impl Fn(&crate::host::parameters::Parameters) -> &P,
         value: P::Plain,
     ) {
         let parameter = parameter(&self.instance.parameters);
@@ -353,7 +353,7 @@ fn an_audition_sound_stops_with_the_editor() {
     studio.click("Orbit");
     (0..10).for_each(|_| studio.step());
     assert!(energy(&studio.heard[0]) > 1.0 && studio.instance.serialize_fields() == saved);
-    std::thread::sleep(crate::live::Heartbeat::PATIENCE);
+    std::thread::sleep(crate::engine::live::Heartbeat::PATIENCE);
     (0..2).for_each(|_| studio.play_block());
     studio.heard = Default::default();
     (0..100).for_each(|_| studio.play_block());

@@ -15,10 +15,10 @@ use crate::editor::controls::{button, label};
 use crate::editor::picker::file_name;
 use crate::editor::plot::{Axis, Plot};
 use crate::editor::{View, theme};
-use crate::live::Sound;
-use crate::parameters::Hrtf;
-use crate::state::Headphones;
-use crate::supply::Clip;
+use crate::engine::live::Sound;
+use crate::engine::supply::Clip;
+use crate::host::parameters::Hrtf;
+use crate::project::state::Headphones;
 
 /// A looped file is held in memory: a stereo one may last half an hour.
 const LOOP_CHANNEL_SECONDS: u32 = 3600;

@@ -5,13 +5,13 @@ use earprint_core::geometry::{Direction, nearest};
 use earprint_core::localize::{Classifier, Model, Source, Verdict};
 use egui::{ProgressBar, Ui, vec2};
 
-use crate::analysis::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings, Training};
 use crate::editor::controls::{Setting, button, choice, label};
 use crate::editor::picker::file_name;
 use crate::editor::plot::{AZIMUTH, Axis, ELEVATION, Plot};
 use crate::editor::{View, theme};
-use crate::parameters::Layout;
-use crate::state::AnalysisSettings;
+use crate::host::parameters::Layout;
+use crate::project::state::AnalysisSettings;
+use crate::services::analysis::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings, Training};
 
 /// The map has a point every 5°.
 const COLUMNS: usize = 73;

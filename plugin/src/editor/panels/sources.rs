@@ -2,9 +2,9 @@ use earprint_core::geometry::wrap_degrees;
 use egui::{Button, TextEdit, Ui, vec2};
 
 use crate::editor::controls::button;
-use crate::editor::scene::channels;
+use crate::editor::placing::channels;
 use crate::editor::{View, theme};
-use crate::parameters::Layout;
+use crate::host::parameters::Layout;
 
 const FIELD: f32 = 52.0;
 

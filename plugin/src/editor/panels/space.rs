@@ -2,7 +2,7 @@ use egui::Ui;
 
 use crate::editor::controls::{button, choice, count, label};
 use crate::editor::{View, theme};
-use crate::tracker::Preset;
+use crate::services::tracker::Preset;
 
 pub fn show(ui: &mut Ui, view: &View) {
     let (parameters, host) = (view.parameters, view.host);

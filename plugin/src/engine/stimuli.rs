@@ -11,8 +11,8 @@ use super::arrangement::Arrangement;
 use super::fade::Fade;
 use super::player::Player;
 use crate::Instance;
-use crate::live::{Cue, Sound};
-use crate::supply::{Clip, Prepared};
+use crate::engine::live::{Cue, Sound};
+use crate::engine::supply::{Clip, Prepared};
 
 /// `None` while the transport stands still; within that, its sample position if the host gives one.
 pub type Position = Option<Option<i64>>;

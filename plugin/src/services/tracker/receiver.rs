@@ -112,7 +112,7 @@ impl Drop for Receiver {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tracker::Follower;
+    use crate::services::tracker::Follower;
 
     #[test]
     fn a_busy_port_is_explained_and_a_free_one_is_shared() {

@@ -10,8 +10,8 @@ use egui::{Align2, Color32, Stroke, Ui, vec2};
 use super::dial::{Dial, Side};
 use super::header::Meters;
 use super::{View, theme};
-use crate::live::Sound;
-use crate::parameters::{Layout, Object, checked};
+use crate::engine::live::Sound;
+use crate::host::parameters::{Layout, Object, checked};
 
 /// The shares of a dial's radius at the nearest and the farthest distance.
 const REACH: [f32; 2] = [0.26, 0.95];
@@ -22,7 +22,7 @@ const DETENT: f32 = 0.07;
 const MARKER: f32 = 9.0;
 
 #[derive(Default)]
-pub struct Scene {
+pub struct Placing {
     pub selected: usize,
     /// Whether the press that is going on moves the selected source.
     is_holding: Option<bool>,
@@ -35,7 +35,7 @@ struct Marker {
     is_heard: bool,
 }
 
-impl Scene {
+impl Placing {
     pub fn show(&mut self, ui: &mut Ui, view: &View, meters: &Meters) {
         let (parameters, live) = (view.parameters, &view.instance.live);
         self.selected = self.selected.min(channels(view) - 1).min(parameters.objects.len() - 1);

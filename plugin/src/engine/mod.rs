@@ -2,8 +2,10 @@
 
 mod arrangement;
 mod fade;
+pub mod live;
 mod player;
 mod stimuli;
+pub mod supply;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,9 +20,9 @@ use self::arrangement::Arrangement;
 use self::fade::Fade;
 use self::stimuli::{Position, Stimuli};
 use crate::Instance;
-use crate::analysis::Tap;
-use crate::parameters::Layout;
-use crate::supply::Prepared;
+use crate::engine::supply::Prepared;
+use crate::host::parameters::Layout;
+use crate::services::analysis::Tap;
 
 const CROSSFADE_SECONDS: f32 = 0.01;
 /// Below -80 dB the meters show nothing, so the editor can rest.
@@ -174,7 +176,7 @@ impl Engine {
     }
 
     /// Returns the highest level. The meters stay still while they could give a trial away.
-    fn meter(&self, channels: &[&mut [f32]], peaks: &[crate::live::Peak]) -> f32 {
+    fn meter(&self, channels: &[&mut [f32]], peaks: &[crate::engine::live::Peak]) -> f32 {
         let levels = channels.iter().zip(peaks).filter(|_| !self.stimuli.is_blind()).map(
             |(channel, peak)| {
                 let level = f32::from_bits(

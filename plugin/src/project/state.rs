@@ -12,7 +12,7 @@ use earprint_core::swm::Profile;
 use earprint_core::{Error, Result, refuse};
 use serde::{Deserialize, Serialize};
 
-use crate::tracker::Tracking;
+use crate::services::tracker::Tracking;
 
 const VERSION: u64 = 1;
 const STATE_FIELD: &str = "earprint";

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use crate::Instance;
 use crate::heads::{Head, playing};
-use crate::tracker::{Follower, Receiver};
+use crate::services::tracker::{Follower, Receiver};
 
 /// What the editor shows is made at this rate until a host names one.
 const USUAL_RATE: f32 = 48_000.0;

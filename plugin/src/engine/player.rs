@@ -5,7 +5,7 @@ use earprint_core::render::{Placement, Rendered, Renderer, Scene, Signal, TICK, 
 
 use super::Mix;
 use super::fade::Fade;
-use crate::supply::Prepared;
+use crate::engine::supply::Prepared;
 
 const FADE_SECONDS: f32 = 0.005;
 

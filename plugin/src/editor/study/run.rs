@@ -11,7 +11,7 @@ use super::{fits, take_answer};
 use crate::editor::controls::button;
 use crate::editor::dial::{Dial, Side};
 use crate::editor::{View, theme};
-use crate::live::{Cue, Sound};
+use crate::engine::live::{Cue, Sound};
 
 const KEY_STEP_DEGREES: f32 = 5.0;
 

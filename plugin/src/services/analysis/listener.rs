@@ -8,8 +8,8 @@ use earprint_core::localize::{Estimate, Localizer, Model, Verdict};
 use super::trainer::{Subject, Trainer};
 use super::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings};
 use crate::Instance;
-use crate::parameters::Layout;
-use crate::state::AnalysisSettings;
+use crate::host::parameters::Layout;
+use crate::project::state::AnalysisSettings;
 
 const POLL: Duration = Duration::from_millis(20);
 /// After this long without a sample, the host has stopped.

@@ -19,7 +19,7 @@ use super::controls::{button, label};
 use super::picker::file_name;
 use super::{View, theme};
 use crate::Instance;
-use crate::state::State;
+use crate::project::state::State;
 
 const MODES: [(Mode, &str, &str); 3] = [
     (

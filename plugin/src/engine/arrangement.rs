@@ -4,8 +4,8 @@ use earprint_core::dsp::db_to_gain;
 use earprint_core::geometry::Direction;
 use earprint_core::render::{Channels, MAX_SOURCES, Placement, RoomSettings, Scene};
 
-use crate::parameters::{Layout, Parameters, checked};
-use crate::supply::Prepared;
+use crate::engine::supply::Prepared;
+use crate::host::parameters::{Layout, Parameters, checked};
 
 pub struct Arrangement {
     pub scene: Scene,

@@ -1,0 +1,3 @@
+pub mod analysis;
+pub mod tracker;
+pub mod worker;

@@ -10,6 +10,21 @@ pub struct Biquad {
 pub type BiquadState = [f64; 2];
 
 impl Biquad {
+    /// Passes its input unchanged.
+    pub const IDENTITY: Self = Self { b: [1.0, 0.0, 0.0], a: [0.0; 2] };
+
+    /// The bilinear transform of an analogue filter, which keeps its response at `hz`. Each
+    /// polynomial has the coefficients of 1, s and s², with s = j at `hz`.
+    pub fn from_prototype(numerator: [f64; 3], denominator: [f64; 3], hz: f64, rate: f64) -> Self {
+        let warped = (TAU / 2.0 * hz / rate).tan();
+        let [b, a] = [numerator, denominator].map(|[constant, linear, square]| {
+            let constant = constant * warped * warped;
+            let linear = linear * warped;
+            [constant + linear + square, 2.0 * (constant - square), constant - linear + square]
+        });
+        Self { b: b.map(|b| b / a[0]), a: [a[1] / a[0], a[2] / a[0]] }
+    }
+
     fn design(hz: f64, q: f64, rate: f64, formula: impl Fn(f64, f64) -> [[f64; 3]; 2]) -> Self {
         let (sin, cos) = (TAU * hz / rate).sin_cos();
         let [b, a] = formula(cos, sin / (2.0 * q));

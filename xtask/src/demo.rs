@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use earprint_core::dsp::{NoiseBursts, energy};
-use earprint_core::files::WavWriter;
+use earprint_core::files::write_wav;
 use earprint_core::geometry::wrap_degrees;
 use earprint_tests::{Plugin, PluginEntry};
 
@@ -50,9 +50,7 @@ pub fn run() -> Result<()> {
     );
 
     let path = crate::workspace().join("demo.wav");
-    let mut file = WavWriter::create(&path, RATE as u32, 0)?;
-    file.write(&ears[0], &ears[1])?;
-    file.finish()?;
+    write_wav(&path, RATE as u32, &ears)?;
     println!(
         "\nPlay this on headphones. Noise goes round your head to the left, then over it:\n  {}\n",
         path.display()

@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::Condition;
 use crate::files::{
-    normalise_name, parse_number, parse_settings, read_text, unknown_name, write_atomically,
+    normalise_name, parse_number, parse_settings_with, read_text, unknown_name, write_atomically,
 };
 use crate::{Error, Result, refuse};
 
@@ -112,7 +112,8 @@ impl Plan {
 
     /// What is left out comes from the quick preset.
     pub fn parse(text: &str) -> Result<Self> {
-        let (mut plan, settings) = (Self::default(), parse_settings(text)?);
+        let mut plan = Self::default();
+        let settings = parse_settings_with(text, |key| KEYS.contains(&key))?;
         if settings.is_empty() {
             refuse!("it holds no plan; write each line as name = value");
         }

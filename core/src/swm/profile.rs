@@ -5,11 +5,13 @@ use toml::Value;
 
 use super::{Measure, Measurements};
 use crate::files::{
-    config_folder, parse_number, parse_settings, read_text, unknown_name, write_atomically,
+    config_folder, parse_number, parse_settings_with, read_text, unknown_name, write_atomically,
 };
 use crate::{Error, Result, refuse};
 
 const TRIMS: [&str; 2] = ["ear_size_trim", "head_size_trim"];
+/// The trims as the window calls them.
+const TRIM_LABELS: [&str; 2] = ["ear_size", "head_size"];
 
 /// A listener, as a TOML file or a project keeps them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,7 +42,8 @@ impl Profile {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let settings = parse_settings(text)?;
+        let is_key = |key: &str| key == "name" || Measure::named(key).is_some();
+        let settings = parse_settings_with(text, is_key)?;
         if settings.is_empty()
             && text.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
         {
@@ -60,14 +63,12 @@ impl Profile {
     }
 
     fn set(&mut self, key: &str, text: &str) -> Result<()> {
-        let left = |measure: &Measure| measure.other_ear().is_some() && !measure.is_right_ear();
-        let named = |measure: &Measure| {
-            measure.key() == key || (left(measure) && format!("left_{}", measure.key()) == key)
-        };
-        if let Some(measure) = Measure::all().find(named) {
+        let trim = TRIM_LABELS.iter().position(|label| *label == key);
+        let key = trim.map_or(key, |index| TRIMS[index]);
+        if let Some(measure) = Measure::named(key) {
             if self.measurements.get(measure).is_some() {
                 refuse!(
-                    "{0} and left_{0} are one measurement; keep one, or name the other right_{0}",
+                    "{key} and an earlier line are one measurement, {0}; keep one, or name the other ear's right_{0}",
                     measure.key()
                 );
             }
@@ -151,7 +152,7 @@ mod tests {
     fn an_unknown_key_suggests_the_right_one() {
         for (key, meant) in [
             ("pina_height", "pinna_height"),
-            ("ear_height", "pinna_height"),
+            ("ear_width", "pinna_width"),
             ("height", "body_height"),
             ("shoulders", "shoulder_width"),
         ] {
@@ -178,5 +179,12 @@ mod tests {
             }
             prop_assert_eq!(Profile::parse(&profile.to_toml()), Ok(profile));
         }
+    }
+
+    #[test]
+    fn the_window_s_labels_are_keys() {
+        let keys = Profile::parse("body_height = 195\npinna_height = 7.2\near_size_trim = 3");
+        assert!(keys.is_ok());
+        assert_eq!(Profile::parse("Body height = 195\nEar height = 7.2\nEar size = 3%"), keys);
     }
 }

@@ -1,123 +1,158 @@
+//! What the threads of one plugin share.
+
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Weak};
 
+use earprint_core::Result;
+use earprint_core::hrtf::RATES;
 use earprint_core::swm::Profile;
 use nice_plug::prelude::{ParamPtr, Params};
 use parking_lot::Mutex;
 
-use crate::engine::live::Live;
+use crate::engine::Engine;
+use crate::engine::live::{Live, Sound};
 use crate::engine::supply::Supply;
+use crate::host::bus::Bus;
+use crate::host::gestures::Gestures;
 use crate::host::parameters::Parameters;
-use crate::project::state::{Saved, State};
+use crate::host::values::{Pending, Values};
+use crate::project::{Edit, Project, State};
 use crate::services::analysis::Analysis;
+use crate::services::clip::Clips;
+use crate::services::dialog::Dialog;
+use crate::services::study::Study;
+use crate::services::tracker::Tracker;
 use crate::services::worker::Worker;
 
 /// The instances that share this copy of the library.
 static ALL: Mutex<Vec<Weak<Instance>>> = Mutex::new(Vec::new());
 
-/// What the threads of one plugin share. The audio thread takes none of its locks.
+/// The audio thread uses `parameters`, `bus`, `live` and the supply's inbox, and takes no lock.
 pub struct Instance {
-    pub(crate) parameters: Parameters,
-    pub(crate) live: Live,
-    pub(crate) supply: Supply,
-    pub(crate) worker: Worker,
-    pub(crate) analysis: Analysis,
-    pub(crate) saved: Mutex<Saved>,
+    /// For the threads that it starts.
+    pub this: Weak<Self>,
+    pub parameters: Parameters,
+    pub bus: Bus,
+    pub gestures: Gestures,
+    pub project: Project,
+    pub live: Live,
+    pub supply: Supply,
+    pub worker: Worker,
+    pub analysis: Analysis,
+    pub tracker: Tracker,
+    pub clips: Clips,
+    pub dialog: Dialog,
+    pub study: Study,
     /// What the editor should tell the user about the last thing that was done.
-    pub(crate) notice: Mutex<Option<earprint_core::Result<String>>>,
-    /// Counts every change of the state, and apart from that the user's own.
-    pub(crate) revision: AtomicU64,
-    pub(crate) edits: AtomicU64,
+    pub notice: Mutex<Option<Result<String>>>,
 }
 
 impl Instance {
     /// Starts with the user's default profile, if there is one.
     pub fn new(is_multi: bool) -> Arc<Self> {
-        let instance = Arc::new(Self {
+        let (profile, notice) = match default_profile() {
+            Ok(profile) => (profile, None),
+            Err(error) => {
+                (Profile::default(), Some(Err(error.at("The default profile was not loaded"))))
+            }
+        };
+        let instance = Arc::new_cyclic(|this| Self {
+            this: this.clone(),
             parameters: Parameters::new(is_multi),
+            bus: Bus::new(if is_multi { 16 } else { 2 }),
+            gestures: Gestures::default(),
+            project: Project::new(State { profile, ..State::default() }),
             live: Live::default(),
             supply: Supply::default(),
-            worker: Worker::default(),
+            worker: Worker::new(this.clone()),
             analysis: Analysis::default(),
-            saved: Mutex::default(),
-            notice: Mutex::default(),
-            revision: AtomicU64::new(0),
-            edits: AtomicU64::new(0),
+            tracker: Tracker::default(),
+            clips: Clips::default(),
+            dialog: Dialog::default(),
+            study: Study::default(),
+            notice: Mutex::new(notice),
         });
-        let file = Profile::default_path().filter(|file| file.exists());
-        match file.and_then(|file| instance.guard(|| Profile::load(&file))) {
-            Some(Ok(profile)) => instance.saved.lock().state.profile = profile,
-            Some(Err(error)) => instance.tell(Err(error.at("The default profile was not loaded"))),
-            None => {}
-        }
         ALL.lock().push(Arc::downgrade(&instance));
         instance
     }
 
     /// Ends the instance's threads, and waits for them.
-    pub fn shut_down(self: &Arc<Self>) {
-        ALL.lock().retain(|other| other.as_ptr() != Arc::as_ptr(self));
+    pub fn shut_down(&self) {
+        ALL.lock().retain(|other| !std::ptr::eq(other.as_ptr(), self));
         self.analysis.shut_down();
         self.worker.shut_down();
     }
 
-    pub(crate) fn state(&self) -> State {
-        self.saved.lock().state.clone()
+    /// Has the filters ready when it returns. `None` at a rate that Earprint cannot render at.
+    pub fn activate(&self, inputs: usize, rate: f32) -> Option<Engine> {
+        let can_render = RATES.contains(&(rate as u32));
+        self.bus.inputs.store(inputs, Relaxed);
+        self.bus.refused_rate.store((!can_render).then_some(rate));
+        self.live.repaint.request_repaint();
+        if !can_render {
+            return None;
+        }
+        let prepared = self.supply.prepare(self, Some(rate));
+        if self.clips.needs_converting(rate) {
+            self.worker.refresh();
+        }
+        Some(Engine::new(prepared, inputs, self.analysis.new_tap(rate)))
+    }
+
+    pub fn open_editor(&self) {
+        self.live.is_editor_open.store(true, SeqCst);
+        self.analysis.wake(self);
+        self.worker.refresh();
+    }
+
+    /// What the editor had asked to hear ends here, and only here: a window that is merely slow
+    /// to paint changes nothing.
+    pub fn close_editor(&self) {
+        self.live.is_editor_open.store(false, SeqCst);
+        self.live.sound.store(Sound::Track);
+        self.study.pause_if_guided(self);
+        self.dialog.cancel();
+    }
+
+    /// The parameters as the host last set them.
+    pub fn values(&self) -> Values {
+        Values::read(&self.parameters, self.bus.inputs.load(Relaxed), &Pending::default())
     }
 
     /// Changes the state for the user. The sound follows as soon as the worker is done.
-    pub(crate) fn edit(self: &Arc<Self>, change: impl FnOnce(&mut State)) {
-        let mut saved = self.saved.lock();
-        let before = saved.state.clone();
-        change(&mut saved.state);
-        if saved.state != before {
-            saved.is_stand_in = false;
-            drop(saved);
-            self.count_edit();
+    pub fn edit(&self, edit: Edit) {
+        if self.project.apply(edit) {
+            self.worker.refresh();
         }
     }
 
-    /// Discards the last state that was set aside, or if it is `wanted` and readable, takes it up.
-    pub(crate) fn settle_set_aside(self: &Arc<Self>, is_wanted: bool) {
-        let mut saved = self.saved.lock();
-        if let Some(Ok(state)) =
-            saved.set_aside.pop().filter(|_| is_wanted).map(|aside| aside.state)
-        {
-            saved.state = Arc::unwrap_or_clone(state);
-        }
-        saved.is_stand_in = false;
-        drop(saved);
-        self.count_edit();
+    /// The other instances in this process that share this copy of the library.
+    pub fn others(&self) -> Vec<Arc<Self>> {
+        let mut all: Vec<_> = ALL.lock().iter().filter_map(Weak::upgrade).collect();
+        all.retain(|other| !std::ptr::eq(&**other, self));
+        all
     }
 
-    fn count_edit(self: &Arc<Self>) {
-        self.revision.fetch_add(1, SeqCst);
-        self.edits.fetch_add(1, SeqCst);
-        self.worker.refresh(self);
-    }
-
-    /// Gives this instance's profile to the others, and returns how many there are.
-    pub(crate) fn share_profile(self: &Arc<Self>) -> usize {
-        let all: Vec<_> = ALL.lock().iter().filter_map(Weak::upgrade).collect();
-        let profile = self.state().profile;
-        all.iter()
-            .filter(|other| !Arc::ptr_eq(other, self))
-            .map(|other| other.edit(|state| state.profile = profile.clone()))
-            .count()
-    }
-
-    pub(crate) fn tell(&self, notice: earprint_core::Result<String>) {
+    pub fn tell(&self, notice: Result<String>) {
         *self.notice.lock() = Some(notice);
         self.live.repaint.request_repaint();
     }
 
     /// Stops a panic short of the host, which it would take down. The editor then says so.
-    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         catch_unwind(AssertUnwindSafe(work))
             .inspect_err(|_| self.live.has_panicked.store(true, Relaxed))
             .ok()
+    }
+}
+
+fn default_profile() -> Result<Profile> {
+    match Profile::default_path() {
+        Some(file) if file.exists() => catch_unwind(|| Profile::load(&file))
+            .unwrap_or_else(|_| Err(earprint_core::Error::new("it is damaged"))),
+        _ => Ok(Profile::default()),
     }
 }
 
@@ -128,16 +163,15 @@ unsafe impl Params for Instance {
     }
 
     fn serialize_fields(&self) -> BTreeMap<String, String> {
-        self.guard(|| self.saved.lock().to_fields()).unwrap_or_default()
+        self.guard(|| self.project.save()).unwrap_or_default()
     }
 
     /// The host does not activate a plugin again after this, so the filters are made here, before
     /// the next sample.
     fn deserialize_fields(&self, fields: &BTreeMap<String, String>) {
         self.guard(|| {
-            let saved = Saved::from_fields(fields);
-            *self.saved.lock() = saved;
-            self.revision.fetch_add(1, SeqCst);
+            self.project.load(fields);
+            self.gestures.forget_released();
             if self.supply.newest().is_some() {
                 self.supply.prepare(self, None);
             }

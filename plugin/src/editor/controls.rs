@@ -1,61 +1,26 @@
 //! Controls. Each has a tooltip, and each number has its unit, typed entry and a reset.
 
-use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use egui::{Button, ComboBox, DragValue, Response, Slider, Ui, vec2};
-use nice_plug::context::gui::GuiContext;
-use nice_plug::prelude::{BoolParam, Enum, EnumParam, FloatParam, Param, ParamPtr};
+use nice_plug::prelude::{BoolParam, Enum, EnumParam, FloatParam, Param};
 
-use super::theme;
-use crate::host::parameters::{checked, parse_with_unit};
+use super::{View, theme};
+use crate::host::parameters::parse_with_unit;
 
 const LABEL_WIDTH: f32 = 78.0;
 const FIELD_WIDTH: f32 = 66.0;
 const RESET_WIDTH: f32 = 20.0;
 
-/// Sets parameters. A gesture lasts from a parameter's first change until the mouse is released.
-#[derive(Default)]
-pub struct Host {
-    context: Option<GuiContext>,
-    gestures: RefCell<Vec<Gesture>>,
-}
-
-#[derive(PartialEq)]
-struct Gesture(ParamPtr);
-
-impl Host {
-    pub fn connect(&mut self, context: GuiContext) {
-        self.end_gestures();
-        self.context = Some(context);
-    }
-
-    pub fn set<P: Param>(&self, parameter: &P, value: P::Plain) {
-        let Some(setter) = self.context.as_ref().map(GuiContext::param_setter) else { return };
-        let (mut gestures, gesture) = (self.gestures.borrow_mut(), Gesture(parameter.as_ptr()));
-        if !gestures.contains(&gesture) {
-            setter.begin_set_parameter(parameter);
-            gestures.push(gesture);
-        }
-        setter.set_parameter(parameter, value);
-    }
-
-    pub fn end_gestures(&self) {
-        for (Gesture(parameter), context) in
-            self.gestures.take().into_iter().zip(self.context.iter().cycle())
-        {
-            // SAFETY: the editor holds the instance, which owns the parameter.
-            unsafe { context.raw_end_set_parameter(parameter) };
-        }
-    }
-
+/// The controls for parameters.
+impl View<'_> {
     /// A row with the parameter's name, a slider, a field and a reset.
     pub fn slider(&self, ui: &mut Ui, parameter: &FloatParam, tip: &str) {
         ui.horizontal(|ui| {
             let name = label(ui, parameter.name(), tip);
             // The slider runs over the host's 0 to 1, shifted so that a signed range is not filled in.
             let shift = if parameter.preview_plain(0.0) < 0.0 { 0.5 } else { 0.0 };
-            let mut share = parameter.preview_normalized(checked(parameter)) - shift;
+            let mut share = parameter.preview_normalized(self.pending.number(parameter)) - shift;
             if track(ui, &mut share, -shift..=1.0 - shift)
                 .labelled_by(name.id)
                 .on_hover_text(tip)
@@ -64,7 +29,7 @@ impl Host {
                 self.set(parameter, parameter.preview_plain(share + shift));
             }
             self.field(ui, parameter, FIELD_WIDTH, tip);
-            if reset(ui, checked(parameter) != parameter.default_plain_value()) {
+            if reset(ui, self.pending.number(parameter) != parameter.default_plain_value()) {
                 self.set(parameter, parameter.default_plain_value());
             }
         });
@@ -72,8 +37,8 @@ impl Host {
 
     /// The field alone. A right click resets it.
     pub fn field(&self, ui: &mut Ui, parameter: &FloatParam, width: f32, tip: &str) {
-        let (mut value, range) =
-            (checked(parameter), parameter.preview_plain(0.0)..=parameter.preview_plain(1.0));
+        let mut value = self.pending.number(parameter);
+        let range = parameter.preview_plain(0.0)..=parameter.preview_plain(1.0);
         let response = field(ui, parameter.name(), &mut value, range, parameter.unit(), width)
             .on_hover_text(format!("{tip}\nDrag, or click to type. A right click resets."));
         if response.secondary_clicked() {
@@ -84,15 +49,19 @@ impl Host {
     }
 
     pub fn switch(&self, ui: &mut Ui, parameter: &BoolParam, tip: &str) {
-        let mut is_on = parameter.value();
+        let mut is_on = self.pending.value(parameter);
         if ui.checkbox(&mut is_on, parameter.name()).on_hover_text(tip).changed() {
             self.set(parameter, is_on);
         }
     }
 
     pub fn toggle(&self, ui: &mut Ui, parameter: &BoolParam, text: &str, tip: &str) {
-        if ui.add(Button::new(text).selected(parameter.value())).on_hover_text(tip).clicked() {
-            self.set(parameter, !parameter.value());
+        if ui
+            .add(Button::new(text).selected(self.pending.value(parameter)))
+            .on_hover_text(tip)
+            .clicked()
+        {
+            self.set(parameter, !self.pending.value(parameter));
         }
     }
 
@@ -102,7 +71,7 @@ impl Host {
         parameter: &EnumParam<T>,
         tip: &str,
     ) {
-        let mut index = parameter.value().to_index();
+        let mut index = self.pending.value(parameter).to_index();
         if choice(ui, parameter.name(), &mut index, T::variants(), tip) {
             self.set(parameter, T::from_index(index));
         }

@@ -1,41 +1,36 @@
-//! The window: a header, the scene with its controls, and a side panel with a tab for each job.
+//! The window: a header, the views with their controls, and a side panel with a tab for each job.
+//!
+//! It draws a [`Snapshot`] and returns [`Command`]s. All that it keeps is what only a window has,
+//! such as the open tab and half-typed text.
 
 mod controls;
 mod dial;
 mod drawings;
+mod file_prompt;
 mod header;
 mod panels;
-mod picker;
 mod placing;
 mod plot;
+pub mod size;
+mod status;
 mod study;
-#[cfg(test)]
-mod tests;
-mod theme;
-mod window;
+pub mod theme;
+mod view;
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
+use egui::{CentralPanel, Context, Panel, ScrollArea, Ui, UiBuilder};
 
-use egui::{CentralPanel, Panel, ScrollArea, Ui};
-use nice_plug::context::gui::GuiContext;
-pub use panels::compare::loop_on_opening;
-
-use self::controls::Host;
-use self::picker::Picker;
-use crate::Instance;
-use crate::engine::live::Sound;
-use crate::engine::supply::Prepared;
-use crate::host::parameters::Parameters;
-use crate::project::state::State;
+use self::view::View;
+use crate::command::Command;
+use crate::services::tracker::TrackerStatus;
+use crate::snapshot::Snapshot;
 
 const SIDE_PANEL_WIDTH: f32 = 410.0;
-/// Often enough to keep alive what the editor has asked the audio thread to play.
-const HEARTBEAT: Duration = Duration::from_millis(100);
+/// Between the frames that show something moving by itself.
+const FRAME_SECONDS: f32 = 0.04;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
+    #[default]
     Listener,
     Sources,
     Compare,
@@ -53,132 +48,86 @@ const TABS: [(Tab, &str, &str); 6] = [
     (Tab::Test, "Test", "Listening tests"),
 ];
 
-/// What every part of the editor works with during one frame.
-struct View<'a> {
-    instance: &'a Arc<Instance>,
-    parameters: &'a Parameters,
-    host: &'a Host,
-    /// A copy; changes go through [`Instance::edit`].
-    state: State,
-    prepared: Option<Arc<Prepared>>,
-    picker: &'a Picker,
-}
-
+#[derive(Default)]
 pub struct Editor {
-    instance: Arc<Instance>,
-    host: Host,
-    picker: Picker,
     tab: Tab,
-    meters: header::Meters,
-    scene: placing::Placing,
-    listener: panels::listener::Listener,
-    localizer: panels::localizer::Localizer,
-    test: study::Test,
-    edits_seen: u64,
-    is_first_frame: bool,
+    placing: placing::Placing,
+    listener: panels::listener::ListenerPanel,
+    localizer: panels::localizer::LocalizerPanel,
+    study: study::StudyPanel,
+    file_prompt: file_prompt::FilePrompt,
+    was_testing: bool,
 }
 
 impl Editor {
-    pub fn new(instance: Arc<Instance>) -> Self {
-        Self {
-            instance,
-            host: Host::default(),
-            picker: Picker::default(),
-            tab: Tab::Listener,
-            meters: Default::default(),
-            scene: Default::default(),
-            listener: Default::default(),
-            localizer: Default::default(),
-            test: Default::default(),
-            edits_seen: 0,
-            is_first_frame: true,
-        }
-    }
-
-    fn open(&mut self, context: &egui::Context, host: GuiContext) {
-        theme::apply(context);
-        self.host.connect(host);
-        self.is_first_frame = true;
-        self.instance.worker.refresh(&self.instance);
-    }
-
-    fn show(&mut self, ui: &mut Ui) {
-        self.stay_alive(ui);
-        let instance = &self.instance;
-        let view = View {
-            instance,
-            parameters: &instance.parameters,
-            host: &self.host,
-            state: instance.state(),
-            prepared: instance.supply.newest(),
-            picker: &self.picker,
-        };
-        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| header::status(ui, &view));
-        self.test.follow(&view);
-        if self.test.is_running() {
-            CentralPanel::default().frame(theme::stage()).show(ui, |ui| self.test.run(ui, &view));
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
+        let view = View::new(snapshot);
+        let mut whole_window = ui.new_child(UiBuilder::new().max_rect(ui.ctx().content_rect()));
+        Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status::show(ui, &view));
+        self.was_testing = view.study.prompt.is_some();
+        if let Some(prompt) = &view.study.prompt {
+            let stage = CentralPanel::default().frame(theme::stage());
+            stage.show(ui, |ui| study::run::show(ui, &view, prompt));
         } else {
-            Panel::top("header")
-                .frame(theme::bar())
-                .show(ui, |ui| header::show(ui, &view, &mut self.meters));
-            Panel::right("side")
-                .exact_size(SIDE_PANEL_WIDTH)
-                .resizable(false)
-                .frame(theme::side())
-                .show(ui, |ui| {
-                    ui.horizontal(|ui| {
-                        ui.spacing_mut().item_spacing.x = 2.0;
-                        for (tab, name, tip) in TABS
-                            .into_iter()
-                            .filter(|(tab, ..)| *tab != Tab::Sources || view.parameters.is_multi)
-                        {
-                            ui.selectable_value(&mut self.tab, tab, name).on_hover_text(tip);
-                        }
-                    });
-                    ui.separator();
-                    ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false).show(
-                        ui,
-                        |ui| match self.tab {
-                            Tab::Listener => self.listener.show(ui, &view),
-                            Tab::Sources => {
-                                panels::sources::show(ui, &view, &mut self.scene.selected)
-                            }
-                            Tab::Compare => panels::compare::show(ui, &view),
-                            Tab::Space => panels::space::show(ui, &view),
-                            Tab::Localizer => self.localizer.show(ui, &view),
-                            Tab::Test => self.test.show(ui, &view),
-                        },
-                    );
-                });
-            CentralPanel::default().frame(theme::stage()).show(ui, |ui| {
-                if !(self.tab == Tab::Test && self.test.show_results(ui)) {
-                    self.scene.show(ui, &view, &self.meters);
-                }
-            });
+            self.show_usual(ui, &view);
         }
-        self.picker.show(ui, instance);
+        self.file_prompt.show(ui, &view);
+        size::grip(&mut whole_window);
 
-        let edits = instance.edits.load(SeqCst);
-        if std::mem::replace(&mut self.edits_seen, edits) != edits {
-            let revision = &instance.parameters.revision;
-            self.host.set(revision, (revision.value().clamp(0, 999) + 1) % 1000);
-        }
         if !ui.input(|input| input.pointer.any_down()) {
-            self.host.end_gestures();
+            view.send(Command::Release);
         }
+        if !view.levels.are_at_rest() || !matches!(view.tracker, TrackerStatus::Off) {
+            ui.ctx().request_repaint_after_secs(FRAME_SECONDS);
+        } else if !view.pending.0.is_empty() {
+            // A host that overrules a value says nothing, so the editor has to look.
+            ui.ctx().request_repaint_after_secs(10.0 * FRAME_SECONDS);
+        }
+        view.into_commands()
     }
 
-    /// Tells the other threads that someone is looking.
-    fn stay_alive(&self, ui: &Ui) {
-        let live = &self.instance.live;
-        if !live.heartbeat.is_alive() {
-            live.sound.store(Sound::Track);
-        }
-        panels::compare::start_opening_loop(&self.instance);
-        live.heartbeat.beat();
-        self.instance.analysis.keep_awake(&self.instance);
-        if live.sound.load() != Sound::Track || self.test.is_running() {
-            ui.ctx().request_repaint_after(HEARTBEAT);
+    /// Whether a text field or a test has the keys. Otherwise they are the host's.
+    pub fn has_keyboard(&self, context: &Context) -> bool {
+        self.was_testing || context.text_edit_focused()
+    }
+
+    fn show_usual(&mut self, ui: &mut Ui, view: &View) {
+        Panel::top("header").frame(theme::bar()).show(ui, |ui| header::show(ui, view));
+        let side = Panel::right("side").exact_size(SIDE_PANEL_WIDTH).resizable(false);
+        side.frame(theme::side()).show(ui, |ui| {
+            self.show_tabs(ui, view);
+            ui.separator();
+            let scroll = ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false);
+            scroll.show(ui, |ui| self.show_panel(ui, view));
+        });
+        CentralPanel::default().frame(theme::stage()).show(ui, |ui| {
+            if self.tab == Tab::Test && !view.study.results.scores.is_empty() {
+                study::results::show(ui, view);
+            } else {
+                self.placing.show(ui, view);
+            }
+        });
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui, view: &View) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (tab, name, tip) in TABS {
+                if tab != Tab::Sources || view.values.is_multi {
+                    ui.selectable_value(&mut self.tab, tab, name).on_hover_text(tip);
+                }
+            }
+        });
+    }
+
+    fn show_panel(&mut self, ui: &mut Ui, view: &View) {
+        match self.tab {
+            Tab::Listener => self.listener.show(ui, view),
+            Tab::Sources => panels::sources::show(ui, view, &mut self.placing.selected),
+            Tab::Compare => panels::compare::show(ui, view),
+            Tab::Space => panels::space::show(ui, view),
+            Tab::Localizer => self.localizer.show(ui, view),
+            Tab::Test => self.study.show(ui, view),
         }
     }
 }

@@ -1,17 +1,15 @@
 //! The two views with the sources to drag, and the main controls below them.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use earprint_core::geometry::{Direction, HeadPose, wrap_degrees};
-use earprint_core::localize::{Estimate, Verdict};
+use earprint_core::localize::Verdict;
 use earprint_core::render::Placement;
 use egui::{Align2, Color32, Stroke, Ui, vec2};
 
 use super::dial::{Dial, Side};
-use super::header::Meters;
 use super::{View, theme};
+use crate::advice;
 use crate::engine::live::Sound;
-use crate::host::parameters::{Layout, Object, checked};
+use crate::host::layout::Layout;
 
 /// The shares of a dial's radius at the nearest and the farthest distance.
 const REACH: [f32; 2] = [0.26, 0.95];
@@ -36,62 +34,34 @@ struct Marker {
 }
 
 impl Placing {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, meters: &Meters) {
-        let (parameters, live) = (view.parameters, &view.instance.live);
-        self.selected = self.selected.min(channels(view) - 1).min(parameters.objects.len() - 1);
-        let warnings = warnings(view, meters);
+    pub fn show(&mut self, ui: &mut Ui, view: &View) {
+        let values = &view.values;
+        self.selected = self.selected.min(values.sources().len() - 1);
+        let warnings = advice::on_the_input(view);
+        let rows_below = warnings.len() + usize::from(values.is_multi);
         let tips =
             ["Drag a source to set its azimuth and distance", "Drag a source to set its elevation"];
-        let dials = Dial::pair(
-            ui,
-            96.0 + 26.0 * (warnings.len() + usize::from(parameters.is_multi)) as f32,
-            tips,
-        );
-        let tracked = view
-            .prepared
-            .as_ref()
-            .and_then(|prepared| prepared.follower.as_ref())
-            .map(|follower| follower.pose().unwrap_or_default());
-        if tracked.is_some() {
-            ui.ctx().request_repaint_after_secs(0.04);
-        }
-        let (pose, markers) = (parameters.head().then(tracked.unwrap_or_default()), markers(view));
-        let Estimate { sources, verdict, .. } =
-            view.instance.analysis.readings.lock().estimate.clone();
+        let dials = Dial::pair(ui, 96.0 + 26.0 * rows_below as f32, tips);
+        let pose = view.head_pose();
+        let markers = markers(view);
         for dial in &dials {
             draw_rings(dial);
-            // Mono is "centre" at most, which is no place in the scene.
-            for source in sources.iter().filter(|_| verdict == Verdict::Located) {
-                let colour = theme::AMBER.gamma_multiply(0.3 + 0.7 * source.strength.sqrt());
-                match source.direction {
-                    Some(direction) => {
-                        dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour)
-                    }
-                    None => dial.draw_cone(source.lateral, pose, colour),
-                }
-            }
+            draw_localized(dial, view, pose);
             dial.draw_head(pose);
-            self.draw_markers(dial, view, &markers, meters);
-            if let (Sound::BuiltIn(_), Some((_, [azimuth, elevation]))) =
-                (live.sound.load(), live.heard.load())
-            {
-                let share = share(checked(&parameters.objects[0].distance));
-                dial.painter.circle_filled(
-                    dial.place(angles(pose, Direction::new(azimuth, elevation)), share),
-                    5.0,
-                    theme::TEXT,
-                );
-            }
+            self.draw_markers(dial, view, &markers);
+            draw_audition(dial, view, pose);
         }
-        if parameters.layout.value() == Layout::Objects {
+        if values.layout == Layout::Objects {
             self.drag(&dials, view, &markers);
         }
-        warnings.into_iter().for_each(|warning| theme::caution(ui, warning));
+        for warning in warnings {
+            theme::caution(ui, warning);
+        }
         self.controls(ui, view);
     }
 
-    fn draw_markers(&self, dial: &Dial, view: &View, markers: &[Marker], meters: &Meters) {
-        let is_movable = view.parameters.layout.value() == Layout::Objects;
+    fn draw_markers(&self, dial: &Dial, view: &View, markers: &[Marker]) {
+        let is_movable = view.values.layout == Layout::Objects;
         let others = (0..markers.len()).filter(|&index| index != self.selected);
         for index in others.chain((self.selected < markers.len()).then_some(self.selected)) {
             let (marker, is_selected) = (&markers[index], is_movable && index == self.selected);
@@ -106,11 +76,11 @@ impl Placing {
                 continue;
             }
             if !view.parameters.is_multi {
-                draw_width(dial, marker, checked(&view.parameters.width));
+                draw_width(dial, marker, view.values.width);
             }
             dial.painter.circle_filled(
                 at,
-                MARKER + 6.0 * meters.inputs[index],
+                MARKER + 6.0 * view.levels.inputs[index],
                 theme::ACCENT.gamma_multiply(0.25),
             );
             let fill = if is_selected { theme::ACCENT } else { theme::RAISED };
@@ -164,117 +134,116 @@ impl Placing {
             self.selected = hit.unwrap_or(self.selected);
             hit.is_some() || markers.len() == 1
         });
-        let (Object { azimuth, elevation, distance, .. }, host) =
-            (&view.parameters.objects[self.selected], view.host);
+        let object = &view.parameters.objects[self.selected];
+        let source = view.values.sources()[self.selected];
         let is_moving = is_holding && (dial.response.dragged() || markers.len() == 1);
-        let Some(angle) = dial.pointed_angle(share(checked(distance))).filter(|_| is_moving) else {
-            return;
-        };
+        let angle = dial.pointed_angle(share(source.distance_metres));
+        let Some(angle) = angle.filter(|_| is_moving) else { return };
         if dial.side == Side::Top {
-            host.set(azimuth, angle);
-            host.set(
-                distance,
-                if (pointer.length() - share(1.0)).abs() < DETENT {
-                    1.0
-                } else {
-                    metres(pointer.length())
-                },
-            );
+            let is_on_ring = (pointer.length() - share(1.0)).abs() < DETENT;
+            view.set(&object.azimuth, angle);
+            view.set(&object.distance, if is_on_ring { 1.0 } else { metres(pointer.length()) });
         } else {
-            host.set(elevation, angle);
+            view.set(&object.elevation, angle);
             // Over the top and down the other side.
-            if pointer.x * checked(azimuth).to_radians().cos() < -0.1 {
-                host.set(azimuth, wrap_degrees(180.0 - checked(azimuth)));
+            if pointer.x * source.azimuth.to_radians().cos() < -0.1 {
+                view.set(&object.azimuth, wrap_degrees(180.0 - source.azimuth));
             }
         }
     }
 
     fn controls(&self, ui: &mut Ui, view: &View) {
-        let (parameters, host) = (view.parameters, view.host);
-        let (object, layout) = (&parameters.objects[self.selected], parameters.layout.value());
+        let parameters = view.parameters;
+        let object = &parameters.objects[self.selected];
+        let layout = view.values.layout;
         if parameters.is_multi {
             ui.horizontal(|ui| {
                 super::controls::label(ui, "Layout", "What the input channels are");
-                host.choice(ui, &parameters.layout, "What the input channels are. The ears are outputs 1 and 2.");
-                if matches!(layout, Layout::Surround71 | Layout::Surround714) {
-                    host.switch(ui, &parameters.sides_first, "Channels 5 and 6 are the sides. Otherwise they are the backs, as in a WAV file.");
+                let tip = "What the input channels are. The ears are outputs 1 and 2.";
+                view.choice(ui, &parameters.layout, tip);
+                if layout.has_sides_and_backs() {
+                    let tip = "Channels 5 and 6 are the sides. Otherwise they are the backs, as \
+                               in a WAV file.";
+                    view.switch(ui, &parameters.sides_first, tip);
                 }
             });
         }
         ui.add_space(6.0);
         ui.columns_const(|[left, right]| {
             left.add_enabled_ui(layout == Layout::Objects, |ui| {
-                host.slider(ui, &object.azimuth, "Round the head: positive to the left");
-                host.slider(ui, &object.elevation, "Positive up");
-                host.slider(ui, &object.distance, "At 1 m the HRTF plays unchanged");
+                view.slider(ui, &object.azimuth, "Round the head: positive to the left");
+                view.slider(ui, &object.elevation, "Positive up");
+                view.slider(ui, &object.distance, "At 1 m the HRTF plays unchanged");
             });
             if parameters.is_multi {
                 right.add_enabled_ui(layout == Layout::Objects, |ui| {
-                    host.slider(ui, &object.gain, "This source's level")
+                    view.slider(ui, &object.gain, "This source's level")
                 });
             } else {
-                host.slider(
+                view.slider(
                     right,
                     &parameters.width,
                     "The angle between the left and the right input",
                 );
             }
-            host.slider(right, &parameters.gain, "The level of everything");
-            host.slider(right, &parameters.room, "Reflections and reverberation; 0 is none at all");
+            view.slider(right, &parameters.gain, "The level of everything");
+            view.slider(right, &parameters.room, "Reflections and reverberation; 0 is none at all");
         });
     }
 }
 
-/// The host's channels, or Multi's default until it has said.
-pub fn channels(view: &View) -> usize {
-    Some(view.instance.live.inputs.load(Relaxed)).filter(|&count| count > 0).unwrap_or(16)
-}
-
-fn warnings(view: &View, meters: &Meters) -> Vec<String> {
-    let (parameters, channels) = (view.parameters, channels(view));
-    let needed = parameters.layout.value().channels().unwrap_or(channels);
-    let unused: Vec<_> = (needed..channels)
-        .filter(|&channel| meters.inputs[channel] > 0.0)
-        .map(|channel| (channel + 1).to_string())
-        .collect();
-    let warnings = [
-        (needed > channels).then(|| format!("This layout needs {needed} channels, and the track has {channels}. The rest are silent.")),
-        (!unused.is_empty()).then(|| format!("This layout plays {needed} channels. There is sound, which is not played, on {}.", unused.join(", "))),
-        (parameters.trial() > 0).then(|| format!("Trial {} plays in place of the track. The meters and the localizer are blind to it.", parameters.trial())),
-        parameters.binaural_input.value().then(|| "Binaural input is on: the track passes through untouched.".to_owned()),
-    ];
-    warnings.into_iter().flatten().collect()
-}
-
 fn markers(view: &View) -> Vec<Marker> {
-    let parameters = view.parameters;
-    if let Some(bed) = parameters.bed() {
-        // The LFE has no direction, so it is drawn close behind the head.
-        let marker = |name: &str, angles: Option<[f32; 2]>| {
-            let distance_metres =
-                angles.map_or(0.17, |[_, elevation]| if elevation > 0.0 { 0.3 } else { 1.0 });
-            Marker {
-                label: name.to_owned(),
-                angles: angles.unwrap_or([180.0, 0.0]),
-                distance_metres,
-                is_heard: true,
-            }
-        };
-        return bed.speakers().map(|speaker| marker(speaker.name, speaker.angles)).collect();
+    let values = &view.values;
+    let mut markers = Vec::new();
+    if let Some(bed) = values.bed() {
+        for speaker in bed.speakers() {
+            // The LFE has no direction, so it is drawn close behind the head.
+            let (angles, distance_metres) = match speaker.angles {
+                None => ([180.0, 0.0], 0.17),
+                Some(angles @ [_, elevation]) if elevation > 0.0 => (angles, 0.3),
+                Some(angles) => (angles, 1.0),
+            };
+            let label = speaker.name.to_owned();
+            markers.push(Marker { label, angles, distance_metres, is_heard: true });
+        }
+    } else if values.layout == Layout::Objects {
+        for (source, number) in values.sources().iter().zip(1..) {
+            markers.push(Marker {
+                label: if values.is_multi { number.to_string() } else { String::new() },
+                angles: [source.azimuth, source.elevation],
+                distance_metres: source.distance_metres,
+                is_heard: source.is_heard,
+            });
+        }
     }
-    let objects = parameters.objects.iter().take(if parameters.layout.value() == Layout::Objects {
-        channels(view)
-    } else {
-        0
-    });
-    let has_solo = objects.clone().any(|object| object.solo.value());
-    let markers = objects.zip(1..).map(|(object, number)| Marker {
-        label: if parameters.is_multi { number.to_string() } else { String::new() },
-        angles: [&object.azimuth, &object.elevation].map(checked),
-        distance_metres: checked(&object.distance),
-        is_heard: object.is_heard(has_solo),
-    });
-    markers.collect()
+    markers
+}
+
+/// What the localizer hears.
+fn draw_localized(dial: &Dial, view: &View, pose: HeadPose) {
+    let estimate = &view.readings.estimate;
+    // Mono is "centre" at most, which is no place in the scene.
+    if estimate.verdict != Verdict::Located {
+        return;
+    }
+    for source in &estimate.sources {
+        let colour = theme::AMBER.gamma_multiply(0.3 + 0.7 * source.strength.sqrt());
+        match source.direction {
+            Some(direction) => {
+                dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour);
+            }
+            None => dial.draw_cone(source.lateral, pose, colour),
+        }
+    }
+}
+
+fn draw_audition(dial: &Dial, view: &View, pose: HeadPose) {
+    if let (Sound::BuiltIn(_), Some(heard)) = (view.sound, view.heard) {
+        let [azimuth, elevation] = heard.angles;
+        let in_scene = angles(pose, Direction::new(azimuth, elevation));
+        let at = dial.place(in_scene, share(view.values.sources()[0].distance_metres));
+        dial.painter.circle_filled(at, 5.0, theme::TEXT);
+    }
 }
 
 fn angles(pose: HeadPose, from_head: Direction) -> [f32; 2] {

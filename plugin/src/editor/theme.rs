@@ -63,6 +63,10 @@ pub fn stage() -> Frame {
     Frame::NONE.fill(STAGE).inner_margin(14)
 }
 
+pub fn well() -> Frame {
+    Frame::NONE.fill(STAGE).corner_radius(4).inner_margin(6)
+}
+
 pub fn small() -> FontId {
     FontId::proportional(11.0)
 }

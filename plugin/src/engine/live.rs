@@ -1,13 +1,16 @@
-//! What the editor and the audio thread tell each other, through atomics alone.
+//! What the audio thread and the others tell each other, through atomics alone.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crossbeam::atomic::AtomicCell;
 use earprint_core::experiment::Condition;
-use earprint_core::render::{Audition, MAX_SOURCES};
+use earprint_core::experiment::run::{Cue, Target};
+use earprint_core::geometry::Direction;
+use earprint_core::render::Audition;
 use nice_plug_egui::RepaintNotifier;
+
+use super::meters::Meters;
 
 /// What the editor plays in place of the track.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,77 +21,24 @@ pub enum Sound {
     File,
 }
 
-/// A trial, counted from 1 with the training after the plan's, or 0 for none. Each presentation
-/// has a new serial, so that a trial can follow itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(align(8))]
-pub struct Cue {
-    pub trial: u32,
-    pub serial: u32,
-}
-
 const _: () = assert!(AtomicCell::<Sound>::is_lock_free() && AtomicCell::<Cue>::is_lock_free());
 
 #[derive(Default)]
 pub struct Live {
-    /// What the editor asks for below holds only while this beats, since a host need not say that
-    /// it has closed the window.
-    pub heartbeat: Heartbeat,
+    pub is_editor_open: AtomicBool,
     pub sound: AtomicCell<Sound>,
-    pub is_guiding: AtomicBool,
+    /// The trial that a guided test wants played. It names none if there is no such test.
     pub guided_cue: AtomicCell<Cue>,
 
-    /// The last trial that played long enough to be heard, for the editor or for the host.
-    pub presented: AtomicCell<Cue>,
-    /// The built-in sound's azimuth and elevation, or else those of the last sound on the track.
+    /// The last trials that played long enough to be heard, for a guided test and for the host.
+    pub guided_heard: AtomicCell<Cue>,
+    pub lane_heard: AtomicCell<Cue>,
+    /// The built-in sound's place, or else that of the last sound on the track.
     pub heard: Heard,
-    pub input_peaks: [Peak; MAX_SOURCES],
-    pub output_peaks: [Peak; 2],
-    /// The channels that the host gives; 0 before it has activated the plugin.
-    pub inputs: AtomicUsize,
+    pub meters: Meters,
+    pub frames_played: AtomicU64,
     pub has_panicked: AtomicBool,
     pub repaint: RepaintNotifier,
-}
-
-/// When the editor last painted.
-pub struct Heartbeat {
-    epoch: Instant,
-    alive_until_ms: AtomicU64,
-}
-
-impl Default for Heartbeat {
-    fn default() -> Self {
-        Self { epoch: Instant::now(), alive_until_ms: AtomicU64::new(0) }
-    }
-}
-
-impl Heartbeat {
-    /// After this long without a frame, the editor is taken to be closed or hidden.
-    pub const PATIENCE: Duration = Duration::from_millis(800);
-
-    pub fn beat(&self) {
-        self.alive_until_ms
-            .store((self.epoch.elapsed() + Self::PATIENCE).as_millis() as u64, Relaxed);
-    }
-
-    pub fn is_alive(&self) -> bool {
-        (self.epoch.elapsed().as_millis() as u64) < self.alive_until_ms.load(Relaxed)
-    }
-}
-
-/// The highest level since it was last taken.
-#[derive(Default)]
-pub struct Peak(AtomicU32);
-
-impl Peak {
-    /// The bits of positive numbers are ordered as the numbers are.
-    pub fn raise(&self, level: f32) {
-        self.0.store(self.0.load(Relaxed).max(level.to_bits()), Relaxed);
-    }
-
-    pub fn take(&self) -> f32 {
-        f32::from_bits(self.0.swap(0, Relaxed))
-    }
 }
 
 /// A condition and a direction relative to the head, in hundredths of a degree, as one word.
@@ -96,18 +46,17 @@ impl Peak {
 pub struct Heard(AtomicU64);
 
 impl Heard {
-    pub fn store(&self, condition: Condition, angles: [f32; 2]) {
-        let [azimuth, elevation] =
-            angles.map(|angle| u64::from((100.0 * angle).round() as i16 as u16));
+    pub fn store(&self, condition: Condition, direction: Direction) {
+        let [azimuth, elevation] = [direction.azimuth(), direction.elevation()]
+            .map(|angle| u64::from((100.0 * angle).round() as i16 as u16));
         self.0.store((condition as u64 + 1) << 32 | azimuth << 16 | elevation, Relaxed);
     }
 
-    pub fn load(&self) -> Option<(Condition, [f32; 2])> {
+    pub fn load(&self) -> Option<Target> {
         let word = self.0.load(Relaxed);
-        Some((
-            Condition::ALL[((word >> 32) as usize).checked_sub(1)?],
-            [word >> 16, word].map(|bits| f32::from(bits as i16) / 100.0),
-        ))
+        let condition = Condition::ALL[((word >> 32) as usize).checked_sub(1)?];
+        let angles = [word >> 16, word].map(|bits| f32::from(bits as i16) / 100.0);
+        Some(Target { condition, angles })
     }
 
     pub fn clear(&self) {

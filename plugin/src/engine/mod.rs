@@ -1,27 +1,37 @@
-//! The audio thread. Nothing here allocates, frees, locks, logs or waits, once it is made.
+//! The audio thread, and the hand-over to it. Once an [`Engine`] is made, nothing that it does
+//! allocates, frees, locks, logs or waits.
 
 mod arrangement;
+mod auditions;
 mod fade;
 pub mod live;
+pub mod meters;
+mod mix;
 mod player;
-mod stimuli;
+pub mod prepared;
 pub mod supply;
+mod transport;
+mod trials;
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use earprint_core::Error;
-use earprint_core::hrtf::RATES;
+use earprint_core::geometry::Direction;
+use earprint_core::heads::Head;
 use earprint_core::render::{Headphones, MAX_SOURCES, Renderer, TICK, Tick};
 use nice_plug::prelude::ProcessStatus;
 
 use self::arrangement::Arrangement;
+use self::auditions::Auditions;
 use self::fade::Fade;
-use self::stimuli::{Position, Stimuli};
-use crate::Instance;
-use crate::engine::supply::Prepared;
-use crate::host::parameters::Layout;
+use self::live::Live;
+use self::mix::Mix;
+use self::prepared::Prepared;
+pub use self::transport::Transport;
+use self::trials::Trials;
+use crate::host::values::{Pending, Values};
+use crate::instance::Instance;
 use crate::services::analysis::Tap;
 
 const CROSSFADE_SECONDS: f32 = 0.01;
@@ -30,58 +40,70 @@ const AUDIBLE: f32 = 1e-4;
 /// Covers a headphone correction's ringing.
 const EXTRA_TAIL_SECONDS: f32 = 0.1;
 
+/// What holds for the whole of one of the host's blocks.
+struct Block<'a> {
+    values: Values,
+    prepared: &'a Prepared,
+    live: &'a Live,
+    transport: Transport,
+    frames: usize,
+    /// Whether it holds what is meant only for the person listening now: their headphones'
+    /// correction, their head's turn, and the editor's sounds. An export leaves those out.
+    monitors: bool,
+}
+
+impl Block<'_> {
+    fn head(&self) -> &Arc<Head> {
+        self.prepared.head(self.values.condition)
+    }
+
+    /// Tells the editor where a sound is for the listener.
+    fn report_heard(&self, direction: Direction) {
+        self.live.heard.store(self.prepared.state.playing(self.values.condition), direction);
+    }
+}
+
 pub struct Engine {
     prepared: Arc<Prepared>,
+    inputs: usize,
+    /// Whether the last block held monitoring.
+    monitored: bool,
+    chain: Chain,
+}
+
+/// The way from the inputs to the ears.
+struct Chain {
     arrangement: Arrangement,
     renderer: Renderer,
-    stimuli: Stimuli,
+    trials: Trials,
+    auditions: Auditions,
     headphones: Headphones,
     tap: Tap,
     /// The rendered track, the unprocessed first two channels, and the unprocessed others.
     track: Fade,
     dry: Fade,
     others: Fade,
-    inputs: usize,
-}
-
-/// The two ears for part of a tick: as heard, and without the room.
-#[derive(Clone, Copy)]
-struct Mix {
-    ears: [Tick; 2],
-    direct: [Tick; 2],
 }
 
 impl Engine {
-    /// Has the saved state's filters ready when it returns. `None` at a rate that cannot be played.
-    pub fn new(instance: &Instance, inputs: usize, rate: f32) -> Option<Self> {
-        if !RATES.contains(&(rate as u32)) {
-            instance.tell(Err(Error::new(format!(
-                "The sample rate is {rate} Hz, outside {} to {} Hz.",
-                RATES.start(),
-                RATES.end()
-            ))));
-            return None;
-        }
-        instance.live.inputs.store(inputs, Relaxed);
-        Some(Self {
-            prepared: instance.supply.prepare(instance, Some(rate)),
-            arrangement: Arrangement::new(inputs),
+    pub fn new(prepared: Arc<Prepared>, inputs: usize, tap: Tap) -> Self {
+        let rate = prepared.rate;
+        let chain = Chain {
+            arrangement: Arrangement::new(),
             renderer: Renderer::new(inputs, rate),
-            stimuli: Stimuli::new(rate),
+            trials: Trials::new(rate),
+            auditions: Auditions::new(rate),
             headphones: Headphones::new(rate),
-            tap: instance.analysis.new_tap(rate),
+            tap,
             track: Fade::new(CROSSFADE_SECONDS, rate),
             dry: Fade::new(CROSSFADE_SECONDS, rate),
             others: Fade::new(CROSSFADE_SECONDS, rate),
-            inputs,
-        })
+        };
+        Self { prepared, inputs, monitored: true, chain }
     }
 
     pub fn reset(&mut self) {
-        self.renderer.reset();
-        self.stimuli.reset();
-        self.headphones.reset();
-        [&mut self.track, &mut self.dry, &mut self.others].into_iter().for_each(Fade::reset);
+        self.chain.reset();
     }
 
     /// Works in place, on at least two channels.
@@ -89,9 +111,8 @@ impl Engine {
         &mut self,
         instance: &Instance,
         channels: &mut [&mut [f32]],
-        position: Position,
+        transport: Transport,
     ) -> ProcessStatus {
-        let (parameters, live) = (&instance.parameters, &instance.live);
         let frames = channels.first().map_or(0, |channel| channel.len());
         if frames == 0 || channels.len() < self.inputs.max(2) {
             return ProcessStatus::Normal;
@@ -99,72 +120,126 @@ impl Engine {
         if let Some(update) = instance.supply.take_update() {
             self.prepared = update;
         }
-        self.arrangement.update(parameters, &self.prepared);
-        self.stimuli.update(instance, &self.prepared, position, frames);
-        self.stimuli.loop_file(&self.prepared, &mut channels[..self.inputs]);
-        if let ([left, right, ..], 1) = (&mut *channels, self.inputs) {
-            right.copy_from_slice(left);
+        let is_offline = instance.bus.is_offline.load(Relaxed);
+        let monitors = !is_offline || self.prepared.state.prints_monitoring;
+        // A host can begin an export between two blocks, and nothing may fade or ring into it.
+        if std::mem::replace(&mut self.monitored, monitors) != monitors {
+            self.chain.reset();
         }
-        let (is_bypassed, is_replaced) = (parameters.bypass.value(), self.stimuli.replaces_track());
-        let is_passed =
-            parameters.binaural_input.value() || parameters.layout.value() == Layout::HearingAid;
-        self.track.aim(!is_replaced);
-        self.dry.aim(is_bypassed || (is_passed && !is_replaced));
-        self.others.aim(is_bypassed);
+        let block = Block {
+            values: Values::read(&instance.parameters, self.inputs, &Pending::default()),
+            prepared: &self.prepared,
+            live: &instance.live,
+            transport,
+            frames,
+            monitors,
+        };
+        instance.live.frames_played.fetch_add(frames as u64, Relaxed);
+        self.chain.process(&block, channels)
+    }
+}
 
-        let mut loudest = self.meter(&channels[..self.inputs], &live.input_peaks);
-        if loudest > AUDIBLE
-            && !is_replaced
-            && let Some(angles) = self.arrangement.heard()
-        {
-            live.heard.store(self.prepared.heads[parameters.condition() as usize].0, angles);
-        }
-        let mut start = 0;
-        while start < frames {
-            let span = start..frames.min(start + self.renderer.frames_left_in_tick());
-            start = span.end;
-            self.render(instance, channels, span);
-        }
-        loudest = loudest.max(self.meter(&channels[..2], &live.output_peaks));
-        live.repaint.request_repaint_with(loudest > AUDIBLE);
-        match is_replaced {
-            true => ProcessStatus::KeepAlive,
-            false => ProcessStatus::Tail(
-                (self.renderer.tail_frames(&self.arrangement.scene) as f32
-                    + EXTRA_TAIL_SECONDS * self.prepared.rate) as u32,
-            ),
-        }
+impl Chain {
+    fn reset(&mut self) {
+        self.renderer.reset();
+        self.trials.reset();
+        self.auditions.reset();
+        self.headphones.reset();
+        self.track.reset();
+        self.dry.reset();
+        self.others.reset();
     }
 
-    fn render(&mut self, instance: &Instance, channels: &mut [&mut [f32]], span: Range<usize>) {
-        let (frames, scene) = (span.len(), &self.arrangement.scene);
-        let mut inputs = [&[][..]; MAX_SOURCES];
-        inputs
-            .iter_mut()
-            .zip(&*channels)
-            .for_each(|(input, channel)| *input = &channel[span.clone()]);
-        let bank = &self.prepared.heads[instance.parameters.condition() as usize].1.bank;
-        let rendered = self.renderer.render(bank, scene, &inputs[..self.inputs], 0..frames);
-        let mut mix = Mix { ears: [[0.0; TICK]; 2], direct: [[0.0; TICK]; 2] };
-        mix.add(&rendered, &self.track.next(frames));
-        self.stimuli.render(
-            instance,
-            &self.prepared,
-            &self.arrangement,
-            [inputs[0], inputs[1]],
-            &mut mix,
-        );
-        let [left, right] = &mut mix.ears;
-        self.headphones
-            .process(&self.prepared.equaliser, [&mut left[..frames], &mut right[..frames]]);
+    fn process(&mut self, block: &Block, channels: &mut [&mut [f32]]) -> ProcessStatus {
+        let Block { values, prepared, live, .. } = block;
+        let follower = prepared.follower.as_ref().filter(|_| block.monitors);
+        self.arrangement.update(values, follower.and_then(|follower| follower.pose()));
+        self.trials.update(block);
+        self.auditions.update(block, self.trials.replaces_track());
+        self.auditions.loop_file(block, &mut channels[..values.inputs]);
+        pass_through(channels, values.inputs);
 
-        let (dry, others) = (self.dry.next(frames), self.others.next(frames));
-        let taps_render = self.prepared.taps_output && !self.dry.is_on();
-        match (self.stimuli.is_blind(), taps_render) {
-            (true, _) => self.tap.write(&[], frames),
-            (false, true) => self.tap.write(&[&mix.direct[0], &mix.direct[1]], frames),
-            (false, false) => self.tap.write(&inputs[..channels.len().min(4)], frames),
+        let is_replaced = self.trials.replaces_track() || self.auditions.replaces_track();
+        self.track.aim(!is_replaced);
+        self.dry.aim(values.is_bypassed || (values.passes_track() && !is_replaced));
+        self.others.aim(values.is_bypassed);
+
+        // The meters stay still while they could give a trial away.
+        let has_meters = !self.trials.is_blind();
+        let mut loudest = 0.0;
+        if has_meters {
+            loudest = meters::measure(&channels[..values.inputs], &live.meters.inputs);
         }
+        if loudest > AUDIBLE && !is_replaced && !values.is_multi && !self.dry.is_on() {
+            let direction = self.arrangement.first_source().direction;
+            block.report_heard(self.arrangement.scene.head.to_head(direction));
+        }
+        let mut start = 0;
+        while start < block.frames {
+            let end = block.frames.min(start + self.renderer.frames_left_in_tick());
+            self.render(block, channels, start..end);
+            start = end;
+        }
+        if has_meters {
+            loudest = loudest.max(meters::measure(&channels[..2], &live.meters.outputs));
+        }
+        live.repaint.request_repaint_with(loudest > AUDIBLE);
+
+        if is_replaced || self.auditions.is_playing() {
+            return ProcessStatus::KeepAlive;
+        }
+        let tail = self.renderer.tail_frames(&self.arrangement.scene);
+        ProcessStatus::Tail(with_ringing(tail, prepared.rate))
+    }
+
+    /// `span` lies within one tick.
+    fn render(&mut self, block: &Block, channels: &mut [&mut [f32]], span: Range<usize>) {
+        let frames = span.len();
+        let mut inputs = [&[][..]; MAX_SOURCES];
+        for (input, channel) in inputs.iter_mut().zip(&*channels) {
+            *input = &channel[span.clone()];
+        }
+        let track = [inputs[0], inputs[1]];
+        let rendered = self.renderer.render(
+            &block.head().bank,
+            &self.arrangement.scene,
+            &inputs[..block.values.inputs],
+            0..frames,
+        );
+        let mut mix = Mix::SILENT;
+        mix.add(&rendered, &self.track.next(frames), 0);
+        self.auditions.render(block, &self.arrangement, track, &mut mix);
+
+        // A trial keeps its correction in an export too, since it is made for one listener.
+        let mut uncorrected = [[0.0; TICK]; 2];
+        if !block.monitors {
+            std::mem::swap(&mut uncorrected, &mut mix.ears);
+        }
+        self.trials.render(block, self.arrangement.gain, track, &mut mix);
+        let [left, right] = &mut mix.ears;
+        let ears = [&mut left[..frames], &mut right[..frames]];
+        self.headphones.process(&block.prepared.equaliser, ears);
+        if !block.monitors {
+            let sums = mix.ears.as_flattened_mut();
+            for (sum, sample) in sums.iter_mut().zip(uncorrected.as_flattened()) {
+                *sum += sample;
+            }
+        }
+
+        if self.trials.is_blind() {
+            self.tap.write(&[], frames);
+        } else if block.prepared.state.analysis.hears_output && !self.dry.is_on() {
+            self.tap.write(&[&mix.direct[0], &mix.direct[1]], frames);
+        } else {
+            self.tap.write(&inputs[..channels.len().min(4)], frames);
+        }
+        self.write_outputs(&mix, channels, span);
+    }
+
+    fn write_outputs(&mut self, mix: &Mix, channels: &mut [&mut [f32]], span: Range<usize>) {
+        let frames = span.len();
+        let dry = self.dry.next(frames);
+        let others = self.others.next(frames);
         for (index, channel) in channels.iter_mut().enumerate() {
             let samples = &mut channel[span.clone()];
             match mix.ears.get(index) {
@@ -174,38 +249,17 @@ impl Engine {
             }
         }
     }
+}
 
-    /// Returns the highest level. The meters stay still while they could give a trial away.
-    fn meter(&self, channels: &[&mut [f32]], peaks: &[crate::engine::live::Peak]) -> f32 {
-        let levels = channels.iter().zip(peaks).filter(|_| !self.stimuli.is_blind()).map(
-            |(channel, peak)| {
-                let level = f32::from_bits(
-                    channel.iter().fold(0, |most, sample| most.max(sample.abs().to_bits() as i32))
-                        as u32,
-                )
-                .min(1e3);
-                peak.raise(level);
-                level
-            },
-        );
-        levels.fold(0.0, f32::max)
+/// Leaves the audio as it is, except that a mono input goes to both ears.
+pub fn pass_through(channels: &mut [&mut [f32]], inputs: usize) {
+    if let ([left, right, ..], 1) = (channels, inputs) {
+        right.copy_from_slice(left);
     }
 }
 
-impl Mix {
-    fn add(&mut self, rendered: &earprint_core::render::Rendered, gains: &Tick) {
-        for (sums, samples) in self
-            .ears
-            .iter_mut()
-            .zip(rendered.ears)
-            .chain(self.direct.iter_mut().zip(rendered.direct))
-        {
-            sums.iter_mut()
-                .zip(samples)
-                .zip(gains)
-                .for_each(|((sum, sample), gain)| *sum += gain * sample);
-        }
-    }
+fn with_ringing(tail_frames: usize, rate: f32) -> u32 {
+    (tail_frames as f32 + EXTRA_TAIL_SECONDS * rate) as u32
 }
 
 /// At a share of 1 the input stays exactly as it is, unless it is not a number.

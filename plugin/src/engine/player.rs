@@ -1,11 +1,9 @@
 use earprint_core::dsp::NoiseBursts;
-use earprint_core::experiment::Condition;
 use earprint_core::geometry::Direction;
-use earprint_core::render::{Placement, Rendered, Renderer, Scene, Signal, TICK, sanitise};
+use earprint_core::render::{FilterBank, Placement, Renderer, Scene, Signal, TICK, sanitise};
 
-use super::Mix;
 use super::fade::Fade;
-use crate::engine::supply::Prepared;
+use super::mix::Mix;
 
 const FADE_SECONDS: f32 = 0.005;
 
@@ -15,7 +13,6 @@ pub struct Player {
     pub placement: Placement,
     /// The room and the head.
     pub scene: Scene,
-    pub condition: Condition,
     pub fade: Fade,
     /// `None` plays the track's own audio.
     pub noise: Option<NoiseBursts>,
@@ -25,21 +22,20 @@ pub struct Player {
 
 impl Player {
     pub fn new(rate: f32) -> Self {
-        let (fade, renderer) = (Fade::new(FADE_SECONDS, rate), Renderer::new(1, rate));
         Self {
             placement: Placement::at(Direction::FRONT),
             scene: Scene::default(),
-            condition: Condition::Personal,
-            fade,
+            fade: Fade::new(FADE_SECONDS, rate),
             noise: None,
             noise_frames_left: 0,
-            renderer,
+            renderer: Renderer::new(1, rate),
         }
     }
 
     pub fn start(&mut self, noise: Option<NoiseBursts>, noise_frames: u64) {
         self.renderer.reset();
-        (self.noise, self.noise_frames_left) = (noise, noise_frames);
+        self.noise = noise;
+        self.noise_frames_left = noise_frames;
         self.fade.reset();
         self.fade.aim(false);
         self.fade.aim(true);
@@ -49,11 +45,12 @@ impl Player {
         self.fade.is_on() || self.fade.gain() > 0.0
     }
 
-    pub fn render(&mut self, prepared: &Prepared, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {
+    pub fn render(&mut self, bank: &FilterBank, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {
         if !self.is_sounding() {
             return;
         }
-        let (frames, mut input) = (track[0].len(), [0.0; TICK]);
+        let frames = track[0].len();
+        let mut input = [0.0; TICK];
         for ((sample, &left), &right) in input.iter_mut().zip(track[0]).zip(track[1]) {
             *sample = match &mut self.noise {
                 None => (sanitise(left) + sanitise(right)) / 2.0,
@@ -64,19 +61,13 @@ impl Player {
         }
         self.scene.signals[0] =
             Signal::Point(Placement { gain: gain * self.placement.gain, ..self.placement });
+        let gains = self.fade.next(frames);
         // Its ticks begin where it started, so the span can straddle two of them.
-        let (bank, mut ears, mut direct) =
-            (&prepared.heads[self.condition as usize].1.bank, [[0.0; TICK]; 2], [[0.0; TICK]; 2]);
         let split = frames.min(self.renderer.frames_left_in_tick());
         for part in [0..split, split..frames] {
-            let rendered = self.renderer.render(bank, &self.scene, &[&input], part.clone());
-            for (copy, samples) in
-                ears.iter_mut().zip(rendered.ears).chain(direct.iter_mut().zip(rendered.direct))
-            {
-                copy[part.clone()].copy_from_slice(samples);
-            }
+            let start = part.start;
+            let rendered = self.renderer.render(bank, &self.scene, &[&input], part);
+            mix.add(&rendered, &gains, start);
         }
-        let [ears, direct] = [&ears, &direct].map(|pair| pair.each_ref().map(|ear| &ear[..frames]));
-        mix.add(&Rendered { ears, direct }, &self.fade.next(frames));
     }
 }

@@ -1,43 +1,19 @@
 //! Turns the state into what the audio thread plays, and hands it over.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
 use crossbeam::atomic::AtomicCell;
-use earprint_core::Result;
-use earprint_core::dsp::resample;
-use earprint_core::experiment::{Condition, Plan, Trial};
+use earprint_core::experiment::Condition;
+use earprint_core::heads::{Head, HeadRecipe};
 use earprint_core::render::Equaliser;
 use parking_lot::Mutex;
 
-use crate::Instance;
-use crate::heads::{Head, playing};
-use crate::services::tracker::{Follower, Receiver};
+use super::prepared::Prepared;
+use super::trials::PreparedTrials;
+use crate::instance::Instance;
 
 /// What the editor shows is made at this rate until a host names one.
 const USUAL_RATE: f32 = 48_000.0;
-
-/// An audio file that the editor can loop. It is not saved.
-pub struct Clip {
-    pub name: String,
-    pub channels: Vec<Vec<f32>>,
-    pub rate: u32,
-}
-
-/// Everything that the audio thread needs from the state. It never changes.
-#[derive(Clone)]
-pub struct Prepared {
-    /// For each condition, the one that really plays, and its head.
-    pub heads: [(Condition, Arc<Head>); 7],
-    pub equaliser: Equaliser,
-    pub plan: Plan,
-    /// The plan's, then those of the training.
-    pub trials: Vec<Trial>,
-    pub clip: Option<Arc<Clip>>,
-    pub follower: Option<Follower>,
-    pub taps_output: bool,
-    pub rate: f32,
-}
 
 #[derive(Default)]
 pub struct Supply {
@@ -45,12 +21,7 @@ pub struct Supply {
     /// The newest last. Each stays here until the audio thread has let go of it, so that the audio
     /// thread is never the one to free it.
     handed_out: Mutex<Vec<Arc<Prepared>>>,
-    /// The revision of the state that the newest one was made from.
-    revision: Mutex<Option<u64>>,
     is_preparing: Mutex<()>,
-    pub clip: Mutex<Option<Arc<Clip>>>,
-    /// The head tracker's socket, or why it could not be opened.
-    pub receiver: Mutex<Option<Result<Arc<Receiver>>>>,
 }
 
 const _: () = assert!(AtomicCell::<Option<Arc<Prepared>>>::is_lock_free());
@@ -65,8 +36,14 @@ impl Supply {
         self.handed_out.lock().last().cloned()
     }
 
+    pub fn rate(&self) -> f32 {
+        self.newest().map_or(USUAL_RATE, |prepared| prepared.rate)
+    }
+
+    /// Whether the sound has caught up with the state.
     pub fn is_current(&self, instance: &Instance) -> bool {
-        *self.revision.lock() == Some(instance.revision.load(SeqCst))
+        let state = instance.project.state();
+        self.newest().is_some_and(|prepared| Arc::ptr_eq(&prepared.state, &state))
     }
 
     /// Frees what is no longer played. Returns whether anything old is still in use.
@@ -77,69 +54,57 @@ impl Supply {
             handed_out.extract_if(..older, |prepared| Arc::strong_count(prepared) == 1).collect();
         let is_more_to_do = handed_out.len() > 1;
         // The editor should not have to wait while they are freed.
-        drop((handed_out, unused));
+        drop(handed_out);
+        drop(unused);
         is_more_to_do
     }
 
     /// Brings the sound up to date with the state, at a new `rate` or the last one.
     pub fn prepare(&self, instance: &Instance, rate: Option<f32>) -> Arc<Prepared> {
         let _alone = self.is_preparing.lock();
-        let (revision, state, last) =
-            (instance.revision.load(SeqCst), instance.state(), self.newest());
-        let rate = rate.or(last.as_ref().map(|last| last.rate)).unwrap_or(USUAL_RATE);
-        let head = |condition| (playing(condition, &state), Head::get(condition, &state, rate));
+        let state = instance.project.state();
+        let rate = rate.unwrap_or_else(|| self.rate());
+        let make = |recipe: HeadRecipe| {
+            Head::shared(recipe, rate).expect("a file is checked when it enters the state")
+        };
 
         // The head that is being listened to goes first, so that an edit is heard sooner.
-        let chosen = instance.parameters.condition();
-        let urgent = head(chosen);
-        if let Some(last) = last.filter(|last| {
-            last.rate == rate && !Arc::ptr_eq(&last.heads[chosen as usize].1, &urgent.1)
-        }) {
+        let chosen = instance.values().condition;
+        let urgent = make(state.recipe(chosen));
+        if let Some(last) = self.newest()
+            && last.rate == rate
+            && !Arc::ptr_eq(last.head(chosen), &urgent)
+        {
             let mut interim = Prepared::clone(&last);
-            interim.heads[chosen as usize] = urgent.clone();
+            interim.choices[chosen as usize] = urgent.clone();
             self.hand_out(instance, interim);
         }
-        let mut heads = Vec::new();
+
+        let mut choices = Vec::new();
         for condition in Condition::ALL {
-            heads.push(head(condition));
+            choices.push(make(state.recipe(condition)));
             // A newer edit would have to wait for heads that it is about to replace.
-            if instance.revision.load(SeqCst) != revision
+            if !Arc::ptr_eq(&state, &instance.project.state())
                 && instance.worker.is_this_thread()
                 && let Some(newest) = self.newest()
             {
                 return newest;
             }
         }
-        let correction = state.headphones.as_ref().filter(|headphones| headphones.is_on);
-        let prepared = Prepared {
-            heads: std::array::from_fn(|index| heads[index].clone()),
-            equaliser: correction
-                .map(|headphones| Equaliser::new(&headphones.correction, rate))
-                .unwrap_or_default(),
-            trials: [state.plan.trials(), state.plan.training()].concat(),
-            plan: state.plan.clone(),
-            clip: self.clip_at(rate as u32),
-            follower: state.tracking.connect(&self.receiver),
-            taps_output: state.analysis.hears_output,
-            rate,
+        let equaliser = match state.active_correction() {
+            Some(correction) => Equaliser::new(correction, rate),
+            None => Equaliser::default(),
         };
-        let prepared = self.hand_out(instance, prepared);
-        *self.revision.lock() = Some(revision);
-        prepared
-    }
-
-    fn clip_at(&self, rate: u32) -> Option<Arc<Clip>> {
-        let clip = self.clip.lock().clone()?;
-        if clip.rate == rate {
-            return Some(clip);
-        }
-        let converted = Arc::new(Clip {
-            name: clip.name.clone(),
-            channels: resample(&clip.channels, clip.rate, rate).ok()?,
+        let prepared = Prepared {
             rate,
-        });
-        *self.clip.lock() = Some(converted.clone());
-        Some(converted)
+            choices,
+            trials: PreparedTrials::new(&state, make),
+            equaliser,
+            clip: instance.clips.at(rate),
+            follower: instance.tracker.connect(&state.tracking),
+            state,
+        };
+        self.hand_out(instance, prepared)
     }
 
     fn hand_out(&self, instance: &Instance, prepared: Prepared) -> Arc<Prepared> {

@@ -1,14 +1,17 @@
 //! What the host can automate. Projects hold these IDs, and automation as shares of these ranges,
 //! so neither may change.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use earprint_core::experiment::{Condition, Plan};
 use earprint_core::files::parse_number;
-use earprint_core::geometry::HeadPose;
-use earprint_core::render::{Bed, MAX_SOURCES, Placement, RoomSettings};
+use earprint_core::render::{MAX_SOURCES, Placement, RoomSettings};
+use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
+
+use super::layout::Layout;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hrtf(pub Condition);
@@ -31,50 +34,6 @@ impl Enum for Hrtf {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Enum)]
-pub enum Layout {
-    Objects,
-    Stereo,
-    #[name = "5.1"]
-    Surround51,
-    #[name = "7.1"]
-    Surround71,
-    #[name = "7.1.4"]
-    Surround714,
-    #[name = "Ambisonics, 1st order"]
-    Ambisonics1,
-    #[name = "Ambisonics, 2nd order"]
-    Ambisonics2,
-    #[name = "Ambisonics, 3rd order"]
-    Ambisonics3,
-    #[name = "Ambisonics, 4th order"]
-    Ambisonics4,
-    #[name = "Hearing aid"]
-    HearingAid,
-}
-
-impl Layout {
-    pub fn bed(self) -> Option<Bed> {
-        [Bed::STEREO, Bed::SURROUND_5_1, Bed::SURROUND_7_1, Bed::SURROUND_7_1_4]
-            .get((self as usize).checked_sub(Self::Stereo as usize)?)
-            .copied()
-    }
-
-    pub fn order(self) -> Option<usize> {
-        (self as usize)
-            .checked_sub(Self::Surround714 as usize)
-            .filter(|order| (1..=4).contains(order))
-    }
-
-    /// `None` for objects, which take whatever there is.
-    pub fn channels(self) -> Option<usize> {
-        self.bed()
-            .map(Bed::channels)
-            .or(self.order().map(|order| (order + 1).pow(2)))
-            .or((self == Self::HearingAid).then_some(4))
-    }
-}
-
 /// One source. Earprint has one, and shows the host only its position.
 pub struct Object {
     pub azimuth: FloatParam,
@@ -83,12 +42,6 @@ pub struct Object {
     pub gain: FloatParam,
     pub mute: BoolParam,
     pub solo: BoolParam,
-}
-
-impl Object {
-    pub fn is_heard(&self, any_is_soloed: bool) -> bool {
-        !self.mute.value() && (self.solo.value() || !any_is_soloed)
-    }
 }
 
 pub struct Parameters {
@@ -109,7 +62,7 @@ pub struct Parameters {
     pub trial: IntParam,
     pub binaural_input: BoolParam,
     pub bypass: BoolParam,
-    /// The editor steps this after an edit, since only a parameter marks a project as modified.
+    /// Stepped after an edit of the state, since only a parameter marks a project as modified.
     pub revision: IntParam,
 }
 
@@ -217,38 +170,20 @@ impl Parameters {
             .collect()
     }
 
-    pub fn condition(&self) -> Condition {
-        self.hrtf.value().0
-    }
-
-    pub fn trial(&self) -> u32 {
-        self.trial.value().clamp(0, Plan::MAX_TRIALS as i32) as u32
-    }
-
-    /// Yaw, pitch and roll.
-    pub fn head_angles(&self) -> [f32; 3] {
-        [&self.yaw, &self.pitch, &self.roll].map(checked)
-    }
-
-    pub fn head(&self) -> HeadPose {
-        let [yaw, pitch, roll] = self.head_angles();
-        HeadPose::new(yaw, pitch, roll)
-    }
-
-    pub fn bed(&self) -> Option<Bed> {
-        self.layout.value().bed().map(|bed| bed.with_sides_first(self.sides_first.value()))
-    }
-}
-
-/// A host or a damaged project can set any number at all.
-pub fn checked(parameter: &FloatParam) -> f32 {
-    match (parameter.value(), parameter.range()) {
-        (value, FloatRange::Linear { min, max } | FloatRange::Skewed { min, max, .. })
-            if value.is_finite() =>
-        {
-            value.clamp(min, max)
+    /// Brings a stored project's values into their ranges. The framework takes them as they are,
+    /// and a choice that does not exist would abort the next save.
+    pub fn clamp_stored(&self, stored: &mut BTreeMap<String, ParamValue>) {
+        for (id, parameter, _) in self.list() {
+            // SAFETY: the pointer is to one of this struct's own fields.
+            let [lowest, highest] = [0.0, 1.0].map(|end| unsafe { parameter.preview_plain(end) });
+            match stored.get_mut(&id) {
+                Some(ParamValue::F32(value)) => *value = value.max(lowest).min(highest),
+                Some(ParamValue::I32(value)) => {
+                    *value = (*value).clamp(lowest as i32, highest as i32);
+                }
+                _ => {}
+            }
         }
-        _ => parameter.default_plain_value(),
     }
 }
 

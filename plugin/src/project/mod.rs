@@ -1,1 +1,89 @@
-pub mod state;
+//! What a project stores beside the parameters, and the one way in which it changes.
+
+mod edit;
+mod migration;
+mod state;
+mod stored;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use earprint_core::Result;
+use parking_lot::Mutex;
+
+pub use self::edit::Edit;
+pub use self::state::{AnalysisSettings, Headphones, State};
+use self::stored::Stored;
+
+/// A state is never changed in place: each edit makes a new one, so two that are the same `Arc`
+/// are the same state.
+pub struct Project {
+    stored: Mutex<Stored>,
+    /// The user has changed something that the host has not been told of.
+    is_modified: AtomicBool,
+}
+
+impl Project {
+    pub fn new(state: State) -> Self {
+        Self { stored: Mutex::new(Stored::new(state)), is_modified: AtomicBool::new(false) }
+    }
+
+    pub fn state(&self) -> Arc<State> {
+        self.stored.lock().state.clone()
+    }
+
+    /// Returns whether that changed anything.
+    pub fn apply(&self, edit: Edit) -> bool {
+        let mut stored = self.stored.lock();
+        let mut state = State::clone(&stored.state);
+        edit.apply(&mut state);
+        if state == *stored.state {
+            return false;
+        }
+        stored.state = Arc::new(state);
+        stored.is_stand_in = false;
+        self.is_modified.store(true, SeqCst);
+        true
+    }
+
+    /// The last state that was set aside, or why it cannot be read.
+    pub fn set_aside(&self) -> Option<Result<Arc<State>>> {
+        self.stored.lock().set_aside.last().map(|aside| aside.state.clone())
+    }
+
+    /// Discards the last state that was set aside, or if it is wanted and readable, takes it up.
+    pub fn settle_set_aside(&self, is_wanted: bool) {
+        let mut stored = self.stored.lock();
+        if let Some(aside) = stored.set_aside.pop()
+            && let Ok(state) = aside.state
+            && is_wanted
+        {
+            stored.state = state;
+        }
+        stored.is_stand_in = false;
+        self.is_modified.store(true, SeqCst);
+    }
+
+    pub fn take_is_modified(&self) -> bool {
+        self.is_modified.swap(false, SeqCst)
+    }
+
+    pub fn window_size(&self) -> Option<[f32; 2]> {
+        self.stored.lock().window_size
+    }
+
+    /// A size is saved with the project, but is no edit of it.
+    pub fn keep_window_size(&self, size: [f32; 2]) {
+        self.stored.lock().window_size = Some(size);
+    }
+
+    pub fn save(&self) -> BTreeMap<String, String> {
+        self.stored.lock().to_fields()
+    }
+
+    pub fn load(&self, fields: &BTreeMap<String, String>) {
+        let stored = Stored::from_fields(fields);
+        *self.stored.lock() = stored;
+    }
+}

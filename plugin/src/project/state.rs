@@ -1,23 +1,19 @@
-//! What a project stores beside the parameters.
+//! The user's settings, as the newest format stores them.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use earprint_core::experiment::Plan;
+use earprint_core::experiment::{Condition, Plan};
+use earprint_core::heads::HeadRecipe;
 use earprint_core::hrtf::ImportedHrtf;
 use earprint_core::localize::Classifier;
 use earprint_core::render::Correction;
-use earprint_core::swm::Profile;
-use earprint_core::{Error, Result, refuse};
+use earprint_core::swm::{Method, Profile};
+use earprint_core::{Result, refuse};
 use serde::{Deserialize, Serialize};
 
 use crate::services::tracker::Tracking;
-
-const VERSION: u64 = 1;
-const STATE_FIELD: &str = "earprint";
-/// With a number after it: where states that could not be read are kept, once there is a new one.
-const SET_ASIDE_FIELD: &str = "set-aside-";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,7 +26,8 @@ pub struct State {
     pub tracking: Tracking,
     /// Of the sources, by their index.
     pub names: BTreeMap<usize, String>,
-    pub window_size: Option<[f32; 2]>,
+    /// An export holds the headphone correction, the tracker's pose and audition sounds.
+    pub prints_monitoring: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,102 +67,38 @@ impl Default for AnalysisSettings {
 }
 
 impl State {
-    fn to_json(&self) -> String {
-        serde_json::json!({"version": VERSION, "state": self}).to_string()
+    /// The condition that plays when this one is chosen: Personal stands in for an empty slot.
+    pub fn playing(&self, condition: Condition) -> Condition {
+        match condition.sofa_slot() {
+            Some(slot) if self.sofa[slot].is_none() => Condition::Personal,
+            _ => condition,
+        }
     }
 
-    fn from_json(text: &str) -> Result<Self> {
-        let damaged = |cause| Error::new(format!("they are damaged ({cause})"));
-        let mut stored: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
-        match stored["version"].as_u64() {
-            Some(VERSION) => {}
-            Some(newer @ VERSION..) => refuse!("a newer Earprint saved them (format {newer})"),
-            _ => refuse!("they are damaged (no version)"),
+    /// What a choice of the `HRTF` parameter names.
+    pub fn recipe(&self, condition: Condition) -> HeadRecipe {
+        match condition.sofa_slot().and_then(|slot| self.sofa[slot].clone()) {
+            Some(file) => HeadRecipe::Imported(file),
+            None => {
+                let method = condition.method().unwrap_or(Method::Personal);
+                HeadRecipe::synthesised(method, &self.profile)
+            }
         }
-        let state: Self = serde_json::from_value(stored["state"].take()).map_err(damaged)?;
-        state.sofa.iter().flatten().try_for_each(|sofa| sofa.hrtf().map(drop))?;
-        if !AnalysisSettings::INTEGRATION_SECONDS.contains(&state.analysis.integration_seconds) {
+    }
+
+    pub fn active_correction(&self) -> Option<&Correction> {
+        let headphones = self.headphones.as_ref()?;
+        headphones.is_on.then_some(&headphones.correction)
+    }
+
+    /// Refuses what has the right form and still cannot be played.
+    pub(super) fn check(&self) -> Result<()> {
+        for file in self.sofa.iter().flatten() {
+            file.hrtf()?;
+        }
+        if !AnalysisSettings::INTEGRATION_SECONDS.contains(&self.analysis.integration_seconds) {
             refuse!("they are damaged (integration time)");
         }
-        Ok(state)
-    }
-}
-
-/// A stored state that is not in use. It goes back into every save until the user discards it.
-#[derive(Clone)]
-pub struct SetAside {
-    text: String,
-    /// What it holds, if this version can read it.
-    pub state: Result<Arc<State>>,
-}
-
-impl SetAside {
-    fn new(text: &str) -> Self {
-        let state = std::panic::catch_unwind(|| State::from_json(text))
-            .unwrap_or_else(|_| Err(Error::new("they are damaged")));
-        Self { text: text.to_owned(), state: state.map(Arc::new) }
-    }
-}
-
-#[derive(Default)]
-pub struct Saved {
-    pub state: State,
-    pub set_aside: Vec<SetAside>,
-    /// `state` holds nothing of the user's, and only stands in for the last one set aside.
-    pub is_stand_in: bool,
-}
-
-impl Saved {
-    pub fn from_fields(fields: &BTreeMap<String, String>) -> Self {
-        let earlier = fields.iter().filter(|(name, _)| name.starts_with(SET_ASIDE_FIELD));
-        let mut saved = Self {
-            set_aside: earlier.map(|(_, text)| SetAside::new(text)).collect(),
-            ..Self::default()
-        };
-        match fields.get(STATE_FIELD).map(|text| SetAside::new(text)) {
-            Some(SetAside { state: Ok(state), .. }) => saved.state = Arc::unwrap_or_clone(state),
-            Some(unreadable) => {
-                saved.set_aside.push(unreadable);
-                saved.is_stand_in = true;
-            }
-            None => {}
-        }
-        saved
-    }
-
-    pub fn to_fields(&self) -> BTreeMap<String, String> {
-        let mut texts: Vec<_> = self.set_aside.iter().map(|aside| aside.text.clone()).collect();
-        let main = texts.pop_if(|_| self.is_stand_in).unwrap_or_else(|| self.state.to_json());
-        let others = texts
-            .into_iter()
-            .zip(1..)
-            .map(|(text, number)| (format!("{SET_ASIDE_FIELD}{number}"), text));
-        others.chain([(STATE_FIELD.to_owned(), main)]).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn edits_beside_an_unreadable_state_lose_neither() {
-        let newer = BTreeMap::from([(STATE_FIELD.to_owned(), r#"{"version": 7}"#.to_owned())]);
-        let mut saved = Saved::from_fields(&newer);
-        assert!(
-            saved.set_aside[0].state.as_ref().unwrap_err().to_string().contains("newer Earprint")
-        );
-        assert_eq!(saved.to_fields(), newer);
-
-        (saved.state.profile.name, saved.is_stand_in) = ("L1".into(), false);
-        let mut fields = saved.to_fields();
-        let reopened = Saved::from_fields(&fields);
-        assert_eq!(
-            (&*reopened.state.profile.name, &reopened.set_aside[0].text),
-            ("L1", &newer[STATE_FIELD])
-        );
-
-        fields.insert(STATE_FIELD.into(), "damaged".into());
-        assert_eq!(Saved::from_fields(&fields).to_fields(), fields);
+        Ok(())
     }
 }

@@ -1,3 +1,9 @@
+//! What runs on threads other than the host's and the window's, and what those threads keep.
+
 pub mod analysis;
+pub mod clip;
+pub mod dialog;
+pub mod files;
+pub mod study;
 pub mod tracker;
 pub mod worker;

@@ -1,64 +1,65 @@
 //! The thread that makes HRTFs and reads and writes files. It starts with the first job.
 
-use std::sync::Arc;
+use std::sync::Weak;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::Instance;
+use crate::instance::Instance;
 
 /// By then the audio thread has moved on from old filters, if it is running at all.
 const GARBAGE_DELAY: Duration = Duration::from_secs(1);
 
-type Job = Box<dyn FnOnce(&Arc<Instance>) + Send>;
+type Job = Box<dyn FnOnce(&Instance) + Send>;
 
-#[derive(Default)]
 enum Thread {
-    #[default]
     NotStarted,
     Running(Sender<Job>, JoinHandle<()>),
     Ended,
 }
 
-#[derive(Default)]
-pub struct Worker(Mutex<Thread>);
+pub struct Worker {
+    instance: Weak<Instance>,
+    thread: Mutex<Thread>,
+}
 
 impl Worker {
-    /// Runs `job` after those before it. The result arrives unless the job panics.
-    pub fn run<T: Send + 'static>(
-        &self,
-        instance: &Arc<Instance>,
-        job: impl FnOnce(&Arc<Instance>) -> T + Send + 'static,
-    ) -> Receiver<T> {
-        let (answer, result) = mpsc::channel();
-        let mut thread = self.0.lock();
-        if let Thread::NotStarted = *thread {
-            let ((sender, jobs), instance) = (mpsc::channel(), instance.clone());
-            let handle = thread::Builder::new()
-                .name("earprint-worker".into())
-                .spawn(move || work(&instance, &jobs));
-            *thread = handle.map_or(Thread::NotStarted, |handle| Thread::Running(sender, handle));
+    pub fn new(instance: Weak<Instance>) -> Self {
+        Self { instance, thread: Mutex::new(Thread::NotStarted) }
+    }
+
+    /// Runs `job` after those before it, and then brings the sound up to date.
+    pub fn run(&self, job: impl FnOnce(&Instance) + Send + 'static) {
+        let mut thread = self.thread.lock();
+        if let (Thread::NotStarted, Some(instance)) = (&*thread, self.instance.upgrade()) {
+            let (sender, jobs) = mpsc::channel();
+            let builder = thread::Builder::new().name("earprint-worker".into());
+            if let Ok(handle) = builder.spawn(move || work(&instance, &jobs)) {
+                *thread = Thread::Running(sender, handle);
+            }
         }
         if let Thread::Running(sender, _) = &*thread {
-            sender.send(Box::new(move |instance| drop(answer.send(job(instance))))).ok();
+            sender.send(Box::new(job)).ok();
         }
-        result
     }
 
     /// Has the sound brought up to date with the state.
-    pub fn refresh(&self, instance: &Arc<Instance>) {
-        self.run(instance, |_| ());
+    pub fn refresh(&self) {
+        self.run(|_| ());
     }
 
     pub fn is_this_thread(&self) -> bool {
-        matches!(&*self.0.lock(), Thread::Running(_, handle) if handle.thread().id() == thread::current().id())
+        match &*self.thread.lock() {
+            Thread::Running(_, handle) => handle.thread().id() == thread::current().id(),
+            _ => false,
+        }
     }
 
     /// Jobs that are waiting, such as an answer to write, are finished first.
     pub fn shut_down(&self) {
-        let thread = std::mem::replace(&mut *self.0.lock(), Thread::Ended);
+        let thread = std::mem::replace(&mut *self.thread.lock(), Thread::Ended);
         if let Thread::Running(sender, handle) = thread {
             drop(sender);
             handle.join().ok();
@@ -66,35 +67,47 @@ impl Worker {
     }
 }
 
-fn work(instance: &Arc<Instance>, jobs: &Receiver<Job>) {
+fn work(instance: &Instance, jobs: &Receiver<Job>) {
     loop {
-        let patience =
-            if instance.supply.collect_garbage() { GARBAGE_DELAY } else { Duration::MAX };
-        match jobs.recv_timeout(patience) {
-            Ok(job) => std::iter::once(job)
-                .chain(jobs.try_iter())
-                .for_each(|job| instance.guard(|| job(instance)).unwrap_or(())),
+        let has_garbage = instance.supply.collect_garbage();
+        let first = match jobs.recv_timeout(if has_garbage { GARBAGE_DELAY } else { Duration::MAX })
+        {
+            Ok(job) => job,
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
+        };
+        for job in std::iter::once(first).chain(jobs.try_iter()) {
+            instance.guard(|| job(instance));
+            instance.live.repaint.request_repaint();
         }
-        if !instance.supply.is_current(instance) {
-            instance.guard(|| instance.supply.prepare(instance, None));
-        }
-        instance.live.repaint.request_repaint();
+        instance.guard(|| catch_up(instance));
+    }
+}
+
+fn catch_up(instance: &Instance) {
+    let has_new_clip = instance.clips.convert(instance.supply.rate()).unwrap_or_else(|error| {
+        instance.tell(Err(error));
+        true
+    });
+    if has_new_clip || !instance.supply.is_current(instance) {
+        instance.supply.prepare(instance, None);
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::Ordering::Relaxed;
+
     use super::*;
 
     #[test]
     fn a_panicking_job_is_reported_and_the_next_one_runs() {
         let instance = Instance::new(false);
-        assert!(instance.worker.run(&instance, |_| -> u8 { panic!("on purpose") }).recv().is_err());
-        assert_eq!(instance.worker.run(&instance, |_| 7).recv(), Ok(7));
-        assert!(instance.live.has_panicked.load(std::sync::atomic::Ordering::Relaxed));
+        let (sender, receiver) = mpsc::channel();
+        instance.worker.run(|_| panic!("on purpose"));
+        instance.worker.run(move |_| sender.send(7).unwrap());
+        assert_eq!(receiver.recv(), Ok(7));
+        assert!(instance.live.has_panicked.load(Relaxed));
         instance.shut_down();
-        assert_eq!(Arc::strong_count(&instance), 1);
     }
 }

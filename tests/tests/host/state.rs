@@ -72,7 +72,7 @@ fn a_damaged_or_newer_state_leaves_the_plugin_playing_and_is_saved_again_as_it_w
     for text in [
         "".into(),
         own[..own.len() / 2].to_owned(),
-        own.replace("\"version\":1", "\"version\":2"),
+        own.replace("\"version\":", "\"version\":9"),
         own.replace("# Earprint profile", "pinna_height = 64 #"),
     ] {
         project["fields"]["earprint"] = text.into();
@@ -93,11 +93,12 @@ fn the_first_release_s_projects_open_whole() {
         let mut rig = Rig::new(name, inputs);
         rig.plugin.load(&framed(&project)).unwrap();
         let again = saved(&mut rig.plugin);
-        assert!(
-            contains(&again["params"], &project["params"])
-                && contains(&own_part(&again), &own_part(&project)),
-            "{file}"
-        );
+        assert!(contains(&again["params"], &project["params"]), "{file}");
+        let (mut old, new) = (own_part(&project), own_part(&again));
+        let window_size = old["state"].as_object_mut().unwrap().remove("window_size").unwrap();
+        assert!(contains(&new["state"], &old["state"]), "{file}");
+        assert_eq!(new["window_size"], window_size);
+        assert_eq!(new["state"]["prints_monitoring"], false);
         // An unreadable state would have come back just the same, but would not be playing.
         let heard = rig.play(&[noise(2000)], 256);
         rig.edit(|state| state["headphones"] = Value::Null).audio.reset();

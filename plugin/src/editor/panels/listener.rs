@@ -1,19 +1,20 @@
 use std::sync::{Arc, Weak};
 
-use earprint_core::Error;
 use earprint_core::dsp::interpolate;
 use earprint_core::geometry::Direction;
+use earprint_core::heads::Head;
 use earprint_core::hrtf::BIN_HZ;
 use earprint_core::swm::{Measure, Profile};
 use egui::{Ui, vec2};
 
-use super::measurements::{Fields, name, usual_range};
+use super::measurements::{Fields, usual_range};
+use crate::command::Command;
 use crate::editor::controls::{Setting, button, label_of_width};
 use crate::editor::drawings::Figure;
-use crate::editor::picker::file_name;
 use crate::editor::plot::{Axis, Plot};
 use crate::editor::{View, theme};
-use crate::heads::{Head, method, playing};
+use crate::project::Edit;
+use crate::services::files;
 
 /// The plot runs from 1 to 16 kHz, in octaves, and from 45° below the front to 45° below the back.
 const OCTAVES: f32 = 4.0;
@@ -22,16 +23,16 @@ const POLAR_ANGLES: [f32; 2] = [-45.0, 225.0];
 const LEVELS_DB: [f32; 2] = [-18.0, 12.0];
 
 #[derive(Default)]
-pub struct Listener {
+pub struct ListenerPanel {
     fields: Fields,
     shows_all: bool,
     /// The head that was plotted last, and its plot.
     plotted: (Weak<Head>, Vec<f32>),
 }
 
-impl Listener {
+impl ListenerPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
-        let condition = playing(view.parameters.condition(), &view.state);
+        let condition = view.state.playing(view.values.condition);
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.shows_all, false, "The six that Personal uses")
                 .on_hover_text("The first three matter most");
@@ -41,7 +42,7 @@ impl Listener {
         if self.shows_all {
             let used = Measure::all()
                 .filter(|&measure| {
-                    method(condition).is_some_and(|method| method.uses(measure))
+                    condition.method().is_some_and(|method| method.uses(measure))
                         && !measure.is_right_ear()
                 })
                 .count();
@@ -54,13 +55,13 @@ impl Listener {
                     condition.name()
                 ),
             );
-            return self.fields.all(ui, view, method(condition));
+            return self.fields.all(ui, view, condition.method());
         }
         ui.columns(3, |columns| {
             for (ui, measure) in columns.iter_mut().zip(Measure::SIX) {
                 ui.vertical_centered(|ui| {
                     Figure::of(measure).draw(ui, 100.0, Some(measure), false);
-                    ui.label(name(measure)).on_hover_text(measure.guide());
+                    ui.label(measure.label()).on_hover_text(measure.guide());
                     self.fields.field(ui, view, measure, 84.0);
                     theme::note(ui, usual_range(measure));
                 });
@@ -71,7 +72,7 @@ impl Listener {
             ui.vertical(|ui| {
                 for &measure in &Measure::SIX[3..] {
                     ui.horizontal(|ui| {
-                        label_of_width(ui, 104.0, name(measure)).on_hover_text(measure.guide());
+                        label_of_width(ui, 104.0, measure.label()).on_hover_text(measure.guide());
                         self.fields.field(ui, view, measure, 70.0);
                         label_of_width(
                             ui,
@@ -90,8 +91,8 @@ impl Listener {
         });
         self.fields.errors(ui, |measure| !Measure::SIX[..3].contains(&measure));
         theme::section(ui, &format!("{}: left ear over elevation", condition.name()));
-        if let Some(prepared) = &view.prepared {
-            self.plot(ui, &prepared.heads[condition as usize].1);
+        if let Some(head) = &view.head {
+            self.plot(ui, head);
         }
         trims(ui, view);
         if profiles(ui, view) {
@@ -128,7 +129,6 @@ impl Listener {
 }
 
 fn trims(ui: &mut Ui, view: &View) {
-    let (mut ear, mut head) = (view.state.profile.ear_size_trim, view.state.profile.head_size_trim);
     let trim = |name, tip| Setting {
         name,
         range: -Profile::MAX_TRIM_PCT..=Profile::MAX_TRIM_PCT,
@@ -136,57 +136,39 @@ fn trims(ui: &mut Ui, view: &View) {
         default: 0.0,
         tip,
     };
-    let is_changed = trim(
-        "Ear size",
-        "Trims Personal by ear: larger ears have lower notches, which shifts the heard elevation",
-    )
-    .show(ui, &mut ear)
-        | trim(
-            "Head size",
-            "Trims Personal by ear: a larger head has a longer ITD, which moves sounds to the side",
-        )
-        .show(ui, &mut head);
+    let mut profile = view.state.profile.clone();
+    let tip =
+        "Trims Personal by ear: larger ears have lower notches, which shifts the heard elevation";
+    let mut is_changed = trim("Ear size", tip).show(ui, &mut profile.ear_size_trim);
+    let tip =
+        "Trims Personal by ear: a larger head has a longer ITD, which moves sounds to the side";
+    is_changed |= trim("Head size", tip).show(ui, &mut profile.head_size_trim);
     if is_changed {
-        view.instance.edit(|state| {
-            (state.profile.ear_size_trim, state.profile.head_size_trim) = (ear, head)
-        });
+        view.edit(Edit::Profile(Box::new(profile)));
     }
 }
 
 /// Returns whether the measurements are about to be replaced.
 fn profiles(ui: &mut Ui, view: &View) -> bool {
-    let instance = view.instance;
     let buttons = ui.horizontal_wrapped(|ui| {
         let is_loading = button(ui, "Load…", "Load a profile: a TOML file of measurements");
         if is_loading {
-            view.picker.open("Load a profile", &["toml"], |instance, path| {
-                let profile = Profile::load(path)?;
-                instance.edit(|state| state.profile = profile);
-                Ok(format!("Loaded {}.", file_name(path)))
-            });
+            view.ask_for_file(files::load_profile());
         }
-        if button(ui, "Save…", "Save these measurements, for other projects and the earprint command") {
-            view.picker.save("Save the profile", "listener.toml", |instance, path| instance.state().profile.save(path).map(|()| format!("Saved {}.", path.display())));
+        let tip = "Save these measurements, for other projects and the earprint command";
+        if button(ui, "Save…", tip) {
+            view.ask_for_file(files::save_profile());
         }
-        if button(ui, "Make default", "New instances start with this listener. Saved projects keep their own.") {
-            instance.worker.run(instance, |instance| instance.tell(make_default(&instance.state().profile)));
+        let tip = "New instances start with this listener. Saved projects keep their own.";
+        if button(ui, "Make default", tip) {
+            view.send(Command::MakeProfileDefault);
         }
-        if button(ui, "Apply to others", "Give this listener to the other Earprints of this format in this process, in place of theirs") {
-            instance.tell(Ok(match instance.share_profile() {
-                0 => "No other Earprint is within reach. Those of another format or process need Save and Load.".to_owned(),
-                count => format!("Applied to {count} other instance{}. Save the project to keep that.", if count == 1 { "" } else { "s" }),
-            }));
+        let tip = "Give this listener to the other Earprints of this format in this process, in \
+                   place of theirs";
+        if button(ui, "Apply to others", tip) {
+            view.send(Command::ShareProfile);
         }
         is_loading
     });
     buttons.inner
-}
-
-fn make_default(profile: &Profile) -> earprint_core::Result<String> {
-    let file = Profile::default_path()
-        .ok_or_else(|| Error::new("this system has no folder for settings"))?;
-    file.parent().map(std::fs::create_dir_all).transpose()?;
-    profile
-        .save(&file)
-        .map(|()| format!("New instances start with this listener, from {}.", file.display()))
 }

@@ -1,33 +1,33 @@
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use earprint_core::geometry::{Direction, nearest};
 use earprint_core::localize::{Classifier, Model, Source, Verdict};
 use egui::{ProgressBar, Ui, vec2};
 
+use crate::command::Command;
 use crate::editor::controls::{Setting, button, choice, label};
-use crate::editor::picker::file_name;
 use crate::editor::plot::{AZIMUTH, Axis, ELEVATION, Plot};
 use crate::editor::{View, theme};
-use crate::host::parameters::Layout;
-use crate::project::state::AnalysisSettings;
+use crate::host::layout::Layout;
+use crate::project::{AnalysisSettings, Edit};
 use crate::services::analysis::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings, Training};
+use crate::services::files::{self, file_name};
 
 /// The map has a point every 5°.
 const COLUMNS: usize = 73;
 const ROWS: usize = 37;
 
 #[derive(Default)]
-pub struct Localizer {
+pub struct LocalizerPanel {
     /// For each point of the map, the nearest of this model's directions, if any is near.
     lookup: (Weak<Model>, Vec<Option<usize>>),
 }
 
-impl Localizer {
+impl LocalizerPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
-        let (readings, mut settings) =
-            (view.instance.analysis.readings.lock().clone(), view.state.analysis.clone());
-        let is_aid = view.parameters.layout.value() == Layout::HearingAid;
+        let readings = &view.readings;
+        let mut settings = view.state.analysis.clone();
+        let is_aid = view.values.layout == Layout::HearingAid;
         ui.horizontal(|ui| {
             label(ui, "Listen to", "What the localizer analyses");
             ui.selectable_value(&mut settings.hears_output, false, "Input")
@@ -35,17 +35,17 @@ impl Localizer {
             ui.selectable_value(&mut settings.hears_output, true, "Output").on_hover_text(
                 "What Earprint renders, before the room and the headphone correction",
             );
-            view.host.switch(
+            view.switch(
                 ui,
                 &view.parameters.binaural_input,
                 "The track is already binaural: pass it through untouched, and only show it",
             );
         });
-        self.map(ui, &readings);
-        history(ui, &readings);
+        self.map(ui, readings);
+        history(ui, readings);
         ui.allocate_ui(vec2(ui.available_width(), 62.0), |ui| {
             ui.set_min_height(62.0);
-            verdict(ui, &readings, &mut settings);
+            verdict(ui, readings, &mut settings);
         });
         let tip = "Longer is steadier, and shorter follows motion sooner";
         let default = AnalysisSettings::default().integration_seconds;
@@ -67,14 +67,14 @@ impl Localizer {
         });
         if is_aid {
             hearing_aid(ui, view, &mut settings);
-        } else if !settings.hears_output || view.parameters.binaural_input.value() {
+        } else if !settings.hears_output || view.values.is_input_binaural {
             let tip = "Tick this only if the input was made with the HRTF that is chosen. With another head, front and back would be guesses.";
             ui.checkbox(&mut settings.knows_input_head, "The input was made with this HRTF")
                 .on_hover_text(tip);
         }
         training(ui, view, &readings.training);
         if settings != view.state.analysis {
-            view.instance.edit(|state| state.analysis = settings);
+            view.edit(Edit::Analysis(settings));
         }
     }
 
@@ -206,12 +206,7 @@ fn hearing_aid(ui: &mut Ui, view: &View, settings: &mut AnalysisSettings) {
             "Hearing aid…",
             "A SOFA file with four receivers. The project stores its path.",
         ) {
-            view.picker.open("Load a hearing aid's responses", &["sofa"], |instance, path| {
-                instance.edit(|state| {
-                    state.analysis.hearing_aid = Some(path.to_string_lossy().into_owned().into())
-                });
-                Ok(format!("The localizer now learns from {}.", file_name(path)))
-            });
+            view.ask_for_file(files::load_hearing_aid());
         }
         if settings.hearing_aid.is_some() && button(ui, "Clear", "Go back to the simulation") {
             settings.hearing_aid = None;
@@ -224,7 +219,6 @@ fn hearing_aid(ui: &mut Ui, view: &View, settings: &mut AnalysisSettings) {
 }
 
 fn training(ui: &mut Ui, view: &View, training: &Training) {
-    let is_declined = &view.instance.analysis.is_declined;
     match training {
         Training::NotNeeded => theme::note(
             ui,
@@ -243,7 +237,7 @@ fn training(ui: &mut Ui, view: &View, training: &Training) {
         Training::Running(percent) => {
             ui.horizontal(|ui| {
                 if button(ui, "Cancel", "Stop learning, and show left and right alone") {
-                    is_declined.store(true, Relaxed);
+                    view.send(Command::AllowTraining(false));
                 }
                 ui.add(
                     ProgressBar::new(f32::from(*percent) / 100.0)
@@ -257,7 +251,7 @@ fn training(ui: &mut Ui, view: &View, training: &Training) {
                 "Learn this head",
                 "It takes some seconds, and adds front, back and height",
             ) {
-                is_declined.store(false, Relaxed);
+                view.send(Command::AllowTraining(true));
             }
         }
     }

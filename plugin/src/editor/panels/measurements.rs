@@ -6,6 +6,7 @@ use egui::{Color32, RichText, TextEdit, Ui};
 use crate::editor::controls::label_of_width;
 use crate::editor::drawings::{self, short_symbol};
 use crate::editor::{View, theme};
+use crate::project::Edit;
 
 /// Text that is being typed, or that was refused and is left for the user to mend.
 struct Draft {
@@ -21,12 +22,6 @@ pub struct Fields {
     drafts: Vec<Draft>,
     /// The measurement under the mouse or the cursor.
     pub active: Option<Measure>,
-}
-
-pub fn name(measure: Measure) -> String {
-    let mut name = measure.key().replace('_', " ").replace("pinna height", "ear height");
-    name[..1].make_ascii_uppercase();
-    name
 }
 
 pub fn usual_range(measure: Measure) -> String {
@@ -65,19 +60,18 @@ impl Fields {
                 .text_color(colour),
         );
         ui.ctx().accesskit_node_builder(response.id, |node| {
-            node.set_label(format!("{} value", name(measure)))
+            node.set_label(format!("{} value", measure.label()))
         });
         if response.changed() {
-            view.instance.edit(|state| {
-                let measurements = &mut state.profile.measurements;
-                draft.error = measurements
-                    .set(measure, &draft.text)
-                    .err()
-                    .map(|error| error.to_string().replacen(&measure.key(), &name(measure), 1));
-                if draft.error.is_some() {
-                    measurements.set(measure, &draft.before).ok();
-                }
-            });
+            let mut profile = view.state.profile.clone();
+            let outcome = profile.measurements.set(measure, &draft.text);
+            draft.error = outcome
+                .err()
+                .map(|error| error.to_string().replacen(&measure.key(), &measure.label(), 1));
+            if draft.error.is_some() {
+                profile.measurements.set(measure, &draft.before).ok();
+            }
+            view.edit(Edit::Profile(Box::new(profile)));
         }
         if response.hovered() || response.has_focus() {
             self.active = Some(measure);
@@ -121,7 +115,7 @@ impl Fields {
                         RichText::new(format!(
                             "{} {}",
                             short_symbol(measure.symbol()),
-                            name(measure)
+                            measure.label()
                         ))
                         .size(12.0)
                         .color(colour),

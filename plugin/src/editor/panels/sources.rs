@@ -2,19 +2,21 @@ use earprint_core::geometry::wrap_degrees;
 use egui::{Button, TextEdit, Ui, vec2};
 
 use crate::editor::controls::button;
-use crate::editor::placing::channels;
 use crate::editor::{View, theme};
-use crate::host::parameters::Layout;
+use crate::host::layout::Layout;
+use crate::project::Edit;
 
 const FIELD: f32 = 52.0;
 
 pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
-    let (parameters, host, count) = (view.parameters, view.host, channels(view));
-    if parameters.layout.value() != Layout::Objects {
-        let speakers = parameters
+    let parameters = view.parameters;
+    let count = view.values.inputs;
+    if view.values.layout != Layout::Objects {
+        let speakers = view
+            .values
             .bed()
             .map(|bed| Vec::from_iter(bed.speakers().map(|speaker| speaker.name)).join(", "));
-        let others = if parameters.layout.value() == Layout::HearingAid {
+        let others = if view.values.layout == Layout::HearingAid {
             "left front, right front, left rear, right rear"
         } else {
             "AmbiX: ACN order, SN3D"
@@ -24,7 +26,7 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
     }
     if button(ui, "Spread evenly", "Set the azimuths so that the sources surround the head") {
         for (index, object) in parameters.objects.iter().take(count).enumerate() {
-            host.set(&object.azimuth, wrap_degrees(-360.0 * index as f32 / count as f32));
+            view.set(&object.azimuth, wrap_degrees(-360.0 * index as f32 / count as f32));
         }
     }
     (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(3.0, 4.0), 3.0);
@@ -64,23 +66,17 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
                 node.set_label(format!("Name {}", index + 1))
             });
             if field.changed() {
-                view.instance.edit(|state| {
-                    _ = if name.is_empty() {
-                        state.names.remove(&index)
-                    } else {
-                        state.names.insert(index, name)
-                    }
-                });
+                view.edit(Edit::SourceName { source: index, name });
             }
-            host.toggle(ui, &object.mute, "M", "Mute");
-            host.toggle(ui, &object.solo, "S", "Solo");
+            view.toggle(ui, &object.mute, "M", "Mute");
+            view.toggle(ui, &object.solo, "S", "Solo");
             for (parameter, tip) in [
                 (&object.azimuth, "Azimuth"),
                 (&object.elevation, "Elevation"),
                 (&object.distance, "Distance"),
                 (&object.gain, "Gain"),
             ] {
-                host.field(ui, parameter, FIELD, tip);
+                view.field(ui, parameter, FIELD, tip);
             }
         });
     }

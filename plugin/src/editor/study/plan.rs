@@ -1,15 +1,13 @@
-use std::path::Path;
-
-use earprint_core::experiment::{Condition, Directions, Plan, Stimulus, automation_csv, key_csv};
-use earprint_core::files::{parse_number, write_atomically};
+use earprint_core::experiment::{Condition, Directions, Plan, Stimulus};
+use earprint_core::files::parse_number;
 use earprint_core::{Result, refuse};
 use egui::{TextEdit, Ui};
 
-use super::require_files;
-use crate::Instance;
+use crate::command::Command;
 use crate::editor::controls::{Setting, button, choice, count, label};
-use crate::editor::picker::file_name;
 use crate::editor::{View, theme};
+use crate::project::Edit;
+use crate::services::study::{files, require_files};
 
 /// A listener needs about this long for a trial.
 const SECONDS_PER_TRIAL: f32 = 7.0;
@@ -110,12 +108,12 @@ impl PlanEditor {
             if button(ui, "Quick preset", "Three heads over the whole sphere") {
                 (plan, self.draft) = (quick, None);
             }
-            files(ui, view);
+            file_buttons(ui, view);
         });
         match plan.check() {
-            Ok(()) if plan != view.state.plan => view.instance.edit(|state| state.plan = plan),
+            Ok(()) if plan != view.state.plan => view.edit(Edit::Plan(Box::new(plan))),
             Ok(()) => {}
-            Err(error) => view.instance.tell(Err(error.at("The plan was not changed"))),
+            Err(error) => view.send(Command::Refuse(error.at("The plan was not changed"))),
         }
     }
 
@@ -189,32 +187,17 @@ fn parse_list(text: &str) -> Result<Vec<[f32; 2]>> {
     Ok(list)
 }
 
-fn files(ui: &mut Ui, view: &View) {
+fn file_buttons(ui: &mut Ui, view: &View) {
     if button(ui, "Load…", "Load a plan from a TOML file") {
-        view.picker.open("Load a plan", &["toml"], |instance, path| {
-            let plan = Plan::load(path)?;
-            instance.edit(|state| state.plan = plan);
-            Ok(format!("Loaded {}.", file_name(path)))
-        });
+        view.ask_for_file(files::load_plan());
     }
     if button(ui, "Save…", "Save the plan as TOML, to share it") {
-        view.picker.save("Save the plan", "plan.toml", |instance, path| {
-            export(instance, path, Plan::to_toml)
-        });
+        view.ask_for_file(files::save_plan());
     }
     if button(ui, "Key…", "Export each trial's head and direction as CSV") {
-        view.picker.save("Export the key", "key.csv", |instance, path| {
-            require_files(&instance.state()).and_then(|()| export(instance, path, key_csv))
-        });
+        view.ask_for_file(files::export_key());
     }
     if button(ui, "Automation…", "Export the points of the Trial lane as CSV") {
-        view.picker.save("Export the automation", "automation.csv", |instance, path| {
-            export(instance, path, automation_csv)
-        });
+        view.ask_for_file(files::export_automation());
     }
-}
-
-fn export(instance: &Instance, path: &Path, write: fn(&Plan) -> String) -> Result<String> {
-    write_atomically(path, write(&instance.state().plan))
-        .map(|()| format!("Saved {}.", path.display()))
 }

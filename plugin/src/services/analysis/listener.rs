@@ -7,9 +7,9 @@ use earprint_core::localize::{Estimate, Localizer, Model, Verdict};
 
 use super::trainer::{Subject, Trainer};
 use super::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings};
-use crate::Instance;
-use crate::host::parameters::Layout;
-use crate::project::state::AnalysisSettings;
+use crate::host::layout::Layout;
+use crate::instance::Instance;
+use crate::project::AnalysisSettings;
 
 const POLL: Duration = Duration::from_millis(20);
 /// After this long without a sample, the host has stopped.
@@ -18,19 +18,19 @@ const PATIENCE: Duration = Duration::from_millis(600);
 /// A localizer, and what it was made for: the model, the rate and the integration time.
 type Running = (Localizer, Arc<Model>, [f32; 2]);
 
-pub fn run(instance: &Arc<Instance>) {
+pub fn run(instance: &Instance) {
     let (analysis, live) = (&instance.analysis, &instance.live);
     let (mut trainer, mut running) = (Trainer::default(), None::<Running>);
     let mut heard_at = Instant::now();
     while !analysis.is_closing.load(Relaxed) {
         thread::sleep(POLL);
-        if !live.heartbeat.is_alive() && !trainer.is_busy() {
+        if !live.is_editor_open.load(Relaxed) && !trainer.is_busy() {
             publish(instance, None, Estimate::default());
             running = None;
             thread::park();
             continue;
         }
-        let settings = instance.saved.lock().state.analysis.clone();
+        let settings = instance.project.state().analysis.clone();
         let (known, training) =
             trainer.follow(instance, subject(instance, &settings), settings.classifier);
         if std::mem::replace(&mut analysis.readings.lock().training, training.clone()) != training {
@@ -75,15 +75,14 @@ pub fn run(instance: &Arc<Instance>) {
 
 /// Whose ears the sound came through, if that is known.
 fn subject(instance: &Instance, settings: &AnalysisSettings) -> Option<Subject> {
-    let parameters = &instance.parameters;
-    if parameters.layout.value() == Layout::HearingAid {
+    let values = instance.values();
+    if values.layout == Layout::HearingAid {
         return Some(Subject::HearingAid(settings.hearing_aid.clone()));
     }
     // What is passed through untouched did not go through this head.
-    let is_rendered =
-        settings.hears_output && !parameters.binaural_input.value() && !parameters.bypass.value();
+    let is_rendered = settings.hears_output && !values.is_input_binaural && !values.is_bypassed;
     let prepared = instance.supply.newest().filter(|_| is_rendered || settings.knows_input_head)?;
-    Some(Subject::Head(prepared.heads[parameters.condition() as usize].1.clone()))
+    Some(Subject::Head(prepared.head(values.condition).clone()))
 }
 
 fn publish(instance: &Instance, model: Option<Arc<Model>>, estimate: Estimate) {

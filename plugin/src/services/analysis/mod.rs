@@ -1,4 +1,4 @@
-//! The localizer's thread. It sleeps while no editor is painting, and drops audio rather than
+//! The localizer's thread. It sleeps while no editor is open, and drops audio rather than
 //! fall behind.
 
 mod listener;
@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use earprint_core::localize::{Estimate, Model, Source};
 use parking_lot::Mutex;
@@ -16,10 +17,13 @@ use parking_lot::Mutex;
 use self::tap::Outlet;
 pub use self::tap::Tap;
 pub use self::trainer::Training;
-use crate::Instance;
+use crate::instance::Instance;
 
 pub const ESTIMATES_PER_SECOND: f32 = 12.5;
 pub const HISTORY_SECONDS: f32 = 10.0;
+
+/// A fault that comes back at once must not keep a core busy.
+const REST_AFTER_PANIC: Duration = Duration::from_secs(1);
 
 /// What the editor shows.
 #[derive(Clone, Default)]
@@ -50,15 +54,19 @@ impl Analysis {
         tap
     }
 
-    /// The editor calls this in every frame.
-    pub fn keep_awake(&self, instance: &Arc<Instance>) {
+    /// The thread starts with the first editor, and works for as long as one is open.
+    pub fn wake(&self, instance: &Instance) {
         let mut thread = self.thread.lock();
-        if thread.is_none() && !self.is_closing.load(Relaxed) {
-            let instance = instance.clone();
-            let listen = move || instance.guard(|| listener::run(&instance)).unwrap_or(());
+        if thread.is_none()
+            && !self.is_closing.load(Relaxed)
+            && let Some(instance) = instance.this.upgrade()
+        {
+            let listen = move || outlast_panics(&instance, || listener::run(&instance));
             *thread = thread::Builder::new().name("earprint-analysis".into()).spawn(listen).ok();
         }
-        thread.iter().for_each(|handle| handle.thread().unpark());
+        if let Some(handle) = &*thread {
+            handle.thread().unpark();
+        }
     }
 
     pub fn shut_down(&self) {
@@ -68,5 +76,31 @@ impl Analysis {
             handle.thread().unpark();
             handle.join().ok();
         }
+    }
+}
+
+/// Starts `listen` afresh each time that it panics, until it returns.
+fn outlast_panics(instance: &Instance, mut listen: impl FnMut()) {
+    while instance.guard(&mut listen).is_none() {
+        *instance.analysis.readings.lock() = Readings::default();
+        thread::park_timeout(REST_AFTER_PANIC);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn analysis_starts_again_after_a_panic() {
+        let instance = Instance::new(false);
+        let mut starts = 0;
+        outlast_panics(&instance, || {
+            starts += 1;
+            assert!(starts > 1, "on purpose");
+        });
+        assert_eq!(starts, 2);
+        assert!(instance.live.has_panicked.load(Relaxed));
+        instance.shut_down();
     }
 }

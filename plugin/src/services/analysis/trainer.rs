@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use earprint_core::heads::Head;
 use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::localize::{Classifier, Model, hearing_aid_on_a_sphere, train_cached};
 use earprint_core::{Error, Result, refuse};
 
-use crate::Instance;
-use crate::heads::Head;
+use crate::instance::Instance;
 
 /// Training starts once the head has stayed the same for this long.
 const SETTLING: Duration = Duration::from_millis(700);

@@ -4,14 +4,19 @@ mod message;
 mod receiver;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use earprint_core::Result;
 use earprint_core::geometry::HeadPose;
-pub use message::Preset;
+use earprint_core::{Error, Result};
 use parking_lot::Mutex;
-use receiver::Poses;
-pub use receiver::Receiver;
 use serde::{Deserialize, Serialize};
+
+pub use self::message::Preset;
+use self::receiver::{Poses, Receiver};
+use crate::instance::Instance;
+
+/// Trackers send many times a second, so one that pauses for this long has stopped.
+const SILENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,27 +42,92 @@ impl Default for Tracking {
     }
 }
 
-impl Tracking {
-    /// Makes `held` the socket that these settings need, or none.
-    pub fn connect(&self, held: &Mutex<Option<Result<Arc<Receiver>>>>) -> Option<Follower> {
-        let old = held.lock().take_if(|held| {
-            !self.is_on
-                || !held
-                    .as_ref()
-                    .is_ok_and(|receiver| receiver.serves(self.port, self.uses_network))
+#[derive(Clone, Copy)]
+pub enum TrackerCommand {
+    /// Makes the present pose straight ahead.
+    Recentre,
+    /// Forgets the last pose, until the tracker sends another.
+    FaceStraightAhead,
+    /// Tries to open the port again.
+    Reconnect,
+}
+
+/// What the editor shows.
+pub enum TrackerStatus {
+    Off,
+    Failed(Error),
+    /// No pose has come.
+    Waiting,
+    Following {
+        pose: HeadPose,
+        is_silent: bool,
+    },
+}
+
+impl TrackerStatus {
+    pub fn pose(&self) -> Option<HeadPose> {
+        match self {
+            Self::Following { pose, .. } => Some(*pose),
+            _ => None,
+        }
+    }
+
+    /// The head is held in the last pose of a tracker that has stopped sending.
+    pub fn is_stuck(&self) -> bool {
+        matches!(self, Self::Following { is_silent: true, .. })
+    }
+}
+
+/// An instance's hold on a tracker's socket, or why that could not be opened.
+#[derive(Default)]
+pub struct Tracker(Mutex<Option<Result<Arc<Receiver>>>>);
+
+impl Tracker {
+    /// Holds the socket that these settings need, or none.
+    pub fn connect(&self, settings: &Tracking) -> Option<Follower> {
+        let Tracking { is_on, preset, port, uses_network, flips } = *settings;
+        let old = self.0.lock().take_if(|held| {
+            !is_on || !held.as_ref().is_ok_and(|receiver| receiver.serves(port, uses_network))
         });
         // The old socket may be on the same port, so it closes first.
         drop(old);
-        let mut held = held.lock();
-        let receiver = self
-            .is_on
-            .then(|| held.get_or_insert_with(|| Receiver::shared(self.port, self.uses_network)))?;
-        Some(Follower {
-            poses: receiver.as_ref().ok()?.poses.clone(),
-            preset: self.preset,
-            flips: self.flips,
-        })
+        if !is_on {
+            return None;
+        }
+        let mut held = self.0.lock();
+        let receiver = held.get_or_insert_with(|| Receiver::shared(port, uses_network));
+        Some(Follower { poses: receiver.as_ref().ok()?.poses.clone(), preset, flips })
     }
+
+    pub fn status(&self, instance: &Instance) -> TrackerStatus {
+        if let Some(Err(error)) = &*self.0.lock() {
+            return TrackerStatus::Failed(error.clone());
+        }
+        let Some(follower) = follower(instance) else { return TrackerStatus::Off };
+        let is_silent = follower.poses.silence(follower.preset) > SILENCE;
+        match follower.pose() {
+            Some(pose) => TrackerStatus::Following { pose, is_silent },
+            None => TrackerStatus::Waiting,
+        }
+    }
+
+    /// A pose is changed for every instance that follows this tracker.
+    pub fn carry_out(&self, command: TrackerCommand, instance: &Instance) {
+        match (command, follower(instance)) {
+            (TrackerCommand::Reconnect, _) => {
+                instance.worker.run(|instance| drop(instance.supply.prepare(instance, None)));
+            }
+            (TrackerCommand::Recentre, Some(follower)) => follower.poses.recentre(follower.preset),
+            (TrackerCommand::FaceStraightAhead, Some(follower)) => {
+                follower.poses.forget(follower.preset);
+            }
+            (_, None) => {}
+        }
+    }
+}
+
+fn follower(instance: &Instance) -> Option<Follower> {
+    instance.supply.newest()?.follower.clone()
 }
 
 /// One instance's view of a tracker. It reads atomics alone, so the audio thread can use it.
@@ -81,10 +151,5 @@ impl Follower {
             angles.map(|_| HeadPose::new(yaw, pitch, roll))
         });
         Some(centre.unwrap_or_default().inverse().then(latest?))
-    }
-
-    /// For every instance that follows this tracker.
-    pub fn recentre(&self) {
-        self.poses.recentre(self.preset);
     }
 }

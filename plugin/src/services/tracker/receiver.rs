@@ -3,7 +3,7 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
@@ -21,20 +21,32 @@ const PATIENCE: Duration = Duration::from_millis(50);
 const BITS: usize = 21;
 const STEPS_PER_DEGREE: f32 = 5000.0;
 
-/// For each dialect, the latest angles and those that count as straight ahead; 0 for none.
+/// What has come in each dialect.
 #[derive(Default)]
-pub struct Poses([[AtomicU64; 2]; 3]);
+pub struct Poses([Track; Preset::ALL.len()]);
+
+#[derive(Default)]
+struct Track {
+    /// The latest angles and those that count as straight ahead; 0 for none.
+    latest: AtomicU64,
+    centre: AtomicU64,
+    /// The audio thread leaves this alone.
+    received_at: Mutex<Option<Instant>>,
+}
 
 impl Poses {
     fn write(&self, preset: Preset, angles: [f32; 3]) {
+        let track = &self.0[preset as usize];
         let steps = angles
             .map(|angle| ((angle * STEPS_PER_DEGREE).round() as i64 + (1 << (BITS - 1))) as u64);
-        self.0[preset as usize][0]
-            .store(steps[0] | steps[1] << BITS | steps[2] << (2 * BITS), Relaxed);
+        *track.received_at.lock() = Some(Instant::now());
+        track.latest.store(steps[0] | steps[1] << BITS | steps[2] << (2 * BITS), Relaxed);
     }
 
+    /// The latest angles, and those that count as straight ahead.
     pub fn read(&self, preset: Preset) -> [Option<[f32; 3]>; 2] {
-        self.0[preset as usize].each_ref().map(|word| {
+        let track = &self.0[preset as usize];
+        [&track.latest, &track.centre].map(|word| {
             let word = word.load(Relaxed);
             let angle = |axis: usize| {
                 ((word >> (axis * BITS) & ((1 << BITS) - 1)) as i64 - (1 << (BITS - 1))) as f32
@@ -44,8 +56,17 @@ impl Poses {
         })
     }
 
+    /// The time since the last pose, if there has been one.
+    pub fn silence(&self, preset: Preset) -> Duration {
+        self.0[preset as usize].received_at.lock().map_or(Duration::ZERO, |at| at.elapsed())
+    }
+
+    pub fn forget(&self, preset: Preset) {
+        self.0[preset as usize].latest.store(0, Relaxed);
+    }
+
     pub fn recentre(&self, preset: Preset) {
-        let [latest, centre] = &self.0[preset as usize];
+        let Track { latest, centre, .. } = &self.0[preset as usize];
         centre.store(latest.load(Relaxed), Relaxed);
     }
 }
@@ -132,7 +153,7 @@ mod tests {
             Follower { poses: Arc::default(), preset: Preset::Adm, flips: [true, false, false] };
         assert_eq!(follower.pose(), None);
         follower.poses.write(Preset::Adm, [170.0, 0.0, 0.0]);
-        follower.recentre();
+        follower.poses.recentre(Preset::Adm);
         follower.poses.write(Preset::Adm, [-160.0, 10.0, 0.0]);
         let [yaw, pitch, _] = follower.pose().unwrap().angles();
         assert!((yaw + 30.0).abs() < 0.01 && (pitch - 10.0).abs() < 0.01, "{yaw} {pitch}");

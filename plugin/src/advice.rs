@@ -1,0 +1,179 @@
+//! What the user should know before trusting what they hear, and what would put it right.
+
+use earprint_core::hrtf::RATES;
+
+use crate::command::Command;
+use crate::engine::live::Sound;
+use crate::host::layout::Layout;
+use crate::project::Edit;
+use crate::services::tracker::TrackerCommand;
+use crate::snapshot::Snapshot;
+
+pub struct Advice {
+    pub text: String,
+    /// Something is wrong, and not merely worth knowing.
+    pub is_fault: bool,
+    pub remedies: Vec<Remedy>,
+}
+
+pub struct Remedy {
+    pub label: String,
+    pub tip: &'static str,
+    pub commands: Vec<Command>,
+}
+
+impl Advice {
+    fn caution(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_fault: false, remedies: Vec::new() }
+    }
+
+    fn fault(text: impl Into<String>) -> Self {
+        Self { is_fault: true, ..Self::caution(text) }
+    }
+
+    fn offer(mut self, label: &str, tip: &'static str, commands: Vec<Command>) -> Self {
+        self.remedies.push(Remedy { label: label.to_owned(), tip, commands });
+        self
+    }
+}
+
+/// About the host, the project and monitoring. It is shown whatever the editor is doing.
+pub fn on_the_project(snapshot: &Snapshot) -> Vec<Advice> {
+    let checks = [
+        set_aside,
+        panic,
+        refused_rate,
+        one_output,
+        named_layout,
+        silent_tracker,
+        printed_monitoring,
+    ];
+    checks.iter().filter_map(|check| check(snapshot)).collect()
+}
+
+/// About what becomes of the input. It is shown below the sources.
+pub fn on_the_input(snapshot: &Snapshot) -> Vec<String> {
+    let values = &snapshot.values;
+    let channels = values.inputs;
+    let needed = values.layout.channels().unwrap_or(channels);
+    let mut advice = Vec::new();
+    if needed > channels {
+        advice.push(format!(
+            "This layout needs {needed} channels, and the track has {channels}. The rest are silent."
+        ));
+    }
+    let unplayed: Vec<_> = (needed..channels)
+        .filter(|&channel| snapshot.levels.inputs[channel] > 0.0)
+        .map(|channel| (channel + 1).to_string())
+        .collect();
+    if !unplayed.is_empty() {
+        advice.push(format!(
+            "This layout plays {needed} channels. There is sound, which is not played, on {}.",
+            unplayed.join(", ")
+        ));
+    }
+    if values.trial > 0 {
+        advice.push(format!(
+            "Trial {} plays in place of the track. The meters and the localizer are blind to it.",
+            values.trial
+        ));
+    }
+    if values.is_input_binaural {
+        advice.push("Binaural input is on: the track passes through untouched.".to_owned());
+    }
+    advice
+}
+
+fn set_aside(snapshot: &Snapshot) -> Option<Advice> {
+    let stored = snapshot.set_aside.as_ref()?;
+    let reason = match stored {
+        Ok(_) => "an older Earprint set them aside".to_owned(),
+        Err(error) => error.to_string().chars().take(120).collect(),
+    };
+    let mut advice = Advice::fault(format!(
+        "This project holds Earprint settings that are not in use: {reason}. They stay in the \
+         project until you discard them."
+    ));
+    let settle = |is_wanted| vec![Command::SettleSetAside { is_wanted }];
+    if stored.is_ok() {
+        advice =
+            advice.offer("Use them", "In place of the settings that you see now", settle(true));
+    }
+    Some(advice.offer("Discard them", "Keep only the settings that you see now", settle(false)))
+}
+
+fn panic(snapshot: &Snapshot) -> Option<Advice> {
+    let text =
+        "Earprint hit an internal fault and went on. Save your project, and check what it plays.";
+    snapshot.has_panicked.then(|| Advice::fault(text))
+}
+
+fn refused_rate(snapshot: &Snapshot) -> Option<Advice> {
+    Some(Advice::fault(format!(
+        "The audio passes through untouched: the host runs at {} Hz, and Earprint renders from {} \
+         to {} Hz.",
+        snapshot.refused_rate?,
+        RATES.start(),
+        RATES.end()
+    )))
+}
+
+fn one_output(snapshot: &Snapshot) -> Option<Advice> {
+    let text = "This track takes only one of Earprint's outputs, so you hear only the left ear. \
+                Give it two. In Ardour, click the track's name in the mixer and turn off Strict I/O.";
+    snapshot.has_one_output.then(|| Advice::fault(text))
+}
+
+fn named_layout(snapshot: &Snapshot) -> Option<Advice> {
+    let Snapshot { parameters, values, .. } = snapshot;
+    let named = snapshot.named_layout?;
+    let mut commands = Vec::new();
+    // A named arrangement always has its back pair before its side pair.
+    if named.has_sides_and_backs() && values.sides_first {
+        commands.push(Command::set(&parameters.sides_first, false));
+    }
+    let contradiction = if named != values.layout {
+        commands.push(Command::set(&parameters.layout, named));
+        format!("Layout is {}", values.layout.name())
+    } else if !commands.is_empty() {
+        "Sides first exchanges its sides and backs".to_owned()
+    } else {
+        return None;
+    };
+    // A hearing aid's four microphones have no arrangement of their own, so any bus may hold them.
+    (values.layout != Layout::HearingAid).then(|| {
+        let name = named.name();
+        Advice::caution(format!("The host says that this track is {name}, but {contradiction}."))
+            .offer(&format!("Use {name}"), "Play the channels as the host names them", commands)
+    })
+}
+
+fn silent_tracker(snapshot: &Snapshot) -> Option<Advice> {
+    snapshot.tracker.is_stuck().then(|| {
+        let commands = vec![Command::Tracker(TrackerCommand::FaceStraightAhead)];
+        Advice::caution("The tracker has gone silent, and the head stays as it last was.").offer(
+            "Face straight ahead",
+            "Until the tracker sends again",
+            commands,
+        )
+    })
+}
+
+fn printed_monitoring(snapshot: &Snapshot) -> Option<Advice> {
+    let state = &snapshot.state;
+    let mut printed = Vec::new();
+    if state.active_correction().is_some() {
+        printed.push("the headphone correction");
+    }
+    if state.tracking.is_on {
+        printed.push("live head tracking");
+    }
+    if snapshot.sound != Sound::Track {
+        printed.push("the audition sound");
+    }
+    (state.prints_monitoring && !printed.is_empty()).then(|| {
+        let commands = vec![Command::Edit(Edit::PrintsMonitoring(false))];
+        let text = format!("An export would now have {} printed into it.", printed.join(" and "));
+        Advice::caution(text).offer("Leave out", "Keep monitoring out of exports", commands)
+    })
+}

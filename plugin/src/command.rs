@@ -1,0 +1,98 @@
+//! All that the editor can ask for, and what comes of it.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use earprint_core::Error;
+use nice_plug::prelude::{Param, ParamPtr};
+
+use crate::engine::live::Sound;
+use crate::instance::Instance;
+use crate::project::Edit;
+use crate::services::dialog::DialogCommand;
+use crate::services::files;
+use crate::services::study::StudyCommand;
+use crate::services::tracker::TrackerCommand;
+
+#[derive(Clone)]
+pub enum Command {
+    /// Sets a parameter to a share of its range, within a gesture that lasts until `Release`.
+    Set {
+        parameter: ParamPtr,
+        share: f32,
+    },
+    /// No mouse button is down.
+    Release,
+    Edit(Edit),
+    /// Takes up the settings that were set aside, or discards them.
+    SettleSetAside {
+        is_wanted: bool,
+    },
+    Play(Sound),
+    MakeProfileDefault,
+    ShareProfile,
+    /// Lets the localizer learn the head, or stops it.
+    AllowTraining(bool),
+    Dialog(DialogCommand),
+    Tracker(TrackerCommand),
+    Study(StudyCommand),
+    /// Says why something that the user tried was not done.
+    Refuse(Error),
+    DismissNotice,
+}
+
+impl Command {
+    pub fn set<P: Param>(parameter: &P, value: P::Plain) -> Self {
+        Self::Set { parameter: parameter.as_ptr(), share: parameter.preview_normalized(value) }
+    }
+
+    /// Whatever takes long goes to the worker, so this returns at once.
+    pub fn carry_out(self, instance: &Instance) {
+        match self {
+            Self::Set { parameter, share } => instance.gestures.set(parameter, share),
+            Self::Release => release(instance),
+            Self::Edit(edit) => instance.edit(edit),
+            Self::SettleSetAside { is_wanted } => {
+                instance.project.settle_set_aside(is_wanted);
+                instance.worker.refresh();
+            }
+            Self::Play(sound) => instance.live.sound.store(sound),
+            Self::MakeProfileDefault => {
+                instance.worker.run(|instance| instance.tell(files::make_default(instance)));
+            }
+            Self::ShareProfile => share_profile(instance),
+            Self::AllowTraining(is_allowed) => {
+                instance.analysis.is_declined.store(!is_allowed, Relaxed);
+            }
+            Self::Dialog(command) => instance.dialog.carry_out(command, instance),
+            Self::Tracker(command) => instance.tracker.carry_out(command, instance),
+            Self::Study(command) => instance.study.carry_out(command, instance),
+            Self::Refuse(reason) => instance.tell(Err(reason)),
+            Self::DismissNotice => *instance.notice.lock() = None,
+        }
+    }
+}
+
+/// Ends the gestures, after one more that makes the host see an edit of the state.
+fn release(instance: &Instance) {
+    let frames_played = instance.live.frames_played.load(Relaxed);
+    if instance.project.take_is_modified() {
+        let revision = &instance.parameters.revision;
+        let last = instance.gestures.pending(frames_played).value(revision);
+        Command::set(revision, (last + 1) % 1000).carry_out(instance);
+    }
+    instance.gestures.release(frames_played);
+}
+
+fn share_profile(instance: &Instance) {
+    let others = instance.others();
+    for other in &others {
+        other.edit(Edit::Profile(Box::new(instance.project.state().profile.clone())));
+    }
+    instance.tell(Ok(match others.len() {
+        0 => "No other Earprint is within reach. Those of another format or process need Save \
+              and Load."
+            .to_owned(),
+        1 => "Applied to 1 other instance. Save the project to keep that.".to_owned(),
+        count => format!("Applied to {count} other instances. Save the project to keep that."),
+    }));
+}

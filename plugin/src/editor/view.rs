@@ -1,0 +1,49 @@
+use std::cell::RefCell;
+use std::ops::Deref;
+
+use nice_plug::prelude::Param;
+
+use crate::command::Command;
+use crate::project::Edit;
+use crate::services::dialog::{DialogCommand, FileJob};
+use crate::snapshot::Snapshot;
+
+/// What every part of the editor works with in a frame: the snapshot, and a list to add commands to.
+pub struct View<'a> {
+    snapshot: &'a Snapshot<'a>,
+    commands: RefCell<Vec<Command>>,
+}
+
+impl<'a> Deref for View<'a> {
+    type Target = Snapshot<'a>;
+
+    fn deref(&self) -> &Snapshot<'a> {
+        self.snapshot
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(snapshot: &'a Snapshot<'a>) -> Self {
+        Self { snapshot, commands: RefCell::default() }
+    }
+
+    pub fn send(&self, command: Command) {
+        self.commands.borrow_mut().push(command);
+    }
+
+    pub fn set<P: Param>(&self, parameter: &P, value: P::Plain) {
+        self.send(Command::set(parameter, value));
+    }
+
+    pub fn edit(&self, edit: Edit) {
+        self.send(Command::Edit(edit));
+    }
+
+    pub fn ask_for_file(&self, job: FileJob) {
+        self.send(Command::Dialog(DialogCommand::Ask(job)));
+    }
+
+    pub fn into_commands(self) -> Vec<Command> {
+        self.commands.into_inner()
+    }
+}

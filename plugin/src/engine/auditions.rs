@@ -1,0 +1,113 @@
+//! The editor's audition sounds and its looped file, which play in place of the track.
+
+use earprint_core::dsp::NoiseBursts;
+use earprint_core::render::{Audition, Placement, TICK, sanitise};
+
+use super::arrangement::Arrangement;
+use super::fade::Fade;
+use super::live::Sound;
+use super::mix::Mix;
+use super::player::Player;
+use super::{Block, CROSSFADE_SECONDS};
+
+pub struct Auditions {
+    sound: Sound,
+    built_in: Player,
+    file: Fade,
+    file_frame: usize,
+    rate: f32,
+}
+
+impl Auditions {
+    pub fn new(rate: f32) -> Self {
+        Self {
+            sound: Sound::Track,
+            built_in: Player::new(rate),
+            file: Fade::new(CROSSFADE_SECONDS, rate),
+            file_frame: 0,
+            rate,
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.sound = Sound::Track;
+        self.built_in.fade.reset();
+        self.file.reset();
+    }
+
+    pub fn replaces_track(&self) -> bool {
+        matches!(self.sound, Sound::BuiltIn(_))
+    }
+
+    /// Whether it makes sound whatever the input is.
+    pub fn is_playing(&self) -> bool {
+        self.sound != Sound::Track
+    }
+
+    /// Starts and stops sounds at a block's first frame.
+    pub fn update(&mut self, block: &Block, is_testing: bool) {
+        let sound = match block.live.sound.load() {
+            _ if !block.monitors => Sound::Track,
+            // A file stands in for the track, which a trial may want to play.
+            Sound::BuiltIn(_) if is_testing => Sound::Track,
+            wanted => wanted,
+        };
+        self.file.aim(sound == Sound::File && block.prepared.clip.is_some());
+        match sound {
+            Sound::BuiltIn(_) if self.replaces_track() => {}
+            Sound::BuiltIn(_) => {
+                self.built_in.start(Some(NoiseBursts::new(0, self.rate)), u64::MAX);
+            }
+            Sound::Track | Sound::File => self.built_in.fade.aim(false),
+        }
+        self.sound = sound;
+    }
+
+    /// Puts the file on the first of the `inputs`, in place of the track.
+    pub fn loop_file(&mut self, block: &Block, inputs: &mut [&mut [f32]]) {
+        let is_heard = self.file.is_on() || self.file.gain() > 0.0;
+        let Some(clip) = block.prepared.clip.as_deref().filter(|_| is_heard) else {
+            self.file_frame = 0;
+            return;
+        };
+        let length = clip.channels[0].len();
+        for start in (0..block.frames).step_by(TICK) {
+            let frames = TICK.min(block.frames - start);
+            let shares = self.file.next(frames);
+            for (index, input) in inputs.iter_mut().enumerate() {
+                // A mono file goes to both sides.
+                let channel = clip.channels.get(index).or((index == 1).then(|| &clip.channels[0]));
+                for (offset, sample) in input[start..][..frames].iter_mut().enumerate() {
+                    let frame = (self.file_frame + offset) % length;
+                    let looped = channel.map_or(0.0, |channel| channel[frame]);
+                    *sample = shares[offset] * looped + (1.0 - shares[offset]) * sanitise(*sample);
+                }
+            }
+            self.file_frame = (self.file_frame + frames) % length;
+        }
+    }
+
+    pub fn render(
+        &mut self,
+        block: &Block,
+        arrangement: &Arrangement,
+        track: [&[f32]; 2],
+        mix: &mut Mix,
+    ) {
+        if let Sound::BuiltIn(audition) = self.sound {
+            self.steer(audition, block, arrangement);
+        }
+        self.built_in.render(&block.head().bank, arrangement.gain, track, mix);
+    }
+
+    fn steer(&mut self, audition: Audition, block: &Block, arrangement: &Arrangement) {
+        let player = &mut self.built_in;
+        let source = arrangement.first_source();
+        let seconds = player.noise.as_ref().map_or(0.0, NoiseBursts::seconds_played);
+        let direction = audition.direction(seconds, source.direction);
+        player.placement = Placement { direction, gain: 1.0, ..source };
+        player.scene.head = arrangement.scene.head;
+        player.scene.room = arrangement.scene.room;
+        block.report_heard(player.scene.head.to_head(direction));
+    }
+}

@@ -1,0 +1,72 @@
+//! Peak meters. The audio thread raises them, and they fall while the editor reads them.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
+
+use earprint_core::dsp::power_to_db;
+use earprint_core::render::MAX_SOURCES;
+use parking_lot::Mutex;
+
+const FLOOR_DB: f32 = -60.0;
+const FALL_DB_PER_SECOND: f32 = 40.0;
+
+/// Shares of a meter's length: 0 at -60 dB, and 1 at 0 dB.
+#[derive(Clone, Copy, Default)]
+pub struct Levels {
+    pub inputs: [f32; MAX_SOURCES],
+    pub outputs: [f32; 2],
+}
+
+impl Levels {
+    pub fn are_at_rest(&self) -> bool {
+        self.inputs.iter().chain(&self.outputs).all(|&level| level == 0.0)
+    }
+}
+
+#[derive(Default)]
+pub struct Meters {
+    pub inputs: [Peak; MAX_SOURCES],
+    pub outputs: [Peak; 2],
+    /// The last reading and its time, which the audio thread never touches.
+    last: Mutex<Option<(Levels, Instant)>>,
+}
+
+impl Meters {
+    pub fn levels(&self) -> Levels {
+        let mut last = self.last.lock();
+        let (mut levels, read_at) = last.unwrap_or((Levels::default(), Instant::now()));
+        let fall = read_at.elapsed().as_secs_f32() * FALL_DB_PER_SECOND / -FLOOR_DB;
+        let peaks = self.inputs.iter().chain(&self.outputs);
+        for (level, peak) in levels.inputs.iter_mut().chain(&mut levels.outputs).zip(peaks) {
+            let new = 1.0 - power_to_db(peak.take().powi(2)) / FLOOR_DB;
+            *level = new.max(*level - fall).clamp(0.0, 1.1);
+        }
+        *last = Some((levels, Instant::now()));
+        levels
+    }
+}
+
+/// The highest level since it was last taken.
+#[derive(Default)]
+pub struct Peak(AtomicU32);
+
+impl Peak {
+    /// Returns the highest level among the `samples`.
+    fn raise(&self, samples: &[f32]) -> f32 {
+        // The bits of positive numbers are ordered as the numbers are, and integers vectorise.
+        let bits = samples.iter().fold(0, |most, sample| most.max(sample.abs().to_bits() as i32));
+        let level = f32::from_bits(bits as u32).min(1e3);
+        self.0.store(self.0.load(Relaxed).max(level.to_bits()), Relaxed);
+        level
+    }
+
+    fn take(&self) -> f32 {
+        f32::from_bits(self.0.swap(0, Relaxed))
+    }
+}
+
+/// Raises each channel's peak, and returns the highest level of all.
+pub fn measure(channels: &[&mut [f32]], peaks: &[Peak]) -> f32 {
+    let levels = channels.iter().zip(peaks).map(|(channel, peak)| peak.raise(channel));
+    levels.fold(0.0, f32::max)
+}

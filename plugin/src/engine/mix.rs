@@ -1,0 +1,23 @@
+use earprint_core::render::{Rendered, TICK, Tick};
+
+/// The two ears for part of a tick: as heard, and without the room.
+#[derive(Clone, Copy)]
+pub struct Mix {
+    pub ears: [Tick; 2],
+    pub direct: [Tick; 2],
+}
+
+impl Mix {
+    pub const SILENT: Self = Self { ears: [[0.0; TICK]; 2], direct: [[0.0; TICK]; 2] };
+
+    /// Adds `rendered` from the frame `start` on. There is a gain for each frame of the mix.
+    pub fn add(&mut self, rendered: &Rendered, gains: &Tick, start: usize) {
+        let sums = self.ears.iter_mut().chain(&mut self.direct);
+        for (sums, samples) in sums.zip(rendered.ears.iter().chain(&rendered.direct)) {
+            let gained = samples.iter().zip(&gains[start..]);
+            for (sum, (sample, gain)) in sums[start..].iter_mut().zip(gained) {
+                *sum += gain * sample;
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The state, made ready for the audio thread.
+
+use std::sync::Arc;
+
+use earprint_core::experiment::Condition;
+use earprint_core::heads::Head;
+use earprint_core::render::Equaliser;
+
+use super::trials::PreparedTrials;
+use crate::project::State;
+use crate::services::clip::Clip;
+use crate::services::tracker::Follower;
+
+/// Everything that the audio thread needs from the state. It never changes.
+#[derive(Clone)]
+pub struct Prepared {
+    /// The state that it was made from.
+    pub state: Arc<State>,
+    pub rate: f32,
+    /// The head that each choice of the `HRTF` parameter names. Automation can pick any of them on
+    /// any sample, so all are needed. Choices with the same recipe share one head.
+    pub choices: Vec<Arc<Head>>,
+    pub trials: PreparedTrials,
+    pub equaliser: Equaliser,
+    /// `None` also while the file is being converted to this rate.
+    pub clip: Option<Arc<Clip>>,
+    pub follower: Option<Follower>,
+}
+
+impl Prepared {
+    pub fn head(&self, condition: Condition) -> &Arc<Head> {
+        &self.choices[condition as usize]
+    }
+}

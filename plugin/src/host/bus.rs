@@ -1,0 +1,36 @@
+//! What the host has said about the audio that it sends. Some hosts say it on the audio thread,
+//! so all of it is atomic.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use crossbeam::atomic::AtomicCell;
+
+use super::layout::Layout;
+
+pub struct Bus {
+    /// The plugin's default until the host has activated it.
+    pub inputs: AtomicUsize,
+    /// The host's sample rate, if it is one that Earprint cannot render at. The audio thread
+    /// leaves this one alone.
+    pub refused_rate: AtomicCell<Option<f32>>,
+    /// The host is exporting, and no one is listening.
+    pub is_offline: AtomicBool,
+    /// The surround or Ambisonic arrangement that the host has given the input.
+    pub named_layout: AtomicCell<Option<Layout>>,
+    /// The host has wired only one of the two ears.
+    pub has_one_output: AtomicBool,
+}
+
+impl Bus {
+    pub fn new(inputs: usize) -> Self {
+        Self {
+            inputs: AtomicUsize::new(inputs),
+            refused_rate: AtomicCell::new(None),
+            is_offline: AtomicBool::new(false),
+            named_layout: AtomicCell::new(None),
+            has_one_output: AtomicBool::new(false),
+        }
+    }
+}
+
+const _: () = assert!(AtomicCell::<Option<Layout>>::is_lock_free());

@@ -1,0 +1,167 @@
+//! The two plugins, as the framework sees them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use nice_plug::prelude::*;
+
+use super::parameters::Parameters;
+use super::window::Window;
+use crate::engine::{self, Engine, Transport};
+use crate::instance::Instance;
+
+pub type Earprint = Binaural<false>;
+pub type EarprintMulti = Binaural<true>;
+
+pub struct Binaural<const MULTI: bool> {
+    instance: Arc<Instance>,
+    /// `None` at a sample rate that Earprint cannot render at.
+    engine: Option<Engine>,
+}
+
+/// Has the host's thread deliver the gestures that are waiting.
+pub struct DeliverGestures;
+
+impl<const MULTI: bool> Default for Binaural<MULTI> {
+    fn default() -> Self {
+        Self { instance: Instance::new(MULTI), engine: None }
+    }
+}
+
+impl<const MULTI: bool> Drop for Binaural<MULTI> {
+    fn drop(&mut self) {
+        self.instance.shut_down();
+    }
+}
+
+const fn channels(inputs: u32, outputs: u32) -> AudioIOLayout {
+    AudioIOLayout {
+        main_input_channels: NonZeroU32::new(inputs),
+        main_output_channels: NonZeroU32::new(outputs),
+        ..AudioIOLayout::const_default()
+    }
+}
+
+/// As many outputs as inputs, since the framework loses the inputs beyond the last output.
+const fn through(count: u32) -> AudioIOLayout {
+    channels(count, count)
+}
+
+impl<const MULTI: bool> Plugin for Binaural<MULTI> {
+    const NAME: &'static str = if MULTI { "Earprint Multi" } else { "Earprint" };
+    const VENDOR: &'static str = "Earprint";
+    const URL: &'static str = "";
+    const EMAIL: &'static str = "";
+    const VERSION: &'static str = env!("CARGO_PKG_VERSION");
+    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = match MULTI {
+        true => &[
+            through(16),
+            through(2),
+            through(4),
+            through(6),
+            through(8),
+            through(9),
+            through(12),
+            through(25),
+            through(32),
+        ],
+        false => &[through(2), channels(1, 2)],
+    };
+    const SAMPLE_ACCURATE_AUTOMATION: bool = true;
+    /// Past this the framework's queue would grow, on the audio thread.
+    const INPUT_EVENT_CAPACITY: usize = if MULTI { 16_384 } else { 4096 };
+
+    type Editor = Window;
+    type SysExMessage = ();
+    type BackgroundTask = DeliverGestures;
+
+    fn params(&self) -> Arc<dyn Params> {
+        self.instance.clone()
+    }
+
+    fn task_executor(&mut self) -> TaskExecutor<Self> {
+        let instance = self.instance.clone();
+        Box::new(move |DeliverGestures| {
+            instance.guard(|| instance.gestures.deliver());
+        })
+    }
+
+    fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Window> {
+        let wake_host = move || executor.execute_gui(DeliverGestures);
+        Window::new(self.instance.clone(), Self::NAME, Box::new(wake_host))
+    }
+
+    fn filter_state(state: &mut PluginState) {
+        Parameters::new(MULTI).clamp_stored(&mut state.params);
+    }
+
+    /// It never fails: some hosts drop a plugin that does, and its settings with it.
+    fn activate(
+        &mut self,
+        layout: &AudioIOLayout,
+        config: &BufferConfig,
+        _: &mut impl ActivateContext<Self>,
+    ) -> bool {
+        let instance = &self.instance;
+        let inputs = layout.main_input_channels.map_or(0, NonZeroU32::get) as usize;
+        instance.bus.is_offline.store(config.process_mode == ProcessMode::Offline, Relaxed);
+        self.engine = instance.guard(|| instance.activate(inputs, config.sample_rate)).flatten();
+        true
+    }
+
+    fn reset(&mut self) {
+        if let Some(engine) = &mut self.engine {
+            self.instance.guard(|| engine.reset());
+        }
+    }
+
+    fn process(
+        &mut self,
+        buffer: &mut Buffer,
+        _: &mut AuxiliaryBuffers,
+        context: &mut impl ProcessContext<Self>,
+    ) -> ProcessStatus {
+        let instance = &self.instance;
+        let channels = buffer.as_slice();
+        let Some(engine) = &mut self.engine else {
+            engine::pass_through(channels, instance.bus.inputs.load(Relaxed));
+            return ProcessStatus::Normal;
+        };
+        let transport = match context.transport() {
+            transport if transport.playing => Transport::Playing { frame: transport.pos_samples() },
+            _ => Transport::Stopped,
+        };
+        if let Some(status) = instance.guard(|| engine.process(instance, channels, transport)) {
+            return status;
+        }
+        for channel in channels {
+            channel.fill(0.0);
+        }
+        self.reset();
+        ProcessStatus::Normal
+    }
+
+    fn deactivate(&mut self) {
+        self.engine = None;
+    }
+}
+
+impl<const MULTI: bool> ClapPlugin for Binaural<MULTI> {
+    const CLAP_ID: &'static str = if MULTI { "earprint.multi" } else { "earprint.earprint" };
+    const CLAP_DESCRIPTION: Option<&'static str> =
+        Some("Binaural rendering through an HRTF made from your measurements");
+    const CLAP_MANUAL_URL: Option<&'static str> = None;
+    const CLAP_SUPPORT_URL: Option<&'static str> = None;
+    /// Multi claims neither surround nor Ambisonics, since those promise CLAP's extensions for
+    /// naming such ports, which the framework lacks.
+    const CLAP_FEATURES: &'static [ClapFeature] = match MULTI {
+        true => &[ClapFeature::AudioEffect],
+        false => &[ClapFeature::AudioEffect, ClapFeature::Stereo, ClapFeature::Mono],
+    };
+}
+
+impl<const MULTI: bool> Vst3Plugin for Binaural<MULTI> {
+    const VST3_CLASS_ID: [u8; 16] = if MULTI { *b"EarprintMultiFx1" } else { *b"EarprintBinaural" };
+    const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] =
+        &[Vst3SubCategory::Fx, Vst3SubCategory::Spatial];
+}

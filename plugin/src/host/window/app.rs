@@ -1,0 +1,143 @@
+//! One frame of the window: a snapshot in, commands out, and the keys that belong to the host.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{Event, Key, Ui};
+use nice_plug::context::gui::GuiContext;
+use nice_plug::prelude::PluginApi;
+use nice_plug_egui::{Frame, KeyCapture, NiceEguiApp, baseview};
+use parking_lot::Mutex;
+
+use super::system;
+use crate::command::Command;
+use crate::editor::{Editor, size, theme};
+use crate::instance::Instance;
+use crate::services::files;
+use crate::snapshot::Snapshot;
+
+static OPENING_LOOP: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// Has the next editor that opens loop this audio file.
+pub fn loop_on_opening(file: PathBuf) {
+    *OPENING_LOOP.lock() = Some(file);
+}
+
+/// Draws the editor, and does what the user asked for.
+pub fn run_frame(editor: &mut Editor, instance: &Instance, ui: &mut Ui) {
+    for command in editor.show(ui, &Snapshot::of(instance)) {
+        // The next frame shows what came of it. A release comes in every frame at rest.
+        if !matches!(command, Command::Release) {
+            ui.ctx().request_repaint();
+        }
+        command.carry_out(instance);
+    }
+    instance.gestures.deliver();
+}
+
+/// A key that the host should get.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "X11 alone needs all of it"))]
+pub struct HostKey {
+    /// A space, a digit or a capital letter, in ASCII.
+    pub character: u8,
+    pub is_pressed: bool,
+    pub modifiers: egui::Modifiers,
+}
+
+pub struct App {
+    instance: Arc<Instance>,
+    editor: Editor,
+    wake_host: Box<dyn Fn() + Send>,
+    is_embedded: bool,
+    is_first_frame: bool,
+}
+
+impl App {
+    pub fn new(instance: Arc<Instance>, wake_host: Box<dyn Fn() + Send>) -> Self {
+        let editor = Editor::default();
+        Self { instance, editor, wake_host, is_embedded: false, is_first_frame: true }
+    }
+
+    fn frame(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        let window = frame.baseview_window();
+        if self.is_embedded && !self.editor.has_keyboard(ui.ctx()) {
+            for key in take_host_keys(ui) {
+                system::send_to_host(window, &key);
+            }
+        }
+        self.keep_size(ui);
+        run_frame(&mut self.editor, &self.instance, ui);
+        if self.instance.gestures.needs_host_thread() {
+            (self.wake_host)();
+        }
+        frame.set_key_capture(if self.editor.has_keyboard(ui.ctx()) {
+            KeyCapture::CaptureAll
+        } else {
+            // A widget that Tab has reached still gets Enter and the arrows.
+            let names =
+                ["Tab", "Enter", "Escape", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
+            KeyCapture::CaptureKeys(names.iter().flat_map(|name| name.parse()).collect())
+        });
+    }
+
+    /// Restores the project's size in the first frame, and notes it from then on.
+    fn keep_size(&mut self, ui: &Ui) {
+        let project = &self.instance.project;
+        let is_first_frame = std::mem::take(&mut self.is_first_frame);
+        let size = ui.ctx().content_rect().size();
+        match project.window_size() {
+            Some(wanted) if is_first_frame && size != wanted.into() => {
+                size::request(ui, wanted.into());
+            }
+            None if size == size::USUAL => {}
+            _ => project.keep_window_size(size.into()),
+        }
+    }
+}
+
+/// Removes the keys that a DAW uses for its transport and its shortcuts from this frame's input.
+fn take_host_keys(ui: &Ui) -> Vec<HostKey> {
+    let mut keys = Vec::new();
+    ui.input_mut(|input| {
+        input.events.retain(|event| {
+            let Event::Key { key, pressed, repeat, modifiers, .. } = *event else { return true };
+            let character = match key.name().as_bytes() {
+                _ if key == Key::Space => b' ',
+                &[character] => character,
+                _ => return true,
+            };
+            if !repeat {
+                keys.push(HostKey { character, is_pressed: pressed, modifiers });
+            }
+            false
+        });
+    });
+    keys
+}
+
+impl NiceEguiApp for App {
+    fn build(
+        &mut self,
+        context: egui::Context,
+        host: GuiContext,
+        frame: &mut Frame,
+    ) -> Result<(), baseview::HandlerError> {
+        let window = frame.baseview_window();
+        let instance = &self.instance;
+        self.is_embedded = host.plugin_api() != PluginApi::Standalone;
+        self.is_first_frame = true;
+        instance.guard(|| {
+            theme::apply(&context);
+            system::prepare(window, self.is_embedded);
+            *instance.dialog.owner.lock() = Some(window.platform_handle());
+            if let Some(file) = OPENING_LOOP.lock().take() {
+                files::loop_audio().start(instance, file);
+            }
+        });
+        Ok(())
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        self.instance.clone().guard(|| self.frame(ui, frame));
+    }
+}

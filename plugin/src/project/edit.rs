@@ -1,0 +1,49 @@
+//! Every change that a user can make to the stored state.
+
+use std::sync::Arc;
+
+use earprint_core::experiment::Plan;
+use earprint_core::hrtf::ImportedHrtf;
+use earprint_core::swm::Profile;
+
+use super::{AnalysisSettings, Headphones, State};
+use crate::services::tracker::Tracking;
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Profile(Box<Profile>),
+    Sofa {
+        slot: usize,
+        file: Option<Arc<ImportedHrtf>>,
+    },
+    Headphones(Box<Headphones>),
+    Plan(Box<Plan>),
+    Analysis(AnalysisSettings),
+    Tracking(Tracking),
+    /// An empty name removes the source's name.
+    SourceName {
+        source: usize,
+        name: String,
+    },
+    PrintsMonitoring(bool),
+}
+
+impl Edit {
+    pub(super) fn apply(self, state: &mut State) {
+        match self {
+            Self::Profile(profile) => state.profile = *profile,
+            Self::Sofa { slot, file } => state.sofa[slot] = file,
+            Self::Headphones(headphones) => state.headphones = Some(*headphones),
+            Self::Plan(plan) => state.plan = *plan,
+            Self::Analysis(settings) => state.analysis = settings,
+            Self::Tracking(tracking) => state.tracking = tracking,
+            Self::SourceName { source, name } if name.is_empty() => {
+                state.names.remove(&source);
+            }
+            Self::SourceName { source, name } => {
+                state.names.insert(source, name);
+            }
+            Self::PrintsMonitoring(is_on) => state.prints_monitoring = is_on,
+        }
+    }
+}

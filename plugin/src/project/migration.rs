@@ -1,0 +1,42 @@
+//! Brings a stored document up to the newest format, one format at a time.
+//!
+//! The steps work on JSON, so that no type has to outlive its format. A released step never
+//! changes: a new format gets a step of its own, and a folder of fixtures.
+
+use earprint_core::{Result, refuse};
+use serde_json::{Map, Value};
+
+type Object = Map<String, Value>;
+
+/// The first takes format 1 to format 2, and so on. Each gets the document and its `state`.
+const STEPS: [fn(&mut Object, &mut Object); 1] = [to_format_2];
+
+pub const NEWEST_FORMAT: u64 = STEPS.len() as u64 + 1;
+
+pub fn migrate(mut document: Object) -> Result<Object> {
+    let format = match document.get("version").and_then(Value::as_u64) {
+        None | Some(0) => refuse!("they are damaged (no version)"),
+        Some(newer) if newer > NEWEST_FORMAT => {
+            refuse!("a newer Earprint saved them (format {newer})")
+        }
+        Some(format) => format,
+    };
+    let Some(Value::Object(mut state)) = document.remove("state") else {
+        refuse!("they are damaged (no settings)");
+    };
+    for step in &STEPS[format as usize - 1..] {
+        step(&mut document, &mut state);
+    }
+    document.insert("version".into(), NEWEST_FORMAT.into());
+    document.insert("state".into(), state.into());
+    Ok(document)
+}
+
+fn to_format_2(document: &mut Object, state: &mut Object) {
+    // The window's size is no setting, so that an edit neither holds nor restores it.
+    let window_size = state.remove("window_size").unwrap_or(Value::Null);
+    document.insert("window_size".into(), window_size);
+
+    // Format 1 printed monitoring into every export, which few users can have meant.
+    state.insert("prints_monitoring".into(), false.into());
+}

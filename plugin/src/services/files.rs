@@ -1,0 +1,99 @@
+//! What the editor's Load and Save buttons do with a file, once it has been chosen.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use earprint_core::experiment::Condition;
+use earprint_core::heads::Head;
+use earprint_core::hrtf::{ImportedHrtf, sofa};
+use earprint_core::render::{Correction, MAX_SOURCES};
+use earprint_core::swm::Profile;
+use earprint_core::{Error, Result};
+
+use super::clip::Clip;
+use super::dialog::FileJob;
+use crate::engine::live::Sound;
+use crate::instance::Instance;
+use crate::project::{Edit, Headphones};
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn load_profile() -> FileJob {
+    FileJob::open("Load a profile", &["toml"], |instance, path| {
+        instance.edit(Edit::Profile(Box::new(Profile::load(path)?)));
+        Ok(format!("Loaded {}.", file_name(path)))
+    })
+}
+
+pub fn save_profile() -> FileJob {
+    FileJob::save("Save the profile", "listener.toml", |instance, path| {
+        instance.project.state().profile.save(path)?;
+        Ok(format!("Saved {}.", path.display()))
+    })
+}
+
+pub fn make_default(instance: &Instance) -> Result<String> {
+    let file = Profile::default_path()
+        .ok_or_else(|| Error::new("this system has no folder for settings"))?;
+    if let Some(folder) = file.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    instance.project.state().profile.save(&file)?;
+    Ok(format!("New instances start with this listener, from {}.", file.display()))
+}
+
+/// Into the slot that `condition` plays.
+pub fn load_sofa(slot: usize, condition: Condition) -> FileJob {
+    FileJob::open("Load a SOFA file", &["sofa"], move |instance, path| {
+        let file = Some(Arc::new(ImportedHrtf::load(path)?));
+        instance.edit(Edit::Sofa { slot, file });
+        Ok(format!("Loaded {}. Choose {} to hear it.", file_name(path), condition.name()))
+    })
+}
+
+pub fn export_sofa(head: Arc<Head>, condition: Condition) -> FileJob {
+    FileJob::save("Export as SOFA", "earprint.sofa", move |_, path| {
+        let name = condition.name();
+        let rate = head.rate as u32;
+        let title = format!("Earprint HRTF: {name}");
+        sofa::export(path, &head.hrtf, rate, &title, head.recipe.credit())?;
+        Ok(format!("Exported {name} at {rate} Hz to {}.", path.display()))
+    })
+}
+
+pub fn load_correction() -> FileJob {
+    FileJob::open("Load a headphone correction", &["txt"], |instance, path| {
+        let name = file_name(path);
+        let notice = format!("Loaded {name}.");
+        let headphones = Headphones { name, correction: Correction::load(path)?, is_on: true };
+        instance.edit(Edit::Headphones(Box::new(headphones)));
+        Ok(notice)
+    })
+}
+
+pub fn load_hearing_aid() -> FileJob {
+    FileJob::open("Load a hearing aid's responses", &["sofa"], |instance, path| {
+        let mut settings = instance.project.state().analysis.clone();
+        // A project is JSON, which cannot hold a path that is not valid text.
+        settings.hearing_aid = Some(path.to_string_lossy().into_owned().into());
+        instance.edit(Edit::Analysis(settings));
+        Ok(format!("The localizer now learns from {}.", file_name(path)))
+    })
+}
+
+pub fn loop_audio() -> FileJob {
+    let endings = &["wav", "flac", "aiff", "aif", "caf", "amb", "ogg", "mp3", "m4a", "aac"];
+    FileJob::open("Loop an audio file", endings, |instance, path| {
+        let most_channels = if instance.parameters.is_multi { MAX_SOURCES } else { 2 };
+        instance.clips.replace(Clip::load(path, most_channels)?);
+        instance.live.sound.store(Sound::File);
+        // The editor may have closed while the file was being read.
+        if !instance.live.is_editor_open.load(SeqCst) {
+            instance.live.sound.store(Sound::Track);
+        }
+        Ok(format!("Looping {}. File, under Compare, stops it.", file_name(path)))
+    })
+}

@@ -1,0 +1,85 @@
+//! All that the editor can see, as it stands at the start of a frame.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use earprint_core::Result;
+use earprint_core::experiment::run::Target;
+use earprint_core::geometry::HeadPose;
+use earprint_core::heads::Head;
+
+use crate::engine::live::Sound;
+use crate::engine::meters::Levels;
+use crate::host::layout::Layout;
+use crate::host::parameters::Parameters;
+use crate::host::values::{Pending, Values};
+use crate::instance::Instance;
+use crate::project::State;
+use crate::services::analysis::Readings;
+use crate::services::dialog::FileQuestion;
+use crate::services::study::StudyStatus;
+use crate::services::tracker::TrackerStatus;
+
+pub struct Snapshot<'a> {
+    /// For their names and ranges. What to show for one comes from `pending` or `values`.
+    pub parameters: &'a Parameters,
+    pub pending: Pending,
+    pub values: Values,
+    pub state: Arc<State>,
+    /// Stored settings that are not in use, or why they cannot be read.
+    pub set_aside: Option<Result<Arc<State>>>,
+    /// The head that the `HRTF` parameter names, once it has been made.
+    pub head: Option<Arc<Head>>,
+
+    pub refused_rate: Option<f32>,
+    pub named_layout: Option<Layout>,
+    pub has_one_output: bool,
+    pub has_panicked: bool,
+
+    pub levels: Levels,
+    pub sound: Sound,
+    /// Where the audition sound is, or else where the track's last sound was.
+    pub heard: Option<Target>,
+    /// The name of the file that can be looped.
+    pub clip: Option<String>,
+    pub readings: Readings,
+    pub tracker: TrackerStatus,
+    pub study: StudyStatus,
+    pub file_question: Option<FileQuestion>,
+    pub notice: Option<Result<String>>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn of(instance: &'a Instance) -> Self {
+        let Instance { parameters, bus, live, .. } = instance;
+        let pending = instance.gestures.pending(live.frames_played.load(Relaxed));
+        let values = Values::read(parameters, bus.inputs.load(Relaxed), &pending);
+        let head = instance.supply.newest().map(|prepared| prepared.head(values.condition).clone());
+        Self {
+            parameters,
+            pending,
+            values,
+            state: instance.project.state(),
+            set_aside: instance.project.set_aside(),
+            head,
+            refused_rate: bus.refused_rate.load(),
+            named_layout: bus.named_layout.load(),
+            has_one_output: bus.has_one_output.load(Relaxed),
+            has_panicked: live.has_panicked.load(Relaxed),
+            levels: live.meters.levels(),
+            sound: live.sound.load(),
+            heard: live.heard.load(),
+            clip: instance.clips.name(),
+            readings: instance.analysis.readings.lock().clone(),
+            tracker: instance.tracker.status(instance),
+            study: instance.study.status(instance),
+            file_question: instance.dialog.question(),
+            notice: instance.notice.lock().clone(),
+        }
+    }
+
+    /// The parameters' turn of the head, and the tracker's.
+    pub fn head_pose(&self) -> HeadPose {
+        self.values.head.then(self.tracker.pose().unwrap_or_default())
+    }
+}

@@ -1,0 +1,101 @@
+//! What the editor does about the host: gestures, exports, buses, rates and trackers.
+
+use std::net::UdpSocket;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use egui::vec2;
+use nice_plug::prelude::Params;
+
+use super::studio::{Studio, alone};
+use crate::host::layout::Layout;
+use crate::project::Edit;
+use crate::services::tracker::{Preset, Tracking};
+use crate::snapshot::Snapshot;
+
+#[test]
+fn a_control_follows_a_drag_while_no_audio_runs_and_yields_to_the_host_once_it_does() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let shown = |studio: &Studio| Snapshot::of(&studio.instance).values.sources()[0].azimuth;
+    studio.daw.is_idle.store(true, Relaxed);
+    studio.press(studio.on_dial("Top view", vec2(-0.63, 0.0)));
+    for _ in 0..50 {
+        studio.window.step();
+    }
+    assert_eq!(studio.instance.values().sources()[0].azimuth, 0.0);
+    assert!((shown(&studio) - 90.0).abs() < 1.0, "{}", shown(&studio));
+
+    studio.energy_of_next(50);
+    assert_eq!(shown(&studio), 0.0);
+}
+
+#[test]
+fn an_audition_sound_outlasts_a_stall_stays_out_of_an_export_and_stops_with_the_editor() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let saved = studio.instance.serialize_fields();
+    studio.click("Compare");
+    studio.click("Orbit");
+    std::thread::sleep(Duration::from_secs(1));
+    assert!(studio.energy_of_next(50) > 1.0 && studio.instance.serialize_fields() == saved);
+
+    studio.instance.bus.is_offline.store(true, Relaxed);
+    assert_eq!(studio.energy_of_next(50), 0.0);
+    studio.click("Print monitoring");
+    studio.wait_for("An export would now have the audition sound printed into it.");
+    studio.settle();
+    assert!(studio.energy_of_next(50) > 1.0);
+
+    studio.instance.close_editor();
+    studio.energy_of_next(2);
+    assert_eq!(studio.energy_of_next(50), 0.0);
+}
+
+#[test]
+fn a_layout_that_the_host_contradicts_is_put_right_with_one_click() {
+    let _turn = alone();
+    let mut studio = Studio::new(true);
+    studio.automate(|parameters| &parameters.sides_first, true);
+    studio.instance.bus.named_layout.store(Some(Layout::Surround714));
+    studio.wait_for("The host says that this track is 7.1.4, but Layout is Objects.");
+    studio.click("Use 7.1.4");
+    studio.step();
+    let values = studio.instance.values();
+    assert!(values.layout == Layout::Surround714 && !values.sides_first);
+    assert!(!studio.shows("The host says"));
+}
+
+#[test]
+fn a_rate_out_of_range_is_explained_until_the_host_changes_it() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    assert!(studio.instance.activate(2, 1234.57).is_none());
+    studio.wait_for("the host runs at 1234.57 Hz");
+    studio.engine = studio.instance.activate(2, 48_000.0).unwrap();
+    studio.step();
+    assert!(!studio.shows("the host runs at"));
+}
+
+#[test]
+fn a_tracker_that_goes_silent_is_noticed_and_the_head_can_face_ahead_again() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let tracking = Tracking { is_on: true, preset: Preset::Adm, port, ..Tracking::default() };
+    studio.instance.edit(Edit::Tracking(tracking));
+    studio.settle();
+    let message = rosc::OscMessage {
+        addr: "/adm/lis/ypr".into(),
+        args: [40.0, 0.0, 0.0].map(rosc::OscType::Float).into(),
+    };
+    let datagram = rosc::encoder::encode(&rosc::OscPacket::Message(message)).unwrap();
+    UdpSocket::bind("127.0.0.1:0").unwrap().send_to(&datagram, ("127.0.0.1", port)).unwrap();
+    let yaw = |studio: &Studio| Snapshot::of(&studio.instance).head_pose().angles()[0];
+
+    studio.wait_for("The tracker has gone silent");
+    assert!((yaw(&studio) - 40.0).abs() < 0.01);
+    studio.click("Face straight ahead");
+    studio.step();
+    assert!(yaw(&studio) == 0.0 && !studio.shows("gone silent"));
+}

@@ -1,0 +1,6 @@
+//! The whole plugin, clicked and typed into, with the audio engine running behind it.
+
+mod hosting;
+mod panels;
+mod studio;
+mod study;

@@ -1,0 +1,226 @@
+//! An instance with its editor open, in a host that applies every change at once.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Once};
+use std::time::{Duration, Instant};
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, Pos2, Vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use nice_plug::context::gui::GuiContext;
+use nice_plug::prelude::*;
+use parking_lot::Mutex;
+
+use crate::editor::{Editor, size, theme};
+use crate::engine::{Engine, Transport};
+use crate::host::parameters::Parameters;
+use crate::host::window::app::run_frame;
+use crate::instance::Instance;
+
+pub const RATE: f32 = 48_000.0;
+pub const BLOCK: usize = 512;
+
+#[derive(Default)]
+pub struct Daw {
+    pub open_gestures: Mutex<Vec<ParamPtr>>,
+    /// It hands no value back, as when it runs no audio.
+    pub is_idle: AtomicBool,
+}
+
+impl GuiContextInner for Daw {
+    fn plugin_api(&self) -> PluginApi {
+        PluginApi::Clap
+    }
+
+    unsafe fn raw_begin_set_parameter(&self, parameter: ParamPtr) {
+        self.open_gestures.lock().push(parameter);
+    }
+
+    unsafe fn raw_set_parameter_normalized(&self, parameter: ParamPtr, share: f32) {
+        assert!(self.open_gestures.lock().contains(&parameter), "a change outside a gesture");
+        if !self.is_idle.load(Relaxed) {
+            // SAFETY: the instance outlives the editor.
+            unsafe { parameter._internal_set_normalized_value(share) };
+        }
+    }
+
+    unsafe fn raw_end_set_parameter(&self, parameter: ParamPtr) {
+        self.open_gestures.lock().retain(|open| *open != parameter);
+    }
+
+    fn get_state(&self) -> PluginState {
+        unreachable!("the editor leaves the state to the host")
+    }
+
+    fn set_state(&self, _: PluginState) {
+        unreachable!("that would deserialise on the audio thread")
+    }
+
+    fn request_restart(&self) {}
+}
+
+pub struct Studio {
+    pub window: Harness<'static, Editor>,
+    pub instance: Arc<Instance>,
+    pub engine: Engine,
+    pub daw: Arc<Daw>,
+    /// Two channels, which loop.
+    pub track: [Vec<f32>; 2],
+    pub frame: usize,
+    pub heard: [Vec<f32>; 2],
+}
+
+impl Studio {
+    pub fn new(is_multi: bool) -> Self {
+        static ONCE: Once = Once::new();
+        let home = std::env::current_exe().unwrap().with_file_name("editor-test-home");
+        // SAFETY: only Rust's own functions read the environment here, and they take its lock.
+        ONCE.call_once(|| unsafe { std::env::set_var("EARPRINT_HOME", home) });
+        let instance = Instance::new(is_multi);
+        let daw = Arc::<Daw>::default();
+        let engine = instance.activate(2, RATE).unwrap();
+        instance.gestures.connect(GuiContext::new(daw.clone()));
+        instance.open_editor();
+        let shown = instance.clone();
+        let window = Harness::builder()
+            .with_size(size::USUAL)
+            .with_context_setup(theme::apply)
+            .build_ui_state(move |ui, editor| run_frame(editor, &shown, ui), Editor::default());
+        Self {
+            window,
+            instance,
+            engine,
+            daw,
+            track: [vec![0.0], vec![0.0]],
+            frame: 0,
+            heard: Default::default(),
+        }
+    }
+
+    pub fn play_block(&mut self) {
+        let [mut left, mut right] = self.track.each_ref().map(|channel| {
+            Vec::from_iter(
+                (self.frame..self.frame + BLOCK).map(|frame| channel[frame % channel.len()]),
+            )
+        });
+        self.engine.process(&self.instance, &mut [&mut left, &mut right], Transport::Stopped);
+        self.frame += BLOCK;
+        self.heard.iter_mut().zip([left, right]).for_each(|(heard, block)| heard.extend(block));
+    }
+
+    /// The energy at the left ear over so many blocks, with no frame painted.
+    pub fn energy_of_next(&mut self, blocks: usize) -> f32 {
+        let start = self.heard[0].len();
+        for _ in 0..blocks {
+            self.play_block();
+        }
+        earprint_core::dsp::energy(&self.heard[0][start..])
+    }
+
+    pub fn step(&mut self) {
+        self.window.step();
+        self.play_block();
+    }
+
+    pub fn wait_until(&mut self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
+        let start = Instant::now();
+        self.step();
+        while !is_so(self) {
+            assert!(
+                start.elapsed() < Duration::from_secs(90),
+                "never saw {what}: {:?}",
+                self.instance.notice.lock()
+            );
+            std::thread::sleep(Duration::from_millis(1));
+            self.step();
+        }
+    }
+
+    pub fn editor_has_keyboard(&self) -> bool {
+        self.window.state().has_keyboard(&self.window.ctx)
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.window.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn wait_for(&mut self, text: &str) {
+        self.wait_until(text, |studio| studio.shows(text));
+    }
+
+    pub fn click(&mut self, text: &str) {
+        self.wait_until(text, |studio| studio.window.query_all_by_label(text).next().is_some());
+        self.window.get_all_by_label(text).next().unwrap().click();
+        self.step();
+    }
+
+    pub fn type_into(&mut self, field: &str, text: &str) {
+        self.step();
+        self.window
+            .get_all_by_label(field)
+            .find(|node| {
+                [Role::TextInput, Role::SpinButton]
+                    .contains(&egui_kittest::kittest::NodeT::accesskit_node(node).role())
+            })
+            .unwrap()
+            .focus();
+        self.step();
+        self.window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        text.chars().for_each(|letter| self.window.event(egui::Event::Text(letter.into())));
+        self.window.key_press(Key::Enter);
+        (0..2).for_each(|_| self.step());
+    }
+
+    pub fn choose_file(&mut self, button: &str, title: &str, path: &Path) {
+        self.click(button);
+        self.wait_for(title);
+        self.type_into(title, path.to_str().unwrap());
+    }
+
+    /// The point of a dial that lies `offset` radii from its centre.
+    pub fn on_dial(&self, name: &str, offset: Vec2) -> Pos2 {
+        let rect = self.window.get_by_label(name).rect();
+        rect.center() + offset * (rect.size().min_elem() / 2.0 - 24.0)
+    }
+
+    pub fn press(&mut self, at: Pos2) {
+        self.window.hover_at(at);
+        self.window.drag_at(at);
+        self.window.drop_at(at);
+        self.step();
+    }
+
+    pub fn automate<P: Param>(&self, parameter: impl Fn(&Parameters) -> &P, value: P::Plain) {
+        let parameter = parameter(&self.instance.parameters);
+        // SAFETY: the instance owns the parameter.
+        unsafe {
+            parameter.as_ptr()._internal_set_normalized_value(parameter.preview_normalized(value))
+        };
+    }
+
+    pub fn settle(&mut self) {
+        self.wait_until("new filters", |studio| {
+            studio.instance.supply.is_current(&studio.instance)
+        });
+        (0..6).for_each(|_| self.step());
+    }
+}
+
+impl Drop for Studio {
+    fn drop(&mut self) {
+        self.instance.shut_down();
+    }
+}
+
+/// "Apply to others" reaches every instance in the process, so these tests take turns.
+pub fn alone() -> parking_lot::MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock()
+}
+
+pub fn clicks() -> [Vec<f32>; 2] {
+    [0; 2].map(|_| (0..BLOCK).map(|frame| f32::from(frame == 0)).collect())
+}

@@ -16,9 +16,6 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
-use nice_plug::prelude::*;
-
+pub use self::host::clap::clap_entry;
+pub use self::host::vst3::GetPluginFactory;
 pub use self::host::{Earprint, EarprintMulti, loop_on_opening};
-
-nice_export_clap!(Earprint, EarprintMulti);
-nice_export_vst3!(Earprint, EarprintMulti);

@@ -258,6 +258,13 @@ pub fn pass_through(channels: &mut [&mut [f32]], inputs: usize) {
     }
 }
 
+/// The tail that these values would give, for a host that asks before it has played a block.
+pub fn first_tail_frames(values: &Values, rate: f32) -> u32 {
+    let mut arrangement = Arrangement::new();
+    arrangement.update(values, None);
+    with_ringing(Renderer::first_tail_frames(&arrangement.scene, rate), rate)
+}
+
 fn with_ringing(tail_frames: usize, rate: f32) -> u32 {
     (tail_frames as f32 + EXTRA_TAIL_SECONDS * rate) as u32
 }

@@ -153,3 +153,76 @@ impl Gestures {
         *self.0.lock() = Inner::default();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use nice_plug::prelude::{GuiContextInner, Param, PluginState};
+
+    use super::*;
+    use crate::host::parameters::Parameters;
+
+    /// Keeps each call, and fails on one that comes from another thread than its own.
+    struct Vst3Host {
+        thread: ThreadId,
+        calls: Mutex<Vec<String>>,
+    }
+
+    impl Vst3Host {
+        fn note(&self, call: String) {
+            assert_eq!(thread::current().id(), self.thread);
+            self.calls.lock().push(call);
+        }
+    }
+
+    impl GuiContextInner for Vst3Host {
+        fn plugin_api(&self) -> PluginApi {
+            PluginApi::Vst3
+        }
+
+        unsafe fn raw_begin_set_parameter(&self, _: ParamPtr) {
+            self.note("begin".into());
+        }
+
+        unsafe fn raw_set_parameter_normalized(&self, _: ParamPtr, share: f32) {
+            self.note(share.to_string());
+        }
+
+        unsafe fn raw_end_set_parameter(&self, _: ParamPtr) {
+            self.note("end".into());
+        }
+
+        fn get_state(&self) -> PluginState {
+            unreachable!("gestures leave the state alone")
+        }
+
+        fn set_state(&self, _: PluginState) {}
+
+        fn request_restart(&self) {}
+    }
+
+    #[test]
+    fn vst3_is_called_in_order_on_its_own_thread_and_a_closing_editor_ends_the_gesture() {
+        let parameters = Parameters::new(false);
+        let gain = parameters.gain.as_ptr();
+        let host = Arc::new(Vst3Host { thread: thread::current().id(), calls: Mutex::default() });
+        let gestures = Gestures::default();
+        gestures.connect(GuiContext::new(host.clone()));
+        gestures.start_delivering();
+        let drag_in_window = |share| {
+            let frame = || {
+                gestures.set(gain, share);
+                gestures.deliver();
+            };
+            thread::scope(|scope| scope.spawn(frame).join().unwrap());
+        };
+
+        drag_in_window(0.25);
+        assert!(host.calls.lock().is_empty() && gestures.needs_host_thread());
+        gestures.deliver();
+        drag_in_window(0.5);
+        gestures.disconnect(0);
+        assert_eq!(*host.calls.lock(), ["begin", "0.25", "0.5", "end"]);
+    }
+}

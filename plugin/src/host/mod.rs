@@ -1,11 +1,13 @@
 //! All that faces the host: the two plugins, their parameters, and the window.
 
 pub mod bus;
+pub mod clap;
 pub mod gestures;
 pub mod layout;
 pub mod parameters;
 mod plugins;
 pub mod values;
+pub mod vst3;
 pub mod window;
 
 pub use plugins::{Earprint, EarprintMulti};

@@ -1,7 +1,8 @@
 //! The two plugins, as the framework sees them.
 
-use std::sync::Arc;
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use nice_plug::prelude::*;
 
@@ -16,15 +17,25 @@ pub type EarprintMulti = Binaural<true>;
 pub struct Binaural<const MULTI: bool> {
     instance: Arc<Instance>,
     /// `None` at a sample rate that Earprint cannot render at.
-    engine: Option<Engine>,
+    engine: Option<Box<Engine>>,
 }
 
 /// Has the host's thread deliver the gestures that are waiting.
 pub struct DeliverGestures;
 
+thread_local!(static LAST_MADE: Cell<Weak<Instance>> = const { Cell::new(Weak::new()) });
+
+/// The instance of the plugin that this thread has just made. The framework's wrappers make their
+/// plugin themselves, and do not show it to anyone.
+pub fn take_last_made() -> Option<Arc<Instance>> {
+    LAST_MADE.take().upgrade()
+}
+
 impl<const MULTI: bool> Default for Binaural<MULTI> {
     fn default() -> Self {
-        Self { instance: Instance::new(MULTI), engine: None }
+        let instance = Instance::new(MULTI);
+        LAST_MADE.set(Arc::downgrade(&instance));
+        Self { instance, engine: None }
     }
 }
 
@@ -32,6 +43,13 @@ impl<const MULTI: bool> Drop for Binaural<MULTI> {
     fn drop(&mut self) {
         self.instance.shut_down();
     }
+}
+
+/// Ardour activates a plugin on its audio thread whenever a track's wiring changes, and that
+/// thread's stack is too small for building an engine.
+fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let outcome = std::thread::scope(|scope| scope.spawn(work).join());
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 const fn channels(inputs: u32, outputs: u32) -> AudioIOLayout {
@@ -68,7 +86,7 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
         false => &[through(2), channels(1, 2)],
     };
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
-    /// Past this the framework's queue would grow, on the audio thread.
+    /// Past this CLAP's queue of events would grow, on the audio thread.
     const INPUT_EVENT_CAPACITY: usize = if MULTI { 16_384 } else { 4096 };
 
     type Editor = Window;
@@ -104,8 +122,8 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     ) -> bool {
         let instance = &self.instance;
         let inputs = layout.main_input_channels.map_or(0, NonZeroU32::get) as usize;
-        instance.bus.is_offline.store(config.process_mode == ProcessMode::Offline, Relaxed);
-        self.engine = instance.guard(|| instance.activate(inputs, config.sample_rate)).flatten();
+        let make = || instance.activate(inputs, config.sample_rate).map(Box::new);
+        self.engine = instance.guard(|| on_own_stack(make)).flatten();
         true
     }
 

@@ -1,0 +1,161 @@
+//! The CLAP entry point. Each plugin is the framework's own, but for its render extension.
+//!
+//! The framework would tell the plugin of an export only when it is next activated, and a host
+//! may announce one and start at once.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::panic::catch_unwind;
+use std::ptr::null;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock};
+
+use clap_sys::ext::render::{
+    CLAP_EXT_RENDER, CLAP_RENDER_OFFLINE, clap_plugin_render, clap_plugin_render_mode,
+};
+use nice_plug::prelude::ClapPlugin;
+use nice_plug::wrapper::clap::{
+    CLAP_PLUGIN_FACTORY_ID, CLAP_VERSION, PluginDescriptor, Wrapper, clap_host, clap_plugin,
+    clap_plugin_descriptor, clap_plugin_entry, clap_plugin_factory,
+};
+use nice_plug::wrapper::setup_logger;
+
+use super::plugins::take_last_made;
+use super::{Earprint, EarprintMulti};
+use crate::instance::Instance;
+
+#[unsafe(no_mangle)]
+pub static clap_entry: clap_plugin_entry = clap_plugin_entry {
+    clap_version: CLAP_VERSION,
+    init: Some(init),
+    deinit: Some(deinit),
+    get_factory: Some(get_factory),
+};
+
+static FACTORY: clap_plugin_factory = clap_plugin_factory {
+    get_plugin_count: Some(get_plugin_count),
+    get_plugin_descriptor: Some(get_plugin_descriptor),
+    create_plugin: Some(create_plugin),
+};
+
+static RENDER: clap_plugin_render = clap_plugin_render {
+    has_hard_realtime_requirement: Some(has_hard_realtime_requirement),
+    set: Some(set_render_mode),
+};
+
+static PLUGINS: LazyLock<[Listed; 2]> =
+    LazyLock::new(|| [Listed::new::<Earprint>(), Listed::new::<EarprintMulti>()]);
+
+struct Listed {
+    descriptor: PluginDescriptor,
+    make: unsafe fn(*const clap_host) -> clap_plugin,
+}
+
+impl Listed {
+    fn new<P: ClapPlugin>() -> Self {
+        Self { descriptor: PluginDescriptor::for_plugin::<P>(), make: make::<P> }
+    }
+}
+
+/// The wrapper lives until the returned table's `destroy` is called.
+///
+/// # Safety
+///
+/// `host` outlives the plugin.
+unsafe fn make<P: ClapPlugin>(host: *const clap_host) -> clap_plugin {
+    // SAFETY: as the caller promised, and the wrapper has just been leaked.
+    unsafe { *(*Arc::into_raw(Wrapper::<P>::new(host))).clap_plugin.borrow() }
+}
+
+/// The host's pointer to `table` is also one to the whole. The framework's functions in the table
+/// look only at its `plugin_data`, so they work on a copy.
+#[repr(C)]
+struct Adapter {
+    table: clap_plugin,
+    frameworks_table: clap_plugin,
+    instance: Arc<Instance>,
+}
+
+extern "C" fn init(_path: *const c_char) -> bool {
+    setup_logger::<Earprint>();
+    true
+}
+
+extern "C" fn deinit() {}
+
+/// # Safety
+///
+/// `id` is null or a C string.
+unsafe fn is_id(id: *const c_char, wanted: &CStr) -> bool {
+    // SAFETY: as the caller promised.
+    !id.is_null() && unsafe { CStr::from_ptr(id) } == wanted
+}
+
+unsafe extern "C" fn get_factory(id: *const c_char) -> *const c_void {
+    // SAFETY: the host gives a C string.
+    if unsafe { is_id(id, CLAP_PLUGIN_FACTORY_ID) } { (&raw const FACTORY).cast() } else { null() }
+}
+
+extern "C" fn get_plugin_count(_: *const clap_plugin_factory) -> u32 {
+    PLUGINS.len() as u32
+}
+
+extern "C" fn get_plugin_descriptor(
+    _: *const clap_plugin_factory,
+    index: u32,
+) -> *const clap_plugin_descriptor {
+    PLUGINS.get(index as usize).map_or(null(), |listed| listed.descriptor.clap_plugin_descriptor())
+}
+
+unsafe extern "C" fn create_plugin(
+    _: *const clap_plugin_factory,
+    host: *const clap_host,
+    id: *const c_char,
+) -> *const clap_plugin {
+    // SAFETY: the host gives a C string.
+    let listed = PLUGINS.iter().find(|listed| unsafe { is_id(id, listed.descriptor.clap_id()) });
+    let Some(&Listed { make, .. }) = listed else { return null() };
+    // SAFETY: a host outlives its plugins.
+    let Ok(frameworks_table) = catch_unwind(|| unsafe { make(host) }) else { return null() };
+    let Some(instance) = take_last_made() else { return null() };
+    let table = clap_plugin {
+        get_extension: Some(get_extension),
+        destroy: Some(destroy),
+        ..frameworks_table
+    };
+    Box::into_raw(Box::new(Adapter { table, frameworks_table, instance })).cast()
+}
+
+unsafe extern "C" fn destroy(plugin: *const clap_plugin) {
+    // SAFETY: the host gives back, once, what `create_plugin` gave it.
+    unsafe {
+        let adapter = Box::from_raw(plugin.cast::<Adapter>().cast_mut());
+        if let Some(destroy) = adapter.frameworks_table.destroy {
+            destroy(&adapter.frameworks_table);
+        }
+    }
+}
+
+unsafe extern "C" fn get_extension(plugin: *const clap_plugin, id: *const c_char) -> *const c_void {
+    // SAFETY: the host gives what `create_plugin` gave it, and a C string.
+    unsafe {
+        if is_id(id, CLAP_EXT_RENDER) {
+            return (&raw const RENDER).cast();
+        }
+        let adapter = &*plugin.cast::<Adapter>();
+        adapter.frameworks_table.get_extension.map_or(null(), |get| get(plugin, id))
+    }
+}
+
+extern "C" fn has_hard_realtime_requirement(_: *const clap_plugin) -> bool {
+    false
+}
+
+unsafe extern "C" fn set_render_mode(
+    plugin: *const clap_plugin,
+    mode: clap_plugin_render_mode,
+) -> bool {
+    // SAFETY: the host gives what `create_plugin` gave it.
+    let adapter = unsafe { &*plugin.cast::<Adapter>() };
+    adapter.instance.bus.is_offline.store(mode == CLAP_RENDER_OFFLINE, Relaxed);
+    true
+}

@@ -1,0 +1,158 @@
+//! One VST3 plugin: the framework's wrapper, and the answers that it gets wrong.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use nice_plug::prelude::{AtomicF32, Vst3Plugin};
+use nice_plug::wrapper::vst3::Wrapper;
+
+use super::arrangement::named_layout;
+use super::automation::Automation;
+use super::forwarded::forward;
+use super::sdk::Class;
+use super::sdk::Steinberg::Vst::*;
+use super::sdk::Steinberg::*;
+use crate::engine::first_tail_frames;
+use crate::host::plugins::take_last_made;
+use crate::instance::Instance;
+
+const OFFLINE: i32 = ProcessModes_::kOffline as i32;
+
+pub struct Adapter<P: Vst3Plugin> {
+    pub(super) wrapper: Wrapper<P>,
+    instance: Arc<Instance>,
+    automation: Automation,
+    /// The arrangements that were last accepted; empty until the host has set any.
+    input: AtomicU64,
+    output: AtomicU64,
+    rate: AtomicF32,
+    is_set_up_offline: AtomicBool,
+}
+
+/// The wrapper's interfaces for MIDI and for the track's name are left out, as Earprint has no
+/// use for them.
+impl<P: Vst3Plugin> Class for Adapter<P> {
+    type Interfaces =
+        (IComponent, IEditController, IAudioProcessor, IProcessContextRequirements, IUnitInfo);
+}
+
+impl<P: Vst3Plugin> Adapter<P> {
+    pub fn new() -> Option<Self> {
+        let wrapper = Wrapper::new();
+        let instance = take_last_made()?;
+        Some(Self {
+            automation: Automation::new(&wrapper, &instance.parameters),
+            rate: AtomicF32::new(instance.supply.rate()),
+            wrapper,
+            instance,
+            input: AtomicU64::new(SpeakerArr::kEmpty),
+            output: AtomicU64::new(SpeakerArr::kEmpty),
+            is_set_up_offline: AtomicBool::new(false),
+        })
+    }
+
+    fn accept(&self, mut input: SpeakerArrangement, mut output: SpeakerArrangement) -> bool {
+        // SAFETY: each pointer is to one arrangement.
+        let result = unsafe { self.wrapper.setBusArrangements(&mut input, 1, &mut output, 1) };
+        if result == kResultOk {
+            self.input.store(input, Relaxed);
+            self.output.store(output, Relaxed);
+            self.instance.bus.named_layout.store(named_layout(input));
+        }
+        result == kResultOk
+    }
+
+    /// A plugin that refuses an arrangement should come as close to it as it can. Ardour plays on
+    /// whatever the answer, so a track that has grown would otherwise lose its new channels.
+    fn grow_to_hold(&self, wanted: u32) {
+        let present = self.input.load(Relaxed).count_ones();
+        let counts = P::AUDIO_IO_LAYOUTS.iter().filter_map(|layout| layout.main_input_channels);
+        let enough = counts.map(u32::from).filter(|&count| count >= wanted).min();
+        if let Some(count) = enough.filter(|_| (1..wanted).contains(&present)) {
+            let unnamed = u64::MAX >> (u64::BITS - count);
+            self.accept(unnamed, unnamed);
+            self.instance.bus.named_layout.store(None);
+        }
+    }
+}
+
+impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
+    forward! { IAudioProcessorTrait:
+        fn canProcessSampleSize(size: i32) -> tresult;
+        fn getLatencySamples() -> u32;
+        fn setProcessing(is_on: TBool) -> tresult;
+    }
+
+    /// Ardour calls this on the audio thread, with the pins that it has wired.
+    unsafe fn setBusArrangements(
+        &self,
+        inputs: *mut SpeakerArrangement,
+        input_count: i32,
+        outputs: *mut SpeakerArrangement,
+        output_count: i32,
+    ) -> tresult {
+        if inputs.is_null() || outputs.is_null() || input_count != 1 || output_count != 1 {
+            return kResultFalse;
+        }
+        // SAFETY: each points to as many arrangements as its count says.
+        let (input, output) = unsafe { (*inputs, *outputs) };
+        let is_accepted = self.accept(input, output);
+        if !is_accepted {
+            self.grow_to_hold(input.count_ones());
+        }
+        self.instance.bus.has_one_output.store(output.count_ones() == 1, Relaxed);
+        self.instance.live.repaint.request_repaint();
+        if is_accepted { kResultOk } else { kResultFalse }
+    }
+
+    /// The wrapper would make one up from the number of channels, and hosts then give up.
+    unsafe fn getBusArrangement(
+        &self,
+        direction: BusDirection,
+        index: i32,
+        arrangement: *mut SpeakerArrangement,
+    ) -> tresult {
+        let accepted = match direction {
+            _ if index != 0 || arrangement.is_null() => return kInvalidArgument,
+            input if input == BusDirections_::kInput as i32 => self.input.load(Relaxed),
+            output if output == BusDirections_::kOutput as i32 => self.output.load(Relaxed),
+            _ => return kInvalidArgument,
+        };
+        if accepted == SpeakerArr::kEmpty {
+            // SAFETY: the arguments are the host's own.
+            return unsafe { self.wrapper.getBusArrangement(direction, index, arrangement) };
+        }
+        // SAFETY: the host gives a place for the answer.
+        unsafe { arrangement.write(accepted) };
+        kResultOk
+    }
+
+    /// The wrapper would tell the plugin of the mode one call late.
+    unsafe fn setupProcessing(&self, setup: *mut ProcessSetup) -> tresult {
+        // SAFETY: the host's pointer is null or valid.
+        if let Some(setup) = unsafe { setup.as_ref() } {
+            self.is_set_up_offline.store(setup.processMode == OFFLINE, Relaxed);
+            self.rate.store(setup.sampleRate as f32, Relaxed);
+        }
+        // SAFETY: the argument is the host's own.
+        unsafe { self.wrapper.setupProcessing(setup) }
+    }
+
+    unsafe fn process(&self, data: *mut ProcessData) -> tresult {
+        // SAFETY: the host's pointer is null or valid.
+        let Some(data) = (unsafe { data.as_ref() }) else { return kInvalidArgument };
+        // Ardour announces an export in each block alone, and never sets the plugin up for it.
+        let is_offline = data.processMode == OFFLINE || self.is_set_up_offline.load(Relaxed);
+        self.instance.bus.is_offline.store(is_offline, Relaxed);
+        // SAFETY: the data is the host's own, and the instance owns the automated parameters.
+        unsafe { self.automation.play(data, &self.wrapper, &self.instance.live.repaint) }
+    }
+
+    /// The wrapper knows only what the last block said, and nothing before the first.
+    unsafe fn getTailSamples(&self) -> u32 {
+        // SAFETY: it has no requirements.
+        let last_block = unsafe { self.wrapper.getTailSamples() };
+        last_block.max(first_tail_frames(&self.instance.values(), self.rate.load(Relaxed)))
+    }
+}

@@ -1,0 +1,86 @@
+//! The calls that the adapter hands to the framework's wrapper as they are.
+
+use nice_plug::prelude::Vst3Plugin;
+
+use super::adapter::Adapter;
+use super::sdk::Steinberg::Vst::*;
+use super::sdk::Steinberg::*;
+
+/// Implements methods of an interface by calling the wrapper's.
+macro_rules! forward {
+    ($interface:ident: $(fn $method:ident($($argument:ident: $kind:ty),*) -> $answer:ty;)+) => {
+        $(unsafe fn $method(&self, $($argument: $kind),*) -> $answer {
+            // SAFETY: the wrapper asks of its caller what the host has promised the adapter.
+            unsafe { $interface::$method(&self.wrapper, $($argument),*) }
+        })+
+    };
+}
+pub(super) use forward;
+
+impl<P: Vst3Plugin> IPluginBaseTrait for Adapter<P> {
+    forward! { IPluginBaseTrait:
+        fn initialize(context: *mut FUnknown) -> tresult;
+        fn terminate() -> tresult;
+    }
+}
+
+impl<P: Vst3Plugin> IComponentTrait for Adapter<P> {
+    forward! { IComponentTrait:
+        fn getControllerClassId(class: *mut TUID) -> tresult;
+        fn setIoMode(mode: IoMode) -> tresult;
+        fn getBusCount(media: MediaType, direction: BusDirection) -> i32;
+        fn getBusInfo(media: MediaType, direction: BusDirection, index: i32, bus: *mut BusInfo)
+            -> tresult;
+        fn getRoutingInfo(input: *mut RoutingInfo, output: *mut RoutingInfo) -> tresult;
+        fn activateBus(media: MediaType, direction: BusDirection, index: i32, is_on: TBool)
+            -> tresult;
+        fn setActive(is_on: TBool) -> tresult;
+        fn setState(state: *mut IBStream) -> tresult;
+        fn getState(state: *mut IBStream) -> tresult;
+    }
+}
+
+impl<P: Vst3Plugin> IEditControllerTrait for Adapter<P> {
+    forward! { IEditControllerTrait:
+        fn setComponentState(state: *mut IBStream) -> tresult;
+        fn setState(state: *mut IBStream) -> tresult;
+        fn getState(state: *mut IBStream) -> tresult;
+        fn getParameterCount() -> i32;
+        fn getParameterInfo(index: i32, info: *mut ParameterInfo) -> tresult;
+        fn getParamStringByValue(id: ParamID, share: ParamValue, text: *mut String128) -> tresult;
+        fn getParamValueByString(id: ParamID, text: *mut TChar, share: *mut ParamValue) -> tresult;
+        fn normalizedParamToPlain(id: ParamID, share: ParamValue) -> ParamValue;
+        fn plainParamToNormalized(id: ParamID, value: ParamValue) -> ParamValue;
+        fn getParamNormalized(id: ParamID) -> ParamValue;
+        fn setParamNormalized(id: ParamID, share: ParamValue) -> tresult;
+        fn setComponentHandler(handler: *mut IComponentHandler) -> tresult;
+        fn createView(name: FIDString) -> *mut IPlugView;
+    }
+}
+
+impl<P: Vst3Plugin> IProcessContextRequirementsTrait for Adapter<P> {
+    forward! { IProcessContextRequirementsTrait:
+        fn getProcessContextRequirements() -> u32;
+    }
+}
+
+impl<P: Vst3Plugin> IUnitInfoTrait for Adapter<P> {
+    forward! { IUnitInfoTrait:
+        fn getUnitCount() -> i32;
+        fn getUnitInfo(index: i32, info: *mut UnitInfo) -> tresult;
+        fn getProgramListCount() -> i32;
+        fn getProgramListInfo(index: i32, info: *mut ProgramListInfo) -> tresult;
+        fn getProgramName(list: ProgramListID, index: i32, name: *mut String128) -> tresult;
+        fn getProgramInfo(list: ProgramListID, index: i32, key: Vst::CString, text: *mut String128)
+            -> tresult;
+        fn hasProgramPitchNames(list: ProgramListID, index: i32) -> tresult;
+        fn getProgramPitchName(list: ProgramListID, index: i32, pitch: i16, name: *mut String128)
+            -> tresult;
+        fn getSelectedUnit() -> UnitID;
+        fn selectUnit(unit: UnitID) -> tresult;
+        fn getUnitByBus(
+            media: MediaType, direction: BusDirection, bus: i32, channel: i32, unit: *mut UnitID
+        ) -> tresult;
+        fn setUnitProgramData(list_or_unit: i32, index: i32, data: *mut IBStream) -> tresult;
+    }
+}

@@ -1,0 +1,150 @@
+"""Ardour 7 with Earprint installed, in the present folder as its home."""
+
+import os
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+from conftest import VST3, run
+from desktop import eventually
+
+PROJECT = Path("project/project.ardour")
+PROCESSOR_BUTTON = 0x7C, 0x3A, 0x3A  # Its colour in Ardour's mixer.
+
+CREATE = """
+local session = create_session(os.getenv("PWD") .. "/project", "project", 48000)
+local order = ARDOUR.PresentationInfo.max_order
+local track = session:new_audio_track({channels}, 2, nil, 1, "", order, ARDOUR.TrackMode.Normal, true):front()
+track:set_strict_io({is_strict})
+local processor = ARDOUR.LuaAPI.new_plugin(session, "{plugin}", ARDOUR.PluginType.VST3, "")
+assert(not processor:isnil(), "Ardour did not find Earprint")
+track:add_processor_by_index(processor, 0, nil, true)
+local plugin = processor:to_insert():plugin(0)
+for index = 0, plugin:parameter_count() - 1 do
+  if plugin:parameter_label(index) == "Trial" then
+    ARDOUR.LuaAPI.set_processor_param(processor, index, {trial})
+  end
+end
+sleep(0.5)
+session:save_state("", false, false, false, false, false)
+"""
+
+# What a first start would ask about: the dummy sound card, and no word to or from the network.
+SETTINGS = {
+    ".a7": "",
+    "instant.xml": "<instant><no-memory-warning/></instant>",
+    "ui_config": """<Ardour><UI>
+        <Option name="flat-buttons" value="1"/> <Option name="widget-prelight" value="0"/>
+        <Option name="use-tooltips" value="0"/>
+        </UI></Ardour>""",
+    "config": """<Ardour><Config>
+        <Option name="hide-dummy-backend" value="0"/> <Option name="try-autostart-engine" value="1"/>
+        <Option name="discover-plugins-on-start" value="0"/> <Option name="use-osc" value="0"/>
+        <Option name="pingback-url" value=""/> <Option name="updates-url" value=""/>
+        </Config><Extra><AudioMIDISetup><EngineStates>
+        <State backend="None (Dummy)" driver="Normal Speed" device="Silence" input-device=""
+          output-device="" sample-rate="48000" buffer-size="1024" n-periods="0" input-latency="0"
+          output-latency="0" lm-input="" lm-output="" active="1" use-buffered-io="0"
+          midi-option="No MIDI I/O" lru="1"/>
+        </EngineStates></AudioMIDISetup></Extra></Ardour>""",
+}
+
+
+def home():
+    here = str(Path.cwd())
+    # With its AVX-512 mixing, Ardour 7.3 corrupts its own heap in an export, even with no plugin.
+    return {"HOME": here, "PWD": here, "TMPDIR": here, "ARDOUR_FPU_FLAGS": "0"}
+
+
+def install():
+    """Returns what Ardour's scanner says of the bundle."""
+    bundle = shutil.copytree(VST3, Path(".vst3/Earprint.vst3").resolve())
+    environment = {**os.environ, **home(), "LD_LIBRARY_PATH": "/usr/lib/ardour7"}
+    return run("/usr/lib/ardour7/ardour-vst3-scanner", "-v", bundle, env=environment)
+
+
+def script(text):
+    Path("script.lua").write_text('AudioEngine:set_backend("None (Dummy)", "", "")\n' + text)
+    run("ardour7-lua", "script.lua", env={**os.environ, **home()}, timeout=120)
+
+
+def creation(channels=2, is_strict=True, trial=0, plugin="Earprint"):
+    """A script that makes a project of one track with Earprint on it, and leaves it open as `session`."""
+    return CREATE.format(channels=channels, is_strict=str(is_strict).lower(), trial=trial, plugin=plugin)
+
+
+def azimuth_lane(tree):
+    processor = tree.find(".//Processor[@type='vst3']")
+    number = processor.find("Controllable[@name='Azimuth']").get("parameter")
+    return processor.find(f".//AutomationList[@automation-id='parameter-{number}']")
+
+
+def automate_azimuth(mode, points=""):
+    """`points` has a line for each: a position in 1920ths of a beat after a b, and a value."""
+    tree = ElementTree.parse(PROJECT)
+    lane = azimuth_lane(tree)
+    # A lane in beats needs Ardour's tempo map, which only Ardour's own threads have.
+    lane.attrib.update({"state": mode, "time-domain": "BeatTime"})
+    if points:
+        ElementTree.SubElement(lane, "events").text = points
+    tree.write(PROJECT)
+
+
+def recorded_azimuths():
+    points = azimuth_lane(ElementTree.parse(PROJECT)).findtext("events", "")
+    return [float(line.split()[1]) for line in points.strip().splitlines()]
+
+
+class Ardour:
+    """Its real window, with the project open at the mixer."""
+
+    def __init__(self, desktop):
+        settings = Path(".config/ardour7")
+        settings.mkdir(parents=True, exist_ok=True)
+        for name, text in SETTINGS.items():
+            (settings / name).write_text(text)
+        desktop.environment.update(home())
+        self.desktop = desktop
+        self.process = desktop.start("ardour", "--no-announcements", "--no-splash", PROJECT.resolve())
+        self.main = self.until(lambda: desktop.window("project - Ardour"))
+        self.plugin_button = self.until(self.find_plugin)
+
+    def until(self, probe):
+        def checked():
+            assert self.process.poll() is None, f"Ardour ended with {self.process.returncode}"
+            return probe()
+
+        return eventually(checked)
+
+    def find_plugin(self):
+        self.press_in_main("alt+m")
+        return max(self.desktop.patches(PROCESSOR_BUTTON, 400, 10), default=None)
+
+    def press_in_main(self, key):
+        self.desktop.focus(self.main)
+        self.desktop.do("key", key, "sleep", 0.5)
+
+    def ask_for_editor(self):
+        self.desktop.focus(self.main)
+        self.desktop.do("mousemove", *self.plugin_button, "sleep", 0.3, "click", "--repeat", 2, "--delay", 50, 1)
+
+    def painted_editor(self):
+        """Waits for the editor's window and its first picture, and returns the window."""
+        window = self.until(lambda: self.desktop.window("Earprint"))
+        self.until(self.desktop.sources)
+        return window
+
+    def open_editor(self):
+        self.ask_for_editor()
+        window = self.painted_editor()
+        self.desktop.focus(window)
+        return window
+
+    def close(self, window):
+        self.desktop.ask("wmctrl", "-i", "-c", window)
+        self.until(lambda: not self.desktop.window("Earprint"))
+
+    def save(self, press):
+        before = PROJECT.stat().st_mtime_ns
+        press("ctrl+s")
+        self.until(lambda: PROJECT.stat().st_mtime_ns != before)

@@ -126,7 +126,9 @@ class Ardour:
 
     def ask_for_editor(self):
         self.desktop.focus(self.main)
-        self.desktop.do("mousemove", *self.plugin_button, "sleep", 0.3, "click", "--repeat", 2, "--delay", 50, 1)
+        self.desktop.do(
+            "mousemove", *self.plugin_button, "sleep", 0.3, "click", "--repeat", 2, "--delay", 50, 1
+        )
 
     def painted_editor(self):
         """Waits for the editor's window and its first picture, and returns the window."""

@@ -3,7 +3,9 @@
 Run `cargo xtask bundle` first. EARPRINT_DATA names a folder with sofa/ and autoeq/.
 """
 
+import json
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -12,9 +14,12 @@ import soundfile
 from pytest import fixture
 from scipy import signal
 
+from desktop import Desktop
+
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
 VST3 = str(TARGET / "bundled" / "Earprint.vst3")
 COMMAND = str(TARGET / "release" / "earprint")
+FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 RATE = 48_000
 
 
@@ -22,6 +27,31 @@ RATE = 48_000
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.setenv("EARPRINT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@fixture
+def desktop():
+    screen = Desktop()
+    yield screen
+    screen.close()
+
+
+def format_1_project(**changes):
+    """Earprint's state as version 0.1.0 stored it, with a headphone correction that is on."""
+    project = json.loads((FIXTURES / "v1" / "earprint.json").read_text())
+    own = json.loads(project["fields"]["earprint"])
+    assert own["state"]["headphones"]["is_on"]
+    own["state"]["headphones"].update(changes)
+    project["fields"]["earprint"] = json.dumps(own)
+    return json.dumps(project).encode()
+
+
+def preset(state):
+    """A state for Earprint in the form of a .vstpreset file."""
+    header = b"VST3" + struct.pack("<i", 1) + b"EarprintBinaural".hex().upper().encode()
+    start = len(header) + 8
+    chunks = b"List" + struct.pack("<i", 1) + b"Comp" + struct.pack("<qq", start, len(state))
+    return header + struct.pack("<q", start + len(state)) + state + chunks
 
 
 def run(*arguments, **options):

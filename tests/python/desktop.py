@@ -45,7 +45,9 @@ class Desktop:
 
     def ask(self, *command):
         words = list(map(str, command))
-        return subprocess.run(words, env=self.environment, capture_output=True, check=False, timeout=60).stdout
+        return subprocess.run(
+            words, env=self.environment, capture_output=True, check=False, timeout=60
+        ).stdout
 
     def do(self, *steps):
         self.ask("xdotool", *steps)

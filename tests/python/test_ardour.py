@@ -1,31 +1,15 @@
-import os
-import shutil
+"""Ardour with no window, driven by Lua."""
+
+import base64
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import soundfile
+from pytest import mark
 
-from conftest import VST3, difference_db, run
-
-START = """
-AudioEngine:set_backend("None (Dummy)", "", "")
-"""
-
-CREATE = """
-local session = create_session(os.getenv("PWD") .. "/project", "project", 48000)
-local track = session:new_audio_track(2, 2, nil, 1, "", ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal, true):front()
-local processor = ARDOUR.LuaAPI.new_plugin(session, "Earprint", ARDOUR.PluginType.VST3, "")
-assert(not processor:isnil(), "Ardour did not find Earprint")
-track:add_processor_by_index(processor, 0, nil, true)
-local plugin = processor:to_insert():plugin(0)
-for index = 0, plugin:parameter_count() - 1 do
-  if plugin:parameter_label(index) == "Trial" then
-    ARDOUR.LuaAPI.set_processor_param(processor, index, 1)
-  end
-end
-sleep(0.5)
-session:save_state("", false, false, false, false, false)
-"""
+import ardour
+from conftest import difference_db, format_1_project, preset
 
 REOPEN = """
 local session = load_session(os.getenv("PWD") .. "/project", "project")
@@ -42,26 +26,76 @@ close_session()
 """
 
 
-def ardour(script):
-    Path("script.lua").write_text(START + script)
-    here = str(Path.cwd())
-    # With its AVX-512 mixing, Ardour 7.3 corrupts its own heap in an export, even with no plugin.
-    environment = {**os.environ, "HOME": here, "PWD": here, "ARDOUR_FPU_FLAGS": "0"}
-    run("ardour7-lua", "script.lua", env=environment, timeout=120)
+def exported(name):
+    return soundfile.read(next(Path().glob(f"{name}*.wav")))[0].T
 
 
 def test_ardour_scans_the_plugin_and_a_reopened_project_exports_the_same_audio():
-    shutil.copytree(VST3, ".vst3/Earprint.vst3")
-    scanner = {**os.environ, "HOME": str(Path.cwd()), "LD_LIBRARY_PATH": "/usr/lib/ardour7"}
-    assert "Earprint Multi" in run(
-        "/usr/lib/ardour7/ardour-vst3-scanner", "-v", Path(".vst3/Earprint.vst3").resolve(), env=scanner
-    )
+    assert "Earprint Multi" in ardour.install()
     # The listener reaches the project through the default profile, which is then taken away.
     default = Path("home/config/default-profile.toml")
     default.parent.mkdir(parents=True)
     default.write_text("head_width = 17\npinna_height = 7.4")
-    ardour(CREATE + EXPORT % "first")
+    ardour.script(ardour.creation(trial=1) + EXPORT % "first")
     default.unlink()
-    ardour(REOPEN + EXPORT % "second")
-    first, second = (soundfile.read(next(Path().glob(f"{name}*.wav")))[0].T for name in ("first", "second"))
-    assert np.abs(first).max() > 0.01 and difference_db(second, first) < -80
+    ardour.script(REOPEN + EXPORT % "second")
+    assert np.abs(exported("first")).max() > 0.01
+    assert difference_db(exported("second"), exported("first")) < -80
+
+
+TONES = """
+ardour { ["type"] = "dsp", name = "Tones" }
+function dsp_ioconfig() return { { audio_in = -1, audio_out = -1 } } end
+local played = 0
+function dsp_run(_, outputs, frames)
+  for _, output in ipairs(outputs) do
+    local samples = output:array()
+    for frame = 1, frames do
+      local turn = 2 * math.pi * (played + frame) / 48000
+      samples[frame] = 0.1 * (math.sin(100 * turn) + math.sin(2000 * turn))
+    end
+  end
+  played = played + frames
+end
+"""
+
+ADD_TONES = """
+track:add_processor_by_index(ARDOUR.LuaAPI.new_luaproc(session, "Tones"), 0, nil, true)
+session:save_state("", false, false, false, false, false)
+close_session()
+"""
+
+
+def store(state):
+    tree = ElementTree.parse(ardour.PROJECT)
+    processor = tree.find(".//Processor[@type='vst3']")
+    processor.find(".//chunk").text = base64.b64encode(preset(state)).decode()
+    tree.write(ardour.PROJECT)
+
+
+def bass_over_treble_db(name):
+    """The export is normalised, so only the ratio of the two tones tells."""
+    one_second = exported(name)[0, 22_050:66_150]
+    spectrum = np.abs(np.fft.rfft(one_second * np.hanning(44_100)))
+    return 20 * np.log10(spectrum[100] / spectrum[2000])
+
+
+def test_an_export_leaves_out_an_old_project_s_correction():
+    ardour.install()
+    scripts = Path(".config/ardour7/scripts")
+    scripts.mkdir(parents=True, exist_ok=True)
+    (scripts / "tones.lua").write_text(TONES)
+    ardour.script(ardour.creation() + ADD_TONES)
+    for name, is_on in [("on", True), ("off", False)]:
+        store(format_1_project(is_on=is_on, correction="Filter 1: ON PK Fc 100 Hz Gain -20 dB Q 1"))
+        ardour.script(REOPEN + EXPORT % name)
+    assert abs(bass_over_treble_db("off")) < 15
+    assert abs(bass_over_treble_db("on") - bass_over_treble_db("off")) < 0.1
+
+
+@mark.parametrize(("is_strict", "has_two_ears"), [(True, False), (False, True)])
+def test_a_mono_track_has_both_ears_once_strict_io_is_off(is_strict, has_two_ears):
+    ardour.install()
+    ardour.script(ardour.creation(channels=1, is_strict=is_strict, trial=1) + EXPORT % "trial")
+    left, right = exported("trial")
+    assert (difference_db(left, right) > -20) == has_two_ears

@@ -1,16 +1,15 @@
 import csv
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import dawdreamer
 import numpy as np
-from pytest import fixture, mark
+from pytest import mark
 from scipy import signal
 
-from conftest import COMMAND, RATE, VST3, click, render, run
+from conftest import COMMAND, RATE, VST3, click, format_1_project, preset, render, run
+from desktop import PANEL, eventually
 
 
 def project(track, block, lane, shares):
@@ -65,48 +64,34 @@ def test_a_trial_lane_bounces_the_same_twice_and_follows_the_key():
         assert abs(correlation_itd_us(signal.fftconvolve(heard, response[::-1], axes=1))) < 5, row
 
 
-@fixture
-def display():
-    """A screen with a window manager."""
-    reading, writing = os.pipe()
-    screen = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(writing), "-noreset", "-screen", "0", "1280x900x24"], pass_fds=[writing]
-    )
-    environment = {**os.environ, "DISPLAY": ":" + os.read(reading, 9).decode().strip()}
-    manager = subprocess.Popen(
-        ["openbox", "--startup", "echo ready"], env=environment, stdout=subprocess.PIPE
-    )
-    assert b"ready\n" in manager.stdout
-    yield environment
-    for process in (manager, screen):
-        process.terminate()
-        process.wait()
+def test_an_old_project_bounces_exactly_as_with_its_correction_off():
+    def bounce(state):
+        engine = dawdreamer.RenderEngine(RATE, 128)
+        source = engine.make_playback_processor("track", np.array([click(4800)] * 2))
+        plugin = engine.make_plugin_processor("earprint", VST3)
+        Path("project.vstpreset").write_bytes(preset(state))
+        assert plugin.load_vst3_preset(str(Path("project.vstpreset").resolve()))
+        engine.load_graph([(source, []), (plugin, ["track"])])
+        engine.render(0.1)
+        return engine.get_audio()
+
+    corrected = bounce(format_1_project())
+    assert np.array_equal(corrected, bounce(format_1_project(is_on=False)))
+    assert not np.array_equal(*corrected)
 
 
 OPENER = Path(__file__).with_name("open_editor.py")
 
 
-def test_the_editor_opens_paints_and_closes_50_times(display):
-    def wait_for(condition):
-        deadline = time.monotonic() + 60
-        while not (found := condition()):
-            assert time.monotonic() < deadline and host.poll() is None
-            time.sleep(0.02)
-        return found
-
-    def ask(*arguments):
-        return subprocess.run(arguments, env=display, capture_output=True, check=False).stdout
-
+def test_the_editor_opens_paints_and_closes_50_times(desktop):
     def painted_window():
-        window = ask("wmctrl", "-l").split()[:1]
-        side_panel = bytes([0x29, 0x21, 0x1B])
-        return window and ask("xwd", "-silent", "-root").count(side_panel) > 100_000 and window[0]
+        assert host.poll() is None
+        window = desktop.ask("wmctrl", "-l").split()[:1]
+        side_panel = bytes(reversed(PANEL))
+        return window and desktop.ask("xwd", "-silent", "-root").count(side_panel) > 100_000 and window[0]
 
-    host = subprocess.Popen([sys.executable, OPENER, VST3, "50"], env=display, stdout=subprocess.PIPE)
-    try:
-        for _ in range(50):
-            ask("wmctrl", "-i", "-c", wait_for(painted_window))
-            assert host.stdout.readline() == b"closed\n"
-        assert host.wait(60) == 0
-    finally:
-        host.kill()
+    host = desktop.start(sys.executable, OPENER, VST3, 50, stdout=subprocess.PIPE)
+    for _ in range(50):
+        desktop.ask("wmctrl", "-i", "-c", eventually(painted_window).decode())
+        assert host.stdout.readline() == b"closed\n"
+    assert host.wait(60) == 0

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pedalboard
-from pytest import approx
+from pytest import approx, mark
 
-from conftest import RATE, VST3, click, difference_db, onset_itd_us, render
+from conftest import RATE, VST3, click, difference_db, format_1_project, onset_itd_us, preset, render
 
 
 def load(name="Earprint"):
@@ -70,3 +72,32 @@ def test_a_7_1_4_bed_is_heard_from_its_loudspeakers():
     for index, azimuth in enumerate([30, -30, 0, 135, -135, 90, -90, 45, -45, 135, -135]):
         expected = render(click(), "--azimuth", azimuth, "--elevation", 30 * (index >= 7))
         assert difference_db(heard[index], expected) < -80
+
+
+def test_multi_plays_the_last_channel_of_each_bus():
+    plugin, expected = load("Earprint Multi"), render(click(), "--azimuth", 90)
+    for count in [2, 4, 6, 8, 9, 12, 16, 25, 32]:
+        turn(plugin, f"Azimuth {count}", 0.75)
+        clicks = np.zeros((count, 512), "float32")
+        clicks[-1] = click()
+        assert difference_db(plugin(clicks, RATE)[:2], expected) < -80, count
+
+
+@mark.parametrize("rate", [1234.57, 768_000])
+def test_at_a_rate_out_of_range_the_audio_passes_through(rate):
+    noise = np.random.default_rng(0).normal(0, 0.1, (2, 9600)).astype("float32")
+    assert np.array_equal(load()(noise, rate), noise)
+
+
+def test_an_old_project_bounces_exactly_as_with_its_correction_off():
+    noise = np.random.default_rng(0).normal(0, 0.1, (2, 9600)).astype("float32")
+
+    def bounce(state):
+        Path("project.vstpreset").write_bytes(preset(state))
+        plugin = load()
+        plugin.load_preset("project.vstpreset")
+        return plugin(noise, RATE)
+
+    corrected = bounce(format_1_project())
+    assert np.array_equal(corrected, bounce(format_1_project(is_on=False)))
+    assert difference_db(corrected, load()(noise, RATE)) > -10

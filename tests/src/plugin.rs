@@ -4,6 +4,7 @@ use std::ffi::CString;
 use anyhow::{Context, Result};
 use clack_extensions::audio_ports_config::{AudioPortsConfigBuffer, PluginAudioPortsConfig};
 use clack_extensions::params::{ParamInfoBuffer, PluginParams};
+use clack_extensions::render::{PluginRender, RenderMode};
 use clack_extensions::state::PluginState;
 use clack_host::prelude::*;
 
@@ -98,6 +99,14 @@ impl Plugin {
             .load(&handle, &mut bytes)?;
         self.instance.call_on_main_thread_callback();
         Ok(())
+    }
+
+    /// Announces the start or the end of an export.
+    pub fn set_offline(&mut self, is_offline: bool) -> Result<()> {
+        let handle = self.instance.plugin_handle();
+        let render: PluginRender = handle.get_extension().context("it has no render modes")?;
+        let mode = if is_offline { RenderMode::Offline } else { RenderMode::Realtime };
+        Ok(render.set(&handle, mode)?)
     }
 
     pub fn activate(&mut self, rate: f64) -> Result<Audio> {

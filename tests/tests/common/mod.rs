@@ -3,7 +3,7 @@
 // Each of them uses a part.
 #![allow(dead_code)]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use earprint_tests::{Plugin, PluginEntry};
@@ -19,14 +19,17 @@ fn isolate() {
 }
 
 /// The library that cargo has just built, or the bundle that `EARPRINT_CLAP` names.
-pub fn built() -> PluginEntry {
+pub fn library() -> PathBuf {
     isolate();
     let name =
         format!("{}earprint_plugin{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
-    let library = std::env::var_os("EARPRINT_CLAP")
-        .map_or_else(|| std::env::current_exe().unwrap().with_file_name(name), Into::into);
+    std::env::var_os("EARPRINT_CLAP")
+        .map_or_else(|| std::env::current_exe().unwrap().with_file_name(name), Into::into)
+}
+
+pub fn built() -> PluginEntry {
     // SAFETY: it is this project's own plugin.
-    unsafe { PluginEntry::load(library) }.unwrap()
+    unsafe { PluginEntry::load(library()) }.unwrap()
 }
 
 /// The same entry point, linked in, so that its allocations go through this program's allocator.

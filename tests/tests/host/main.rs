@@ -2,11 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod export;
+mod limits;
 mod multi;
 mod rendering;
 mod state;
 mod tracking;
 mod trials;
+mod vst3;
 
 use earprint_core::dsp::{energy, power_to_db, seeded, white_noise};
 use earprint_core::geometry::Direction;

@@ -1,0 +1,182 @@
+//! As much of a VST3 host as the tests need. Every call is to this project's own plugin, with
+//! pointers to values that outlive it.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::LazyLock;
+
+use ::vst3::Steinberg::Vst::*;
+use ::vst3::Steinberg::*;
+use ::vst3::{Class, ComPtr, ComWrapper, Interface};
+use libloading::Library;
+
+use crate::{RATE, common};
+
+// SAFETY: it is this project's own plugin.
+static LIBRARY: LazyLock<Library> =
+    LazyLock::new(|| unsafe { Library::new(common::library()) }.unwrap());
+
+pub struct Vst3 {
+    component: ComPtr<IComponent>,
+    controller: ComPtr<IEditController>,
+    processor: ComPtr<IAudioProcessor>,
+}
+
+impl Vst3 {
+    /// `class` is as a preset writes it, which on Windows differs from its order in memory.
+    pub fn new(class: &[u8; 16]) -> Self {
+        let [a, b, c, d] =
+            [0, 4, 8, 12].map(|at| u32::from_be_bytes(*class[at..].first_chunk().unwrap()));
+        let class = ::vst3::uid(a, b, c, d);
+        let mut object = null_mut();
+        // SAFETY: see the top of the file.
+        let component = unsafe {
+            let entry = LIBRARY.get::<extern "system" fn() -> *mut c_void>(b"GetPluginFactory");
+            let factory = ComPtr::<IPluginFactory>::from_raw(entry.unwrap()().cast()).unwrap();
+            factory.createInstance(class.as_ptr(), IComponent::IID.as_ptr().cast(), &mut object);
+            ComPtr::<IComponent>::from_raw(object.cast()).unwrap()
+        };
+        Self {
+            controller: component.cast().unwrap(),
+            processor: component.cast().unwrap(),
+            component,
+        }
+    }
+
+    pub fn arrange(&self, mut input: SpeakerArrangement, mut output: SpeakerArrangement) -> bool {
+        // SAFETY: see the top of the file.
+        unsafe { self.processor.setBusArrangements(&mut input, 1, &mut output, 1) == kResultOk }
+    }
+
+    /// The input's and the output's. The bus must have as many channels as each names.
+    pub fn arrangements(&self) -> [SpeakerArrangement; 2] {
+        [BusDirections_::kInput as i32, BusDirections_::kOutput as i32].map(|direction| {
+            let mut arrangement = 0;
+            // SAFETY: see the top of the file.
+            unsafe {
+                let mut bus: BusInfo = std::mem::zeroed();
+                self.processor.getBusArrangement(direction, 0, &mut arrangement);
+                self.component.getBusInfo(MediaTypes_::kAudio as i32, direction, 0, &mut bus);
+                assert_eq!(bus.channelCount as u32, arrangement.count_ones());
+            }
+            arrangement
+        })
+    }
+
+    fn id(&self, name: &str) -> ParamID {
+        // SAFETY: see the top of the file.
+        unsafe {
+            let mut info: ParameterInfo = std::mem::zeroed();
+            for index in 0..self.controller.getParameterCount() {
+                self.controller.getParameterInfo(index, &mut info);
+                if String::from_utf16_lossy(&info.title).trim_end_matches('\0') == name {
+                    return info.id;
+                }
+            }
+        }
+        panic!("there is no {name}")
+    }
+
+    pub fn set(&self, name: &str, share: f64) {
+        // SAFETY: see the top of the file.
+        unsafe { self.controller.setParamNormalized(self.id(name), share) };
+    }
+
+    pub fn start(&self) {
+        let mut setup = ProcessSetup {
+            processMode: ProcessModes_::kRealtime as i32,
+            symbolicSampleSize: SymbolicSampleSizes_::kSample32 as i32,
+            maxSamplesPerBlock: 4096,
+            sampleRate: RATE.into(),
+        };
+        // SAFETY: see the top of the file.
+        unsafe {
+            self.processor.setupProcessing(&mut setup);
+            assert_eq!(self.component.setActive(1), kResultOk);
+            self.processor.setProcessing(1);
+        }
+    }
+
+    pub fn tail_frames(&self) -> u32 {
+        // SAFETY: see the top of the file.
+        unsafe { self.processor.getTailSamples() }
+    }
+
+    /// One block of `signal` on both inputs. Each point is a name, a frame and a share.
+    pub fn play(&self, signal: &[f32], points: &[(&str, usize, f64)]) -> Vec<Vec<f32>> {
+        let mut queues = Vec::new();
+        for same in points.chunk_by(|a, b| a.0 == b.0) {
+            let points = same.iter().map(|&(_, frame, share)| (frame as i32, share)).collect();
+            queues.push(ComWrapper::new(Queue { id: self.id(same[0].0), points }));
+        }
+        let changes = ComWrapper::new(Changes(queues));
+        let mut ears = vec![signal.to_vec(); 2];
+        let mut channels: Vec<_> = ears.iter_mut().map(|ear| ear.as_mut_ptr()).collect();
+        let buffers = AudioBusBuffers__type0 { channelBuffers32: channels.as_mut_ptr() };
+        let mut input = AudioBusBuffers { numChannels: 2, silenceFlags: 0, __field0: buffers };
+        let mut output = input;
+        // SAFETY: see the top of the file. All that is left zero is optional, or the default.
+        unsafe {
+            let mut data = ProcessData {
+                numSamples: signal.len() as i32,
+                numInputs: 1,
+                numOutputs: 1,
+                inputs: &mut input,
+                outputs: &mut output,
+                inputParameterChanges: changes.as_com_ref().unwrap().as_ptr(),
+                ..std::mem::zeroed()
+            };
+            assert_eq!(self.processor.process(&mut data), kResultOk);
+        }
+        ears
+    }
+}
+
+struct Changes(Vec<ComWrapper<Queue>>);
+
+impl Class for Changes {
+    type Interfaces = (IParameterChanges,);
+}
+
+impl IParameterChangesTrait for Changes {
+    unsafe fn getParameterCount(&self) -> i32 {
+        self.0.len() as i32
+    }
+
+    unsafe fn getParameterData(&self, index: i32) -> *mut IParamValueQueue {
+        self.0[index as usize].as_com_ref().unwrap().as_ptr()
+    }
+
+    unsafe fn addParameterData(&self, _: *const ParamID, _: *mut i32) -> *mut IParamValueQueue {
+        null_mut()
+    }
+}
+
+struct Queue {
+    id: ParamID,
+    points: Vec<(i32, f64)>,
+}
+
+impl Class for Queue {
+    type Interfaces = (IParamValueQueue,);
+}
+
+impl IParamValueQueueTrait for Queue {
+    unsafe fn getParameterId(&self) -> ParamID {
+        self.id
+    }
+
+    unsafe fn getPointCount(&self) -> i32 {
+        self.points.len() as i32
+    }
+
+    unsafe fn getPoint(&self, index: i32, frame: *mut i32, share: *mut f64) -> tresult {
+        // SAFETY: the plugin gives places for the answer.
+        unsafe { (*frame, *share) = self.points[index as usize] };
+        kResultOk
+    }
+
+    unsafe fn addPoint(&self, _: i32, _: f64, _: *mut i32) -> tresult {
+        kResultFalse
+    }
+}

@@ -58,7 +58,7 @@ mod tests {
     #[test]
     fn a_file_past_its_limit_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(50_000_000_000).unwrap();
+        file.as_file().set_len(50_000_000).unwrap();
         let error = read_text(file.path(), 1, |_| Ok(())).unwrap_err();
         assert!(error.to_string().contains("limit of 1 MB"), "{error}");
     }

@@ -2,6 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::macos;
+
 pub struct Built {
     pub target: PathBuf,
     pub vst3: PathBuf,
@@ -9,20 +11,45 @@ pub struct Built {
     pub command: PathBuf,
 }
 
-pub fn run() -> Result<Built> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Processors {
+    /// Only the one that this computer has.
+    Own,
+    /// On macOS both Apple's and Intel's, since a DAW may run on either, or under Rosetta.
+    All,
+}
+
+const BUILD: [&str; 6] = ["build", "--release", "--workspace", "--lib", "--bin", "earprint"];
+
+pub fn run(processors: Processors) -> Result<Built> {
     std::env::set_current_dir(crate::workspace())?;
-    crate::cargo(["build", "--release", "--workspace", "--lib", "--bin", "earprint"])?;
     // This program is target/release/xtask, wherever cargo has been told to keep that.
     let program = std::env::current_exe()?;
     let target = program.ancestors().nth(2).context("cannot find the target folder")?.to_owned();
-    nice_plug_xtask::bundle(&target, "earprint-plugin", &["--release".to_owned()], false)?;
-    let command = program.with_file_name(format!("earprint{}", std::env::consts::EXE_SUFFIX));
-    Ok(Built {
+    let mut built = Built {
         vst3: target.join("bundled/Earprint.vst3"),
         clap: target.join("bundled/Earprint.clap"),
-        command,
+        command: program.with_file_name(format!("earprint{}", std::env::consts::EXE_SUFFIX)),
         target,
-    })
+    };
+    let is_universal = cfg!(target_os = "macos") && processors == Processors::All;
+    if is_universal {
+        macos::add_targets()?;
+        let targets = macos::TARGETS.iter().flat_map(|&target| ["--target", target]);
+        crate::cargo(BUILD.into_iter().chain(targets))?;
+    } else {
+        crate::cargo(BUILD)?;
+    }
+    let profile = ["--release".to_owned()];
+    nice_plug_xtask::bundle(&built.target, "earprint-plugin", &profile, is_universal)?;
+    if is_universal {
+        built.command = macos::join_commands(&built.target)?;
+    }
+    if cfg!(target_os = "macos") {
+        macos::name_and_sign(&built.vst3, "vst3")?;
+        macos::name_and_sign(&built.clap, "clap")?;
+    }
+    Ok(built)
 }
 
 /// The files in a folder and below it, or the file itself, each with its path from `root`'s parent.

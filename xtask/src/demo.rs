@@ -10,7 +10,7 @@ const BLOCK: usize = 128;
 const SECONDS: [f32; 2] = [8.0, 4.0];
 
 pub fn run() -> Result<()> {
-    let built = crate::bundle::run()?;
+    let built = crate::bundle::run(crate::bundle::Processors::Own)?;
     let library = if built.clap.is_dir() {
         built.clap.join("Contents/MacOS/Earprint")
     } else {

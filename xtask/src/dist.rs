@@ -11,8 +11,9 @@ use crate::bundle;
 const PAPERS: [&str; 5] = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
 
 pub fn run() -> Result<()> {
-    let built = bundle::run()?;
-    let name = format!("earprint-{}-{OS}-{ARCH}", env!("CARGO_PKG_VERSION"));
+    let built = bundle::run(bundle::Processors::All)?;
+    let processor = if OS == "macos" { "universal" } else { ARCH };
+    let name = format!("earprint-{}-{OS}-{processor}", env!("CARGO_PKG_VERSION"));
     let path = built.target.join(format!("{name}.zip"));
     let output = AtomicFile::create(&path)?;
     let mut archive = ZipWriter::new(output.file());

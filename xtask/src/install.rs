@@ -1,36 +1,75 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use earprint_core::files::write_atomically;
 
-use crate::bundle;
+use crate::bundle::{self, Processors};
 
-/// This user's VST3 and CLAP folders, as the two specifications name them.
-fn plugin_folders() -> Option<[PathBuf; 2]> {
-    let (base, names) = match std::env::consts::OS {
-        "macos" => (dirs::home_dir()?.join("Library/Audio/Plug-Ins"), ["VST3", "CLAP"]),
-        "windows" => (dirs::data_local_dir()?.join("Programs").join("Common"), ["VST3", "CLAP"]),
-        _ => (dirs::home_dir()?, [".vst3", ".clap"]),
+/// The VST3 folder and the CLAP folder, as the two specifications name them.
+fn plugin_folders(is_for_all_users: bool) -> Option<[PathBuf; 2]> {
+    let capitals = ["VST3", "CLAP"];
+    let (base, names) = match (std::env::consts::OS, is_for_all_users) {
+        ("macos", false) => (dirs::home_dir()?.join("Library/Audio/Plug-Ins"), capitals),
+        ("macos", true) => ("/Library/Audio/Plug-Ins".into(), capitals),
+        ("windows", false) => (dirs::data_local_dir()?.join("Programs").join("Common"), capitals),
+        ("windows", true) => (std::env::var_os("CommonProgramFiles")?.into(), capitals),
+        (_, false) => (dirs::home_dir()?, [".vst3", ".clap"]),
+        (_, true) => ("/usr/lib".into(), ["vst3", "clap"]),
     };
     Some(names.map(|name| base.join(name)))
 }
 
-pub fn run() -> Result<()> {
-    let built = bundle::run()?;
-    for (bundle, folder) in [built.vst3, built.clap]
-        .iter()
-        .zip(plugin_folders().context("this user has no home folder")?)
-    {
-        for (name, file) in bundle::files(bundle)? {
-            let destination = folder.join(name);
-            std::fs::create_dir_all(destination.parent().unwrap_or(&folder))?;
-            // A new file under the old name, since writing into a loaded library crashes its host.
-            write_atomically(&destination, std::fs::read(&file)?)
-                .context("close any DAW that is using Earprint")?;
-            std::fs::set_permissions(&destination, file.metadata()?.permissions())?;
-        }
-        println!("Installed {}", folder.join(bundle.file_name().unwrap_or_default()).display());
+pub fn run(is_for_all_users: bool) -> Result<()> {
+    let built = bundle::run(Processors::All)?;
+    let folders = plugin_folders(is_for_all_users).context("cannot find the plugin folders")?;
+    let advice = match is_for_all_users {
+        true => "close any DAW that is using Earprint, and run this as an administrator",
+        false => "close any DAW that is using Earprint",
+    };
+    for (bundle, folder) in [built.vst3, built.clap].iter().zip(folders) {
+        let installed = folder.join(bundle.file_name().unwrap_or_default());
+        copy(bundle, &folder)
+            .with_context(|| format!("cannot write {}; {advice}", installed.display()))?;
+        println!("Installed {}", installed.display());
     }
     println!("Now have your DAW scan for new plugins.");
     Ok(())
+}
+
+fn copy(bundle: &Path, folder: &Path) -> Result<()> {
+    for (name, file) in bundle::files(bundle)? {
+        let destination = folder.join(name);
+        std::fs::create_dir_all(destination.parent().unwrap_or(folder))?;
+        // A new file under the old name, since writing into a loaded library crashes its host.
+        write_atomically(&destination, std::fs::read(&file)?)?;
+        std::fs::set_permissions(&destination, file.metadata()?.permissions())?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bundle_replaces_an_earlier_one() {
+        let root = tempfile::tempdir().unwrap();
+        let library = Path::new("Earprint.vst3/Contents/library");
+        let built = root.path().join(library);
+        let folder = root.path().join("VST3");
+        std::fs::create_dir_all(built.parent().unwrap()).unwrap();
+        for version in ["old", "new"] {
+            std::fs::write(&built, version).unwrap();
+            copy(&root.path().join("Earprint.vst3"), &folder).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(folder.join(library)).unwrap(), "new");
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn windows_s_shared_folders_are_in_common_files() {
+        let [vst3, clap] = plugin_folders(true).unwrap();
+        assert!(vst3.ends_with(r"Program Files\Common Files\VST3"), "{vst3:?}");
+        assert!(clap.ends_with(r"Program Files\Common Files\CLAP"), "{clap:?}");
+    }
 }

@@ -6,6 +6,7 @@ mod demo;
 mod dist;
 mod evaluate;
 mod install;
+mod macos;
 mod train;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +23,12 @@ enum Task {
     /// Build the VST3, the CLAP and the command
     Bundle,
     /// Put the plugins in this user's plugin folders
-    Install,
+    Install {
+        /// Use the folders that all users share, the only ones that some DAWs look in. It
+        /// needs an administrator's rights.
+        #[arg(long)]
+        system: bool,
+    },
     /// Run the editor as a program of its own, with no DAW
     App {
         /// An audio file to loop, then options such as --backend or --output-device
@@ -44,8 +50,8 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
-        Task::Bundle => bundle::run().map(drop),
-        Task::Install => install::run(),
+        Task::Bundle => bundle::run(bundle::Processors::All).map(drop),
+        Task::Install { system } => install::run(system),
         Task::App { arguments } => app::run(&arguments),
         Task::Dist => dist::run(),
         Task::Train { databases } => train::run(&databases),
@@ -58,10 +64,12 @@ fn workspace() -> &'static Path {
 }
 
 fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<()> {
-    let status = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(arguments)
-        .status()
-        .context("cannot run cargo")?;
-    ensure!(status.success(), "cargo failed");
+    succeed(Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into())).args(arguments))
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot run {program}"))?;
+    ensure!(status.success(), "{program} failed");
     Ok(())
 }

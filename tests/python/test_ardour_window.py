@@ -25,8 +25,8 @@ def drag_source_to_the_right(desktop):
 
 
 def assert_recorded_a_move_to_the_right():
-    shares = np.array(ardour.recorded_azimuths())
-    assert len(set(shares)) > 3 and shares.min() < 0.35, shares
+    degrees = np.array(ardour.recorded_azimuths())
+    assert len(set(degrees)) > 3 and degrees.min() < -60, degrees
 
 
 @mark.parametrize("mode", ["Touch", "Latch"])
@@ -78,7 +78,7 @@ def starved(process):
 
 
 def test_the_editor_paints_10_times_out_of_10_in_a_busy_ardour_that_is_playing_automation(desktop):
-    daw = start(desktop, "Play", points="b0 0.1\nb4000000 0.9\n")
+    daw = start(desktop, "Play", points="b0 -170\nb4000000 170\n")
     daw.press_in_main("space")
     for _ in range(10):
         daw.ask_for_editor()

@@ -43,34 +43,6 @@ impl Biquad {
         })
     }
 
-    pub fn peak(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
-        let gain = 10f64.powf(gain_db / 40.0);
-        Self::design(hz, q, rate, |cos, alpha| {
-            [alpha * gain, alpha / gain].map(|width| [1.0 + width, -2.0 * cos, 1.0 - width])
-        })
-    }
-
-    pub fn low_shelf(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
-        Self::shelf(hz, gain_db, q, rate, 1.0)
-    }
-
-    pub fn high_shelf(hz: f64, gain_db: f64, q: f64, rate: f64) -> Self {
-        Self::shelf(hz, gain_db, q, rate, -1.0)
-    }
-
-    /// A high shelf is a low shelf mirrored about half of Nyquist, which `side` = -1 does.
-    fn shelf(hz: f64, gain_db: f64, q: f64, rate: f64, side: f64) -> Self {
-        let gain = 10f64.powf(gain_db / 40.0);
-        Self::design(hz, q, rate, |cos, alpha| {
-            let polynomial = |gain: f64| {
-                let (sum, difference, cos) = (gain + 1.0, gain - 1.0, side * cos);
-                let (even, width) = (sum - difference * cos, 2.0 * gain.sqrt() * alpha);
-                [even + width, 2.0 * side * (difference - sum * cos), even - width]
-            };
-            [polynomial(gain), polynomial(1.0 / gain)]
-        })
-    }
-
     #[inline]
     pub fn process(&self, state: &mut BiquadState, input: f64) -> f64 {
         let output = self.b[0] * input + state[0];

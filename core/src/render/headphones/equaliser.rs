@@ -1,94 +1,158 @@
-use super::{Correction, MAX_FILTERS};
-use crate::dsp::{Biquad, BiquadState};
+use super::correction::Ear;
+use super::section::{Section, peak_db};
+use super::{Correction, MAX_BOOST_DB, MAX_FILTERS, graphic};
+use crate::dsp::Biquad;
 
-const FADE_SECONDS: f32 = 0.03;
+pub(super) const MAX_STAGES: usize = MAX_FILTERS + graphic::SECTIONS;
 
-/// A correction at one sample rate. The default changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A fit that misses its curve by less than this is not worth a word.
+const NOTABLE_ERROR_DB: f64 = 0.5;
+
+/// A correction at one sample rate, never louder than the limit. The default changes nothing.
+///
+/// It owns no memory, so the audio thread can copy it and drop it.
+#[derive(Clone, Copy, Debug)]
 pub struct Equaliser {
-    gain: f64,
-    biquads: [Option<Biquad>; MAX_FILTERS],
+    rate: f64,
+    /// Each pair here is for the left and the right ear.
+    pub(super) gains: [f64; 2],
+    stages: [[Biquad; 2]; MAX_STAGES],
+    stage_count: usize,
+    changes: Changes,
 }
 
-impl Default for Equaliser {
-    fn default() -> Self {
-        Self { gain: 1.0, biquads: [None; MAX_FILTERS] }
+/// How what plays differs from the file.
+#[derive(Clone, Copy, Debug, Default)]
+struct Changes {
+    /// By how much it was turned down for want of a `Preamp`.
+    headroom_db: f64,
+    /// By how much it was turned down to keep the limit.
+    excess_db: f64,
+    skipped_filters: usize,
+    curve_error_db: f64,
+}
+
+/// One ear's part, before it is turned down.
+#[derive(Clone)]
+struct Design {
+    gain_db: f64,
+    sections: Vec<Section>,
+    peak_db: f64,
+    skipped_filters: usize,
+    curve_error_db: f64,
+}
+
+impl Design {
+    fn new(ear: &Ear, rate: f64) -> Self {
+        let mut sections: Vec<_> =
+            ear.filters.iter().filter_map(|filter| filter.section(rate)).collect();
+        let skipped_filters = ear.filters.len() - sections.len();
+        let fit = graphic::fit(&ear.curves, rate);
+        sections.extend(fit.sections);
+        let gain_db = ear.preamp_db.unwrap_or(0.0) + fit.gain_db;
+        let peak_db = gain_db + peak_db(&sections);
+        Self { gain_db, sections, peak_db, skipped_filters, curve_error_db: fit.error_db }
     }
 }
 
 impl Equaliser {
+    /// This allocates, and takes some milliseconds for a `GraphicEQ`.
     pub fn new(correction: &Correction, rate: f32) -> Self {
-        let mut biquads = correction.biquads(rate.into());
-        Self {
-            gain: 10f64.powf(correction.preamp_db / 20.0),
-            biquads: std::array::from_fn(|_| biquads.next()),
-        }
-    }
-}
+        let rate = f64::from(rate);
+        let [left_ear, right_ear] = &correction.ears;
+        let left = Design::new(left_ear, rate);
+        let right = if right_ear == left_ear { left.clone() } else { Design::new(right_ear, rate) };
 
-#[derive(Clone, Copy, Default)]
-struct Running {
-    equaliser: Equaliser,
-    states: [[BiquadState; 2]; MAX_FILTERS],
-}
+        // Both ears go down together, which keeps their balance.
+        let boost_db = left.peak_db.max(right.peak_db).max(0.0);
+        // A curve states its own level, as AutoEq's do, so it needs no `Preamp`.
+        let states_level = |ear: &Ear| ear.preamp_db.is_some() || !ear.curves.is_empty();
+        let headroom_db = if correction.ears.iter().any(states_level) { 0.0 } else { boost_db };
+        let excess_db = boost_db - headroom_db - MAX_BOOST_DB;
+        // Rounding must not put a boost of exactly the limit over it.
+        let excess_db = if excess_db > 1e-9 { excess_db } else { 0.0 };
 
-impl Running {
-    fn process(&mut self, ears: [f32; 2]) -> [f32; 2] {
-        let mut ears = ears.map(|sample| f64::from(sample) * self.equaliser.gain);
-        for (biquad, states) in
-            self.equaliser.biquads.iter().map_while(Option::as_ref).zip(&mut self.states)
-        {
-            // The offset keeps the states from turning denormal, and is too small for an `f32`.
-            ears = [0, 1].map(|ear| biquad.process(&mut states[ear], ears[ear] + 1e-100));
-        }
-        ears.map(|sample| if sample.abs() < 1e-30 { 0.0 } else { sample as f32 })
-    }
-}
-
-/// Applies an equaliser to both ears, and fades to any other that it is given.
-pub struct Headphones {
-    /// `None` before the first sample.
-    current: Option<Running>,
-    previous: Running,
-    fade_frames: usize,
-    frames_left: usize,
-}
-
-impl Headphones {
-    pub fn new(rate: f32) -> Self {
-        Self {
-            current: None,
-            previous: Running::default(),
-            fade_frames: (FADE_SECONDS * rate) as usize,
-            frames_left: 0,
-        }
-    }
-
-    pub fn reset(&mut self) {
-        (self.current, self.frames_left) = (None, 0);
-    }
-
-    pub fn process(&mut self, equaliser: &Equaliser, [left, right]: [&mut [f32]; 2]) {
-        let fresh = || Running { equaliser: *equaliser, ..Running::default() };
-        let current = self.current.get_or_insert_with(fresh);
-        if self.frames_left == 0 && current.equaliser != *equaliser {
-            (self.previous, self.frames_left) =
-                (std::mem::replace(current, fresh()), self.fade_frames);
-        }
-        if self.frames_left == 0 && equaliser.gain == 1.0 && equaliser.biquads[0].is_none() {
-            return;
-        }
-        for (left, right) in left.iter_mut().zip(right) {
-            let mut ears = current.process([*left, *right]);
-            if self.frames_left > 0 {
-                let (old, share) = (
-                    self.previous.process([*left, *right]),
-                    self.frames_left as f32 / self.fade_frames as f32,
-                );
-                ears = [0, 1].map(|ear| ears[ear] + share * (old[ear] - ears[ear]));
-                self.frames_left -= 1;
+        let mut equaliser = Self {
+            rate,
+            stage_count: left.sections.len().max(right.sections.len()),
+            changes: Changes {
+                headroom_db,
+                excess_db,
+                skipped_filters: left.skipped_filters.max(right.skipped_filters),
+                curve_error_db: left.curve_error_db.max(right.curve_error_db),
+            },
+            ..Self::default()
+        };
+        for (ear, design) in [left, right].iter().enumerate() {
+            equaliser.gains[ear] = 10f64.powf((design.gain_db - headroom_db - excess_db) / 20.0);
+            for (stage, section) in equaliser.stages.iter_mut().zip(&design.sections) {
+                stage[ear] = section.biquad(rate);
             }
-            [*left, *right] = ears;
         }
+        equaliser
+    }
+
+    pub(super) fn stages(&self) -> &[[Biquad; 2]] {
+        &self.stages[..self.stage_count]
+    }
+
+    pub(super) fn excess_db(&self) -> f64 {
+        self.changes.excess_db
+    }
+
+    /// The gain of the left and of the right ear, as they play.
+    pub fn gains_db(&self, hz: f64) -> [f64; 2] {
+        [0, 1].map(|ear| {
+            let stages = self.stages().iter().map(|stage| stage[ear].gain_db(hz, self.rate));
+            20.0 * self.gains[ear].log10() + stages.sum::<f64>()
+        })
+    }
+
+    /// How what plays at this sample rate differs from the file.
+    pub fn notes(&self) -> Vec<String> {
+        let Changes { headroom_db, excess_db, skipped_filters, curve_error_db } = self.changes;
+        let rate = self.rate;
+        let mut notes = Vec::new();
+        if headroom_db >= 0.05 {
+            notes.push(format!(
+                "it has no Preamp, so it is turned down by its peak, {headroom_db:.1} dB"
+            ));
+        }
+        if excess_db > 0.0 {
+            notes.push(format!(
+                "at {rate} Hz it would boost by more than the limit of {MAX_BOOST_DB} dB, so it is \
+                 turned down by {excess_db:.1} dB"
+            ));
+        }
+        if skipped_filters > 0 {
+            notes.push(format!(
+                "{skipped_filters} filter(s) lie above half of {rate} Hz, and are skipped"
+            ));
+        }
+        if curve_error_db > NOTABLE_ERROR_DB {
+            notes.push(format!(
+                "the curve's sharpest corner is rounded off by {curve_error_db:.1} dB"
+            ));
+        }
+        notes
+    }
+}
+
+impl Default for Equaliser {
+    fn default() -> Self {
+        Self {
+            rate: 1.0,
+            gains: [1.0; 2],
+            stages: [[Biquad::IDENTITY; 2]; MAX_STAGES],
+            stage_count: 0,
+            changes: Changes::default(),
+        }
+    }
+}
+
+/// Two are equal if they sound the same.
+impl PartialEq for Equaliser {
+    fn eq(&self, other: &Self) -> bool {
+        self.gains == other.gains && self.stages() == other.stages()
     }
 }

@@ -1,5 +1,8 @@
 //! The headphone correction, on the Compare tab.
 
+use std::sync::Arc;
+
+use earprint_core::render::{Correction, Equaliser};
 use egui::{Label, Stroke, Ui, vec2};
 
 use crate::editor::controls::button;
@@ -10,7 +13,8 @@ use crate::services::files;
 
 pub fn show(ui: &mut Ui, view: &View) {
     ui.horizontal(|ui| {
-        if button(ui, "Load correction…", "AutoEq's ParametricEQ.txt for your headphones") {
+        let tip = "A text file for your headphones, from AutoEq, squig.link, REW or Equalizer APO";
+        if button(ui, "Load correction…", tip) {
             view.ask_for_file(files::load_correction());
         }
         let Some(headphones) = &view.state.headphones else {
@@ -23,11 +27,61 @@ pub fn show(ui: &mut Ui, view: &View) {
         ui.add(Label::new(&headphones.name).truncate());
     });
     if let Some(headphones) = &view.state.headphones {
-        plot(ui, headphones, view.head.as_ref().map_or(48_000.0, |head| head.rate.into()));
+        let rate = view.head.as_ref().map_or(48_000.0, |head| head.rate);
+        let response = Response::remembered(ui, &headphones.correction, rate);
+        plot(ui, &response, headphones.is_on);
+        for note in &response.notes {
+            theme::caution(ui, note);
+        }
     }
 }
 
-fn plot(ui: &mut Ui, headphones: &Headphones, rate: f64) {
+/// A correction as it plays at one rate.
+struct Response {
+    correction: Correction,
+    rate: f32,
+    /// For each ear, the logarithm of the frequency and the gain in decibels.
+    curves: [Vec<[f32; 2]>; 2],
+    notes: Vec<String>,
+}
+
+impl Response {
+    fn new(correction: &Correction, rate: f32) -> Self {
+        let equaliser = Equaliser::new(correction, rate);
+        let mut curves = [Vec::new(), Vec::new()];
+        let hertz = (0..=480).map(|step| 20.0 * 10f64.powf(f64::from(step) / 160.0));
+        for hz in hertz.filter(|&hz| hz < f64::from(rate) / 2.0) {
+            for (curve, db) in curves.iter_mut().zip(equaliser.gains_db(hz)) {
+                // The middle of a notch is infinitely deep.
+                curve.push([hz.log10() as f32, db.max(-100.0) as f32]);
+            }
+        }
+        let notes = correction.notes().iter().cloned().chain(equaliser.notes());
+        Self { correction: correction.clone(), rate, curves, notes: notes.map(sentence).collect() }
+    }
+
+    /// Making one takes too long for every frame.
+    fn remembered(ui: &Ui, correction: &Correction, rate: f32) -> Arc<Self> {
+        let id = egui::Id::unique("headphone response");
+        let last = ui.data(|data| data.get_temp::<Arc<Self>>(id));
+        last.filter(|last| last.correction == *correction && last.rate == rate).unwrap_or_else(
+            || {
+                let response = Arc::new(Self::new(correction, rate));
+                ui.data_mut(|data| data.insert_temp(id, response.clone()));
+                response
+            },
+        )
+    }
+}
+
+fn sentence(mut note: String) -> String {
+    if let Some(first) = note.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    note + "."
+}
+
+fn plot(ui: &mut Ui, response: &Response, is_on: bool) {
     let decades =
         Axis { ends: [1.3, 4.3], ticks: &[(2.0, "100 Hz"), (3.0, "1 kHz"), (4.0, "10 kHz")] };
     let levels =
@@ -35,10 +89,11 @@ fn plot(ui: &mut Ui, headphones: &Headphones, rate: f64) {
     let size = vec2(ui.available_width(), 120.0);
     let plot = Plot::new(ui, size, [decades, levels], "The correction, with its preamp");
 
-    let hertz = (0..=240).map(|step| 20.0 * 10f64.powf(f64::from(step) / 80.0));
-    let points = hertz
-        .filter(|&hz| hz < rate / 2.0)
-        .map(|hz| [hz.log10() as f32, headphones.correction.gain_db(hz, rate) as f32]);
-    let colour = if headphones.is_on { theme::ACCENT } else { theme::MUTED };
-    plot.line(points, Stroke::new(1.8, colour));
+    let [left, right] = &response.curves;
+    let stroke = |colour| Stroke::new(1.8, if is_on { colour } else { theme::MUTED });
+    if left != right {
+        plot.line(right.iter().copied(), stroke(theme::RED));
+        theme::note(ui, "The ears differ. The right ear's curve is red.");
+    }
+    plot.line(left.iter().copied(), stroke(theme::ACCENT));
 }

@@ -1,0 +1,178 @@
+//! `GraphicEQ`: a curve through points, played by a bank of filters that is fitted to it.
+//!
+//! Equalizer APO plays the curve with a long minimum-phase FIR filter. Biquads are of minimum
+//! phase too, so the fit of the level also fits the phase, and they need no latency.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+use std::fmt;
+
+use nalgebra::{DMatrix, DVector};
+
+use super::filter::Shape;
+use super::section::{Section, total_db, unwarped, warped};
+use super::words::number;
+use crate::{Result, refuse};
+
+/// They lie about a twelfth of an octave apart.
+const BANDS: usize = 160;
+/// The bands, and a shelf for all that lies below them and above them.
+pub const SECTIONS: usize = BANDS + 2;
+const LOWEST_HZ: f64 = 14.0;
+const HIGHEST_HZ: f64 = 21_000.0;
+/// Half a band's width, in steps between bands. Narrower ones ripple, and wider ones fight.
+const OVERLAP: f64 = 1.4;
+/// How much more a point of a sparse curve counts than a place between points.
+const POINT_WEIGHT: f64 = 3.0;
+const MAX_POINTS: usize = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Point {
+    hz: f64,
+    db: f64,
+}
+
+/// At least one point, in the order of frequency.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve(Vec<Point>);
+
+impl Curve {
+    /// Reads `20 -1.5; 21 -1.4; ...`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut points = Vec::new();
+        for pair in text.split(';').filter(|pair| !pair.trim().is_empty()) {
+            let [hz, db] = pair.split_whitespace().collect::<Vec<_>>()[..] else {
+                let shown: String = pair.trim().chars().take(40).collect();
+                refuse!("`{shown}` is no point; a curve looks like `GraphicEQ: 25 -2; 40 0.5`");
+            };
+            points.push(Point {
+                hz: number("a frequency", hz, 0.0..=1e6)?,
+                db: number("a gain", db, -200.0..=200.0)?,
+            });
+        }
+        if !(1..=MAX_POINTS).contains(&points.len()) {
+            refuse!("the curve has {} points, where 1 to {MAX_POINTS} are needed", points.len());
+        }
+        points.sort_by(|a, b| a.hz.total_cmp(&b.hz));
+        Ok(Self(points))
+    }
+
+    /// Straight lines on a logarithmic axis, level before the first point and after the last.
+    fn gain_db(&self, hz: f64) -> f64 {
+        let next = self.0.partition_point(|point| point.hz <= hz);
+        let from = self.0[next.saturating_sub(1)];
+        let to = self.0[next.min(self.0.len() - 1)];
+        if from.hz == 0.0 || from == to {
+            return to.db;
+        }
+        from.db + (to.db - from.db) * (hz / from.hz).ln() / (to.hz / from.hz).ln()
+    }
+}
+
+impl fmt::Display for Curve {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let points: Vec<_> =
+            self.0.iter().map(|point| format!("{} {}", point.hz, point.db)).collect();
+        f.write_str(&points.join("; "))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Fit {
+    pub gain_db: f64,
+    pub sections: Vec<Section>,
+    /// The most by which it misses the curve, from 20 Hz to 20 kHz.
+    pub error_db: f64,
+}
+
+/// The bands, evenly spaced on the logarithm of the warped frequency.
+struct Bank {
+    lowest: f64,
+    step: f64,
+}
+
+impl Bank {
+    fn new(rate: f64) -> Self {
+        let lowest = warped(LOWEST_HZ, rate).ln();
+        let highest = warped(HIGHEST_HZ.min(0.47 * rate), rate).ln();
+        Self { lowest, step: (highest - lowest) / (BANDS - 1) as f64 }
+    }
+
+    /// The warped frequency of a band, or of a place between two.
+    fn frequency(&self, band: f64) -> f64 {
+        (self.lowest + band * self.step).exp()
+    }
+
+    fn sections(&self, gains_db: &[f64]) -> Vec<Section> {
+        let q = 0.5 / (OVERLAP * self.step);
+        let bands = (0..BANDS).map(|band| (Shape::Peak, band, q));
+        let shelves =
+            [(Shape::LowShelf, 0, FRAC_1_SQRT_2), (Shape::HighShelf, BANDS - 1, FRAC_1_SQRT_2)];
+        let sections = bands.chain(shelves).zip(gains_db).map(|((shape, band, q), &gain_db)| {
+            shape.section(self.frequency(band as f64), gain_db, q)
+        });
+        sections.collect()
+    }
+}
+
+/// A warped frequency at which the bank is compared with the curves.
+struct Probe {
+    frequency: f64,
+    wanted_db: f64,
+    weight: f64,
+}
+
+fn probes(curves: &[Curve], bank: &Bank, rate: f64) -> Vec<Probe> {
+    let probe = |frequency: f64, weight: f64| {
+        let hz = unwarped(frequency, rate);
+        Probe { frequency, wanted_db: curves.iter().map(|curve| curve.gain_db(hz)).sum(), weight }
+    };
+    let thirds_of_bands = -36..3 * BANDS as i32 + 36;
+    let mut probes: Vec<_> =
+        thirds_of_bands.map(|third| probe(bank.frequency(f64::from(third) / 3.0), 1.0)).collect();
+    let points: Vec<_> = curves.iter().flat_map(|curve| &curve.0).collect();
+    if points.len() <= BANDS {
+        let playable = points.iter().filter(|point| (LOWEST_HZ..0.47 * rate).contains(&point.hz));
+        probes.extend(playable.map(|point| probe(warped(point.hz, rate), POINT_WEIGHT)));
+    }
+    probes
+}
+
+/// Fits the sum of the `curves`. A band's curve in decibels is nearly proportional to its gain, so
+/// least squares comes close, and a few more rounds on what is left take up the rest.
+pub fn fit(curves: &[Curve], rate: f64) -> Fit {
+    const ROUNDS: usize = 6;
+    const RIDGE: f64 = 1e-3;
+    const MOST_BAND_DB: f64 = 60.0;
+    if curves.is_empty() {
+        return Fit::default();
+    }
+    let bank = Bank::new(rate);
+    let probes = probes(curves, &bank, rate);
+    // The last unknown is the overall gain.
+    let unknowns = SECTIONS + 1;
+    let units = bank.sections(&[1.0; SECTIONS]);
+    let effects = DMatrix::from_fn(unknowns, probes.len(), |unknown, index| {
+        let Probe { frequency, weight, .. } = probes[index];
+        weight * units.get(unknown).map_or(1.0, |unit| unit.gain_db(frequency))
+    });
+    let normal = &effects * effects.transpose() + DMatrix::identity(unknowns, unknowns) * RIDGE;
+    let solver = normal.cholesky().expect("the ridge makes the matrix positive definite");
+
+    let mut gains_db = DVector::zeros(unknowns);
+    let mut misses_db: Vec<f64> = probes.iter().map(|probe| probe.wanted_db).collect();
+    let mut sections = Vec::new();
+    for _ in 0..ROUNDS {
+        let weighted =
+            DVector::from_fn(probes.len(), |index, _| probes[index].weight * misses_db[index]);
+        gains_db += solver.solve(&(&effects * weighted - &gains_db * RIDGE));
+        gains_db.rows_mut(0, SECTIONS).apply(|db| *db = db.clamp(-MOST_BAND_DB, MOST_BAND_DB));
+        sections = bank.sections(gains_db.as_slice());
+        for (miss_db, probe) in misses_db.iter_mut().zip(&probes) {
+            *miss_db = probe.wanted_db - gains_db[SECTIONS] - total_db(&sections, probe.frequency);
+        }
+    }
+    let is_audible = |probe: &Probe| (20.0..=20_000.0).contains(&unwarped(probe.frequency, rate));
+    let audible = probes.iter().zip(misses_db).filter(|(probe, _)| is_audible(probe));
+    let error_db = audible.map(|(_, miss_db)| miss_db.abs()).fold(0.0, f64::max);
+    Fit { gain_db: gains_db[SECTIONS], sections, error_db }
+}

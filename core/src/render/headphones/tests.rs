@@ -1,0 +1,169 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::dsp::frequency_response;
+
+const CLEAN: &str = "Preamp: -6.5 dB\nFilter 1: ON LSC Fc 105 Hz Gain 6.4 dB Q 0.70\nFilter 2: ON PK Fc 3000 Hz Gain -2.5 dB Q 2";
+
+fn equaliser(text: &str, rate: f32) -> Equaliser {
+    let correction = Correction::parse(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+    assert_eq!(Correction::try_from(String::from(correction.clone())).as_ref(), Ok(&correction));
+    Equaliser::new(&correction, rate)
+}
+
+/// Plays a click, and compares each ear's level at `(hz, left, right)` with the curve that is drawn
+/// and with the one that is wanted.
+#[track_caller]
+fn assert_plays(text: &str, rate: f32, wanted: &[(f32, f32, f32)], tolerance_db: f32) {
+    let equaliser = equaliser(text, rate);
+    let mut ears =
+        [0; 2].map(|_| Vec::from_iter((0..2 * rate as usize).map(|n| f32::from(n == 0))));
+    let [left, right] = &mut ears;
+    Headphones::new(rate).process(&equaliser, [left, right]);
+    for &(hz, left_db, right_db) in wanted {
+        for (ear, wanted_db) in [left_db, right_db].into_iter().enumerate() {
+            let heard_db = 20.0 * frequency_response(&ears[ear], hz, rate).norm().log10();
+            assert!(
+                (heard_db - wanted_db).abs() < tolerance_db,
+                "{text}: {heard_db} dB at {hz} Hz"
+            );
+            assert!((heard_db - equaliser.gains_db(hz.into())[ear] as f32).abs() < 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_typed_correction_reads_like_a_clean_one() {
+    let clean = Correction::parse(CLEAN).unwrap();
+    for typed in [
+        "My headphones\n\nPREAMP: -6,5dB\nfilter 1:\ton lsc fc 105hz gain 6,4db q 0,70\nFilter 9: OFF PK Fc 50 Hz Gain 3 dB Q 1\nFilter 2: ON PK Fc 3 kHz Gain −2.5 dB Q 2 # harsh",
+        "Filter Settings file\n\nRoom EQ V5,31\nDated: 07.11.2026 14:15:00\n\nNotes: less gain at Fc 3000\n\nEqualiser: Generic\nCopy of left\nPreamp: -6,5 dB\nFilter  1: ON  LS Q     Fc   105,0 Hz  Gain   6,40 dB Q  0,700\nFilter  2: ON  Modal    Fc   3.000 Hz  Gain  -2,50 dB  Q  2,000  T60 target   300 ms\nFilter  3: ON  None\nFilter  4: ON  PK Fc 0 Hz Gain 0.0 dB Q 0.000",
+        "Device: Headphones\nChannel: all\nStage: post-mix\nPreamp: -4 dB\nPreamp: -2.5 dB\nChannel: 1, R C\nFilter: ON LSQ Fc105Hz Gain6.4dB Q0.7\nFilter2: ON PEQ Fc 3\u{a0}000 Hz Q 2 Gain -2.5 dB\nDevice: Speakers",
+        "Preamp: -6.5 dB\nNumber Enabled Control Type Frequency(Hz) Gain(dB) Q Bandwidth(Hz)\n1\tTrue\tManual\tLS_Q\t105.0\t6.4\t0.7\n2 True Auto PK 3,000.0 -2.50 2.00 1500\n3 True Auto None\n4 False Auto PK 50 3 1",
+    ] {
+        assert_eq!(Correction::parse(typed).as_ref(), Ok(&clean), "{typed}");
+    }
+}
+
+#[test]
+fn each_type_has_the_gains_that_define_it() {
+    const HALF_POWER: f32 = -3.01;
+    for (row, points) in [
+        ("PK Fc 1000 Hz Gain -6 dB BW Oct 1", &[(1000.0, -6.0), (707.1, -3.0), (1414.2, -3.0)][..]),
+        ("HP Fc 100 Hz", &[(100.0, HALF_POWER), (25.0, -24.1), (5000.0, 0.0)]),
+        ("HP Q Fc 30 Hz Q 2", &[(30.0, 6.02)]),
+        ("LPQ Fc 1000 Hz Gain 9 dB Q 0.5", &[(1000.0, -6.02), (20.0, 0.0)]),
+        ("LP1 Fc 100 Hz", &[(100.0, HALF_POWER), (1000.0, -20.05)]),
+        ("HP1 Fc 1000 Hz", &[(1000.0, HALF_POWER), (100.0, -20.05)]),
+        ("BP Fc 1000 Hz BW Oct 2", &[(1000.0, 0.0), (500.0, HALF_POWER)]),
+        ("NO Fc 600 Hz", &[(590.09, HALF_POWER), (300.0, 0.0)]),
+        ("All pass Fc 900 Hz Q 0.707", &[(50.0, 0.0), (900.0, 0.0), (9000.0, 0.0)]),
+        ("LS Fc 120 Hz Gain 6 dB", &[(10.0, 6.0), (120.0, 3.0), (2000.0, 0.0)]),
+        ("LSC 12 dB Fc 100 Hz Gain 3 dB", &[(10.0, 3.0), (100.0, 1.5), (200.0, 0.18)]),
+        // From its corner, a shelf of 6 dB an octave takes one octave to get half of 12 dB.
+        ("LS 6dB Fc 100 Hz Gain 12 dB", &[(199.5, 6.0)]),
+        ("HS 12dB Fc 2000 Hz Gain -12 dB", &[(1415.9, -6.0), (20_000.0, -12.0)]),
+        ("LS Fc 100 Hz Gain 12 dB Q 0.7071", &[(141.25, 6.0)]),
+    ] {
+        let wanted = Vec::from_iter(points.iter().map(|&(hz, db)| (hz, db, db)));
+        assert_plays(&format!("Preamp: 0 dB\nFilter: ON {row}"), 48_000.0, &wanted, 0.05);
+    }
+}
+
+#[test]
+fn each_ear_has_its_own_section_and_they_keep_their_balance() {
+    let rows = "Channel: L\nFilter: ON PK Fc 1000 Hz Gain 3 dB Q 9\nChannel: R\nFilter: ON PK Fc 1000 Hz Gain -6 dB Q 9";
+    assert_plays(rows, 48_000.0, &[(1000.0, 0.0, -9.0), (50.0, -3.0, -3.0)], 0.01);
+    assert_plays(&format!("{rows}\nPreamp: -1 dB"), 48_000.0, &[(1000.0, 3.0, -7.0)], 0.01);
+}
+
+#[test]
+fn three_decimals_are_thousands_unless_the_file_shows_that_they_are_not() {
+    let row = |hz| format!("Filter: ON PK Fc {hz} Hz Gain -6,0 dB Q 9\n");
+    assert_plays(&row("12.500"), 48_000.0, &[(12_500.0, -6.0, -6.0)], 0.01);
+    assert_plays(&row("1,250"), 48_000.0, &[(1250.0, -6.0, -6.0)], 0.01);
+    assert_plays(&(row("20.000") + &row("1000.000")), 48_000.0, &[(20.0, -6.0, -6.0)], 0.01);
+    let stored = Correction::try_from(row("20.125")).unwrap();
+    assert!((Equaliser::new(&stored, 48_000.0).gains_db(20.125)[0] + 6.0).abs() < 0.01);
+}
+
+#[test]
+fn a_width_of_zero_is_played_as_equalizer_apo_plays_it_and_noted() {
+    let text = format!("{CLEAN}\nFilter 3: ON PK Fc 4000 Hz Gain -2 dB Q 0.00");
+    assert_eq!(equaliser(&text, 48_000.0), equaliser(CLEAN, 48_000.0));
+    assert!(
+        Correction::parse(&text).unwrap().notes()[0].starts_with("line 4: its Q or width is 0")
+    );
+}
+
+#[test]
+fn a_graphic_curve_is_straight_between_its_points_at_every_rate() {
+    let text = "GraphicEQ: 1000 -6; 100 2; 10000 0\nChannel: R\nGraphicEQ: 20 -1,5";
+    let points =
+        [(30.0, 2.0), (100.0, 2.0), (316.2, -2.0), (1000.0, -6.0), (3162.0, -3.0), (15_000.0, 0.0)];
+    for rate in [44_100.0, 96_000.0] {
+        assert_plays(text, rate, &points.map(|(hz, db)| (hz, db, db - 1.5)), 0.1);
+        assert!(equaliser(text, rate).notes().is_empty());
+    }
+    assert!(equaliser("GraphicEQ: 999 0; 1000 -20", 48_000.0).notes()[0].contains("rounded off"));
+}
+
+#[test]
+fn the_limit_and_the_missing_preamp_hold_at_the_rate_that_plays() {
+    let rows = "Filter: ON LSC Fc 30000 Hz Gain 40 dB Q 0.7\n".repeat(2);
+    assert_plays(&rows, 48_000.0, &[(1000.0, 0.0, 0.0)], 0.01);
+    assert_plays(&rows, 96_000.0, &[(1000.0, 0.0, 0.0)], 0.01);
+    let with_preamp = format!("Preamp: 0 dB\n{rows}");
+    assert_plays(&with_preamp, 96_000.0, &[(1000.0, 24.0, 24.0)], 0.01);
+    assert!(equaliser(&with_preamp, 96_000.0).notes()[0].ends_with("turned down by 56.0 dB"));
+}
+
+#[test]
+fn what_cannot_be_played_as_meant_is_refused_by_name() {
+    for (lines, cause) in [
+        ("Filter 3: ON L-T Fc 50 Hz Q 1.2 Fp 30 Qp 0.5", "line 4: the filter's type is `L-T`"),
+        ("Filter 3: ON PK Fc 100 Hz Gain 3 dB", "no Q"),
+        ("Filter 3: ON PK Fc 100 Hz Gain 39 dB Q 1", "boosts"),
+        ("Filter 3: ON PK Fc 1 250 Hz Gain 3 dB Q 1", "`250 hz"),
+        ("Filter 3: ON PK Fc 100 Hz Gain 3 dB BW/60 4", "bw/60"),
+        ("Filter 3: ON LSC 48 dB Fc 100 Hz Gain 30 dB", "slope"),
+        ("Filter: ON IIR Order 1 Coefficients 1 0 1 0", "IIR"),
+        ("Include: other.txt", "`Include`"),
+        ("Convolution: ir.wav", "`Convolution`"),
+        ("If: sampleRate == 44100", "`If`"),
+        ("Premp: -3 dB", "`Preamp`?"),
+        ("Channel: SUB\nPreamp: 3 dB", "neither L nor R"),
+        ("Device: A\nPreamp: 1 dB\nDevice: B\nPreamp: 2 dB", "several devices, `A` and `B`"),
+        ("GraphicEQ: 20 1; 30", "`30` is no point"),
+    ] {
+        let message = Correction::parse(&format!("{CLEAN}\n{lines}")).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(Correction::parse("frequency,raw\n20,1.5").is_err());
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(100))]
+
+    /// Sharp filters in a narrow range hide their peaks from a coarse search.
+    #[test]
+    fn no_stored_correction_plays_above_the_limit(
+        rows in prop::collection::vec((0usize..6, 0.0..0.02f64, -60.0..60.0f64, -1.0..3.0f64), 1..6),
+        decades in 1.0..4.6f64,
+        rate in prop::sample::select(&[8000.0f32, 44_100.0, 96_000.0, 384_000.0][..]),
+    ) {
+        let lowest_hz = 10f64.powf(decades);
+        let mut text = "Preamp: 20 dB\n".to_owned();
+        for (shape, offset, gain_db, q_decades) in rows {
+            let shape = ["PK", "LSC", "HSC", "LPQ", "HPQ", "NO"][shape];
+            let (hz, q) = (lowest_hz * (1.0 + offset), 10f64.powf(q_decades));
+            text += &format!("Filter: ON {shape} Fc {hz} Hz Gain {gain_db} dB Q {q}\n");
+        }
+        let equaliser = Equaliser::new(&Correction::try_from(text).unwrap(), rate);
+        let near = (-1000..3000).map(|step| lowest_hz * (1.0 + 1e-5 * f64::from(step)));
+        let everywhere = (0..4000).map(|step| f64::from(rate) / 2.0 * 0.997f64.powi(step + 1));
+        for hz in near.chain(everywhere).filter(|&hz| hz < f64::from(rate) / 2.0) {
+            prop_assert!(equaliser.gains_db(hz)[0] < MAX_BOOST_DB + 0.05, "{hz} Hz");
+        }
+    }
+}

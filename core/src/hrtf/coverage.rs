@@ -19,8 +19,14 @@ pub struct Coverage {
     pub lacks_itd: bool,
     /// The share of the sphere that was filled in from the nearest measured directions.
     pub filled: f32,
-    /// The file's azimuth ran clockwise.
+    /// The file's azimuth was taken to run clockwise.
     pub mirrored: bool,
+    /// The file's first receiver was taken for the right ear.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ears_exchanged: bool,
+    /// The level of the late reflections that were cut off, against the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reflections_db: Option<f32>,
 }
 
 impl fmt::Display for Coverage {
@@ -50,8 +56,22 @@ impl fmt::Display for Coverage {
             let percent = (100.0 * self.filled).max(1.0);
             write!(f, " {percent:.0}% of the sphere is filled in from the nearest directions.")?;
         }
+        if let Some(db) = self.reflections_db {
+            write!(f, " Late reflections at {db:.0} dB, over 12 ms after the sound, are cut off.")?;
+        }
         if self.mirrored {
-            write!(f, " Its left and right were exchanged, and have been put back.")?;
+            write!(
+                f,
+                " Its left and right are reversed. Its azimuth is assumed to run clockwise, and \
+                 is mirrored back."
+            )?;
+        }
+        if self.ears_exchanged {
+            write!(
+                f,
+                " Its left and right are reversed, and it places its first receiver on the right. \
+                 Its ears are assumed to be exchanged, and are put back."
+            )?;
         }
         Ok(())
     }

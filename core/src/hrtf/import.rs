@@ -69,6 +69,8 @@ impl ImportedHrtf {
                 < 400e-6,
             filled: fill_gaps(&mut spectra),
             mirrored: file.mirrored,
+            ears_exchanged: file.ears_exchanged,
+            reflections_db: file.reflections_db,
         };
         let measured_db = spectra.db.clone();
         let equalised = HrtfSet::new(spectra)?;

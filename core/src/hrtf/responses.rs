@@ -50,9 +50,28 @@ impl Responses {
         super::measure_itd(left, right, self.rate) + delays[1] - delays[0]
     }
 
-    /// Whether sound from the left reaches the right ear first and louder, as it does in files
-    /// whose azimuth runs clockwise.
-    pub fn runs_clockwise(&self) -> bool {
+    /// Makes each left microphone the right one of its pair, and the other way round.
+    pub fn exchange_ears(&mut self) {
+        let last = self.microphones() - 1;
+        let partners: Vec<_> = (0..=last).map(|microphone| (microphone ^ 1).min(last)).collect();
+        self.taps = self.taps.select(Axis(1), &partners).as_standard_layout().into_owned();
+        self.delays_seconds = self.delays_seconds.select(Axis(1), &partners);
+    }
+
+    /// Whether sound from the left reaches the second microphone first and louder, as it does in
+    /// files whose azimuth runs clockwise or whose ears are exchanged.
+    pub fn has_sides_reversed(&self) -> bool {
+        let Votes { by_time, by_level } = self.votes_for_the_nearer_ear();
+        by_time < 0.0 && by_level < 0.0
+    }
+
+    /// Whether sound from the side reaches its louder ear last, which no head can do.
+    pub fn is_later_where_louder(&self) -> bool {
+        let Votes { by_time, by_level } = self.votes_for_the_nearer_ear();
+        by_time * by_level < 0.0
+    }
+
+    fn votes_for_the_nearer_ear(&self) -> Votes {
         let stride = self.directions.len().div_ceil(200);
         let sides = self
             .directions
@@ -67,6 +86,12 @@ impl Responses {
                 (self.itd(index) / 100e-6).trunc().clamp(-1.0, 1.0) * direction.lateral().signum();
             by_level += (left - right).signum() * direction.lateral().signum();
         }
-        by_time < 0.0 && by_level < 0.0
+        Votes { by_time, by_level }
     }
+}
+
+/// At how many more lateral directions the nearer ear is the earlier, and the louder, than not.
+struct Votes {
+    by_time: f32,
+    by_level: f32,
 }

@@ -1,11 +1,15 @@
-//! SOFA (AES69) files of free-field impulse responses.
+//! SOFA (AES69) files of free-field responses.
 
 mod checksum;
+mod data;
+mod geometry;
 mod netcdf;
 mod read;
 mod repair;
+mod tail;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod write;
 
 pub use read::SofaFile;

@@ -6,8 +6,6 @@ use crate::dsp::energy;
 use crate::hrtf::Responses;
 use crate::{Result, refuse};
 
-/// Ear, head and torso have all answered within this time of the peak.
-const FREE_FIELD_SECONDS: f32 = 0.012;
 /// No direction is this much louder or quieter than the median one: 15 dB and -25 dB.
 const PLAUSIBLE: [f32; 2] = [0.003, 30.0];
 
@@ -74,45 +72,14 @@ pub fn unwrapped(mut taps: Array3<f32>) -> Array3<f32> {
     };
     let (start, end) = (power(0, length / 8), power(length - length / 32, length));
     if start.min(end) > 10.0 * power(length / 2, 3 * length / 4) && end > 0.01 * power(0, length) {
-        for mut response in taps.lanes_mut(Axis(2)) {
-            response
-                .as_slice_mut()
-                .into_iter()
-                .for_each(|response| response.rotate_right(length / 4));
-        }
+        rotate(&mut taps, length / 4);
     }
     taps
 }
 
-/// Cuts off the silence after the responses, and refuses them if it is not silence.
-pub fn without_tail(taps: Array3<f32>, rate: f32) -> Result<Array3<f32>> {
-    for (receiver, responses) in taps.axis_iter(Axis(1)).enumerate() {
-        if responses.iter().all(|&tap| tap == 0.0) {
-            refuse!("receiver {} is silent", receiver + 1);
-        }
+/// Delays every response round a circle.
+pub fn rotate(taps: &mut Array3<f32>, delay: usize) {
+    for mut response in taps.lanes_mut(Axis(2)) {
+        response.as_slice_mut().expect("taps are contiguous").rotate_right(delay);
     }
-    let energy =
-        |taps: ndarray::ArrayView1<f32>| taps.fold(0.0, |sum, &tap| sum + f64::from(tap).powi(2));
-    let (mut total, mut late, mut end) = (0.0, 0.0, 0);
-    for response in taps.rows() {
-        total += energy(response);
-        let peak = response.fold(0.0f32, |peak, tap| peak.max(tap.abs()));
-        let arrival = response.iter().position(|tap| tap.abs() >= 0.5 * peak).unwrap_or(0);
-        let cut = (arrival + (FREE_FIELD_SECONDS * rate) as usize).min(response.len());
-        late += energy(response.slice(s![cut..]));
-        end = end.max(cut);
-    }
-    let late_share = late / total;
-    if late_share > 0.01 {
-        refuse!(
-            "{:.0}% of its energy comes over 12 ms after the direct sound: these are room responses, \
-             and Earprint needs free-field impulse responses",
-            100.0 * late_share
-        );
-    }
-    Ok(if end < taps.dim().2 {
-        taps.slice(s![.., .., ..end]).as_standard_layout().into_owned()
-    } else {
-        taps
-    })
 }

@@ -1,3 +1,5 @@
+mod conventions;
+
 use ndarray::Array3;
 
 use super::*;

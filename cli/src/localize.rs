@@ -21,7 +21,7 @@ use crate::progress::Progress;
     after_help = "With no --profile or --sofa the head is unknown, and only the lateral angle is reported."
 )]
 pub struct Options {
-    /// Two ears, or four microphones: left front, right front, left rear, right rear
+    /// Two ears, or four microphones: left front, right front, left rear, right rear; - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[command(flatten)]
@@ -45,43 +45,43 @@ fn classifier(name: String) -> Classifier {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let drawing = options.plot.as_deref().map(|file| -> Result<_> {
+    if let Some(file) = &options.plot {
         protect_inputs(file, options.head.files().chain([&options.input]))?;
         require_ending(file, "svg")?;
-        Ok(AtomicFile::create(file)?)
-    });
-    let drawing = drawing.transpose()?;
-    let mut input = AudioReader::open(&options.input)?;
-    let mut localizer = Localizer::new(model(options, input.channels)?, input.rate, 1.0, 0.5)?;
+    }
+    let input = AudioReader::open(&options.input)?;
+    let name = input.name().to_owned();
+    let drawing = options.plot.as_deref().map(AtomicFile::create).transpose()?;
+    let mut localizer = Localizer::new(model(options, &input)?, input.rate, 1.0, 0.5)?;
     let progress = Progress::new("Listening", input.frames);
     let mut report =
         Report { json: options.json, blocks: 0, kept: drawing.is_some().then(Vec::new) };
-    let mut frames_done = 0;
-    while let Some(packet) = input.read()? {
-        frames_done += packet[0].len() as u64;
+    progress.follow(input, |packet| {
         for block in localizer.listen(packet) {
             progress.suspend(|| report.add(block))?;
         }
-        progress.reach(frames_done)?;
-    }
+        Ok(())
+    })?;
     drop(progress);
     localizer.finish().into_iter().try_for_each(|block| report.add(block))?;
-    ensure!(report.blocks > 0, "{} holds less than 10 ms of audio", options.input.display());
+    ensure!(report.blocks > 0, "{} holds less than 10 ms of audio", name.display());
     if options.json {
         writeln!(std::io::stdout(), "\n]}}")?;
     }
     if let (Some(drawing), Some(blocks)) = (drawing, report.kept) {
         drawing.file().write_all(
-            plot(&options.input.file_name().unwrap_or_default().to_string_lossy(), &blocks)
-                .as_bytes(),
+            plot(&name.file_name().unwrap_or_default().to_string_lossy(), &blocks).as_bytes(),
         )?;
         drawing.commit()?;
     }
     Ok(())
 }
 
-fn model(options: &Options, channels: usize) -> Result<Arc<Model>> {
-    let (head, input) = (&options.head, options.input.display());
+fn model(options: &Options, audio: &AudioReader) -> Result<Arc<Model>> {
+    let head = &options.head;
+    let input = audio.name().display();
+    let channels = audio.channels;
+    ensure!(!audio.is_ambix, "{input} holds Ambisonics; `earprint render` makes two ears of it");
     let versions = match (channels, &head.sofa, head.profile.is_some() || head.method.is_some()) {
         (2 | 4, Some(file), _) => {
             let sofa = SofaFile::read(file)?;

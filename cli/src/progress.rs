@@ -1,25 +1,36 @@
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use earprint_core::files::AudioReader;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::{consts, flag};
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// How soon Ctrl-C is noticed while the input is stalled.
+const PATIENCE: Duration = Duration::from_millis(50);
+const PACKETS_AHEAD: usize = 8;
 
-/// A bar on the terminal. While there is one, Ctrl-C becomes an error, so that unfinished files
+/// The signal's own handler sets it. Ctrl-C also ends the program that feeds a pipe, and a handler
+/// on a thread could lose the race against the end of input that follows.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [consts::SIGINT, consts::SIGTERM] {
+        // A second signal ends the command at once. If a handler cannot be set, the first does.
+        flag::register_conditional_shutdown(signal, 128 + signal, is_interrupted.clone()).ok();
+        flag::register(signal, is_interrupted.clone()).ok();
+    }
+    is_interrupted
+});
+
+/// A bar on the terminal. From the first one on, Ctrl-C becomes an error, so that unfinished files
 /// are removed on the way out.
 pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(task: &'static str, steps: Option<u64>) -> Self {
-        static HANDLER: Once = Once::new();
-        // A second Ctrl-C ends a command that is stuck on its input.
-        let on_signal = || {
-            if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(130)
-            }
-        };
-        HANDLER.call_once(|| drop(ctrlc::set_handler(on_signal)));
+        LazyLock::force(&IS_INTERRUPTED);
         let template = if steps.is_some() {
             "{msg} {wide_bar} {percent}%, {eta} left"
         } else {
@@ -38,6 +49,46 @@ impl Progress {
     pub fn reach(&self, step: u64) -> Result<()> {
         self.0.set_position(step);
         ensure!(!IS_INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+        Ok(())
+    }
+
+    /// Gives `take` every packet of `input`, and counts the frames as steps. Another thread does
+    /// the reading, so that a stalled pipe can be interrupted too.
+    pub fn follow(
+        &self,
+        mut input: AudioReader,
+        mut take: impl FnMut(&[Vec<f32>]) -> Result<()>,
+    ) -> Result<()> {
+        let (sender, packets) = mpsc::sync_channel(PACKETS_AHEAD);
+        let reader = std::thread::spawn(move || -> Result<AudioReader> {
+            while let Some(packet) = input.read()? {
+                sender.send(packet.to_vec())?;
+            }
+            Ok(input)
+        });
+        let mut frames_done = 0;
+        loop {
+            let next = packets.recv_timeout(PATIENCE);
+            self.reach(frames_done)?;
+            match next {
+                Ok(packet) => {
+                    frames_done += packet[0].len() as u64;
+                    take(&packet)?;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        let input = reader.join().map_err(|_| anyhow!("the reader of the input failed"))??;
+        if input.not_finite > 0 {
+            self.suspend(|| {
+                eprintln!(
+                    "{}: {} sample(s) are not finite numbers, and were taken as silence.",
+                    input.name().display(),
+                    input.not_finite
+                )
+            });
+        }
         Ok(())
     }
 

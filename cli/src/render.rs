@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use earprint_core::dsp::db_to_gain;
@@ -6,7 +7,7 @@ use earprint_core::files::{AudioReader, WavWriter};
 use earprint_core::geometry::HeadPose;
 use earprint_core::hrtf::RATES;
 use earprint_core::render::{
-    Correction, Equaliser, FilterBank, Headphones, Renderer, RoomSettings, Scene,
+    Channels, Correction, Equaliser, FilterBank, Headphones, Renderer, RoomSettings, Scene,
 };
 
 use crate::arguments::{HeadOptions, protect_inputs, require_ending, within};
@@ -18,10 +19,10 @@ const HEADPHONE_TAIL_SECONDS: f32 = 0.1;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A WAV, FLAC, AIFF, Ogg Vorbis or MP3 file
+    /// A WAV, CAF, AIFF, FLAC, Ogg Vorbis, MP3 or AAC file, or - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The file to write: 32-bit float at the input's rate, tail included
+    /// The file to write: 32-bit float at the input's rate, tail included; - for standard output
     #[arg(short, long, value_name = "OUT.wav")]
     output: PathBuf,
     #[command(flatten)]
@@ -46,7 +47,7 @@ pub struct Options {
     /// Delay sources beyond 1 m, so that motion shifts their pitch
     #[arg(long)]
     doppler: bool,
-    /// A headphone correction: AutoEq's ParametricEQ.txt
+    /// A headphone correction from AutoEq, squig.link, REW or Equalizer APO
     #[arg(long, value_name = "FILE")]
     headphones: Option<PathBuf>,
     /// Render in blocks of this size, as a host would; the output stays the same
@@ -55,37 +56,30 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    protect_inputs(
-        &options.output,
-        options
-            .head
-            .files()
-            .chain([&options.input])
-            .chain(&options.mix.path)
-            .chain(&options.headphones),
-    )?;
-    require_ending(&options.output, "wav")?;
+    check_output(options)?;
     let mut input = AudioReader::open(&options.input)?;
+    let name = input.name().display().to_string();
     ensure!(
         RATES.contains(&input.rate),
-        "{}: its sample rate is {} Hz, outside {} to {} Hz",
-        options.input.display(),
+        "{name}: its sample rate is {} Hz, outside {} to {} Hz",
         input.rate,
         RATES.start(),
         RATES.end()
     );
-    let mut job = Job::new(options, &input)?;
+    let mut job = Job::new(options, &mut input)?;
     let progress = Progress::new("Rendering", input.frames);
-    let mut output = WavWriter::create(&options.output, input.rate, input.frames.unwrap_or(0))?;
-    while let Some(packet) = input.read()? {
-        job.render(packet, &mut output)?;
-        progress.reach(job.frames_done)?;
-    }
-    ensure!(job.frames_done > 0, "{} holds no audio", options.input.display());
-    let silence = vec![vec![0.0; 256]; input.channels];
+    let mut output = if options.output == Path::new("-") {
+        WavWriter::to_standard_output(input.rate, 2)?
+    } else {
+        WavWriter::new(&options.output, input.rate, 2)?
+    };
+    progress.follow(input, |packet| job.render(packet, &mut output))?;
+    ensure!(job.frames_done > 0, "{name} holds no audio");
+    let silence = vec![vec![0.0; 256]; job.mix.channels.count()];
     for _ in 0..job.tail_frames().div_ceil(256) {
         job.render(&silence, &mut output)?;
     }
+    progress.reach(job.frames_done)?;
     output.finish()?;
     drop(progress);
     if job.peak > 1.0 {
@@ -95,6 +89,43 @@ pub fn run(options: &Options) -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn check_output(options: &Options) -> Result<()> {
+    if options.output == Path::new("-") {
+        let is_terminal = std::io::stdout().is_terminal();
+        ensure!(!is_terminal, "standard output is a terminal; pipe it to a player or a file");
+        return Ok(());
+    }
+    // Where the system has this name, it leads to the file that the shell gave as the input.
+    let audio =
+        if options.input == Path::new("-") { "/dev/stdin".into() } else { options.input.clone() };
+    let inputs = options.head.files().chain([&audio]);
+    protect_inputs(&options.output, inputs.chain(&options.mix.path).chain(&options.headphones))?;
+    require_ending(&options.output, "wav")
+}
+
+/// Refuses the options that would change nothing for these channels.
+fn check_effects(options: &Options, channels: Channels) -> Result<()> {
+    let is_field = matches!(channels, Channels::Field { .. });
+    ensure!(
+        !(is_field && options.room > 0.0),
+        "--room needs sources or loudspeakers; an Ambisonic field brings its own room"
+    );
+    ensure!(
+        !(options.doppler && (is_field || matches!(channels, Channels::Bed(_)))),
+        "--doppler needs sources with a distance, and this layout has none"
+    );
+    Ok(())
+}
+
+fn load_equaliser(file: &Path, rate: f32) -> Result<Equaliser> {
+    let correction = Correction::load(file)?;
+    let equaliser = Equaliser::new(&correction, rate);
+    for note in correction.notes().iter().chain(&equaliser.notes()) {
+        eprintln!("{}: {note}", file.display());
+    }
+    Ok(equaliser)
 }
 
 struct Job<'a> {
@@ -111,9 +142,13 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(options: &'a Options, input: &AudioReader) -> Result<Self> {
-        let (mix, rate) = (Mix::new(&options.mix, input)?, input.rate as f32);
-        let correction = options.headphones.as_deref().map(Correction::load).transpose()?;
+    fn new(options: &'a Options, input: &mut AudioReader) -> Result<Self> {
+        let mix = Mix::new(&options.mix, input)?;
+        check_effects(options, mix.channels)?;
+        mix.report(input.channels);
+        let rate = input.rate as f32;
+        let equaliser = options.headphones.as_deref().map(|file| load_equaliser(file, rate));
+        let equaliser = equaliser.transpose()?.unwrap_or_default();
         let room = RoomSettings {
             amount: options.room,
             size_metres: options.room_size,
@@ -128,13 +163,11 @@ impl<'a> Job<'a> {
         mix.arrange(&mut scene, 0.0, db_to_gain(options.gain));
         Ok(Self {
             options,
+            renderer: Renderer::new(mix.channels.count(), rate),
             mix,
             scene,
             bank: FilterBank::new(&options.head.hrtf()?, rate),
-            renderer: Renderer::new(input.channels, rate),
-            equaliser: correction
-                .map(|correction| Equaliser::new(&correction, rate))
-                .unwrap_or_default(),
+            equaliser,
             headphones: Headphones::new(rate),
             frames_done: 0,
             peak: 0.0,
@@ -152,8 +185,9 @@ impl<'a> Job<'a> {
     }
 
     fn render(&mut self, packet: &[Vec<f32>], output: &mut WavWriter) -> Result<()> {
-        let (inputs, block) =
-            (Vec::from_iter(packet.iter().map(Vec::as_slice)), u64::from(self.options.block));
+        let played = &packet[..self.mix.channels.count()];
+        let inputs: Vec<_> = played.iter().map(Vec::as_slice).collect();
+        let block = u64::from(self.options.block);
         let (mut left, mut right) = (Vec::new(), Vec::new());
         while left.len() < packet[0].len() {
             let (start, in_tick) = (left.len(), self.renderer.frames_left_in_tick());
@@ -175,6 +209,6 @@ impl<'a> Job<'a> {
         self.headphones.process(&self.equaliser, [&mut left, &mut right]);
         self.peak =
             left.iter().chain(&right).fold(self.peak, |peak, sample| peak.max(sample.abs()));
-        Ok(output.write(&left, &right)?)
+        Ok(output.write_channels(&[left, right])?)
     }
 }

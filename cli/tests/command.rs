@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 
 use earprint_core::dsp::{artefacts_db, energy, seeded, sine, white_noise};
 use earprint_core::files::AudioReader;
+use earprint_core::geometry::Direction;
 use earprint_core::hrtf::measure_itd;
 use serde_json::Value;
 
@@ -42,14 +43,31 @@ impl Folder {
             .for_each(|sample| file.write_sample(sample).unwrap());
     }
 
-    fn run(&self, arguments: &str) -> Output {
+    /// As [`Self::wav`], with a channel mask.
+    fn bed(&self, name: &str, channels: &[Vec<f32>], mask: u32) {
+        self.wav(name, channels);
+        let mut bytes = fs::read(self.path(name)).unwrap();
+        bytes[40..44].copy_from_slice(&mask.to_le_bytes());
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_earprint"));
+        command.args(arguments.split(' '));
+        command.current_dir(self.0.path()).env("EARPRINT_HOME", self.path("home"));
         command
-            .args(arguments.split(' '))
-            .current_dir(self.0.path())
-            .env("EARPRINT_HOME", self.path("home"))
-            .output()
-            .unwrap()
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// What a render that succeeds has to say.
+    fn remarks(&self, arguments: &str) -> String {
+        let output = self.run(&format!("render {arguments} -o out.wav"));
+        let remarks = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{arguments}: {remarks}");
+        remarks
     }
 
     fn print(&self, arguments: &str) -> String {
@@ -153,7 +171,10 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
     folder.text("two.csv", "time,azimuth,elevation,source\n0,20,0,1\n0,-70,10,2");
     for (count, channel, layout, place) in [
         (2, 1, "--layout stereo", "-30"),
+        (4, 3, "--layout quad", "-135"),
+        (4, 2, "--layout mask", "0"),
         (6, 4, "--layout 5.1", "110"),
+        (10, 9, "--layout 7.1.2", "-90 --elevation 30"),
         (8, 4, "--layout 7.1", "135"),
         (8, 4, "--layout 7.1 --sides-first", "90"),
         (12, 11, "--layout 7.1.4", "-135 --elevation 30"),
@@ -168,16 +189,106 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
         );
     }
     // 5.1.2 has eight channels too, and its seventh is above the front.
-    folder.wav("in.wav", &click_on(6, 8));
-    let mut bytes = fs::read(folder.path("in.wav")).unwrap();
-    bytes[40..44].copy_from_slice(&0x560f_u32.to_le_bytes());
-    fs::write(folder.path("in.wav"), bytes).unwrap();
+    folder.bed("in.wav", &click_on(6, 8), 0x560f);
     assert!(
         folder.render("in.wav --layout 7.1")
             == folder.render("click.wav --azimuth 45 --elevation 30")
     );
     folder.wav("in.wav", &click_on(24, 25));
     assert!(energy(&folder.render("in.wav --layout ambix")[0]) > 0.0);
+}
+
+#[test]
+fn a_layout_that_the_file_leaves_open_is_asked_for() {
+    let folder = Folder::new();
+    for (count, mask, question) in [
+        (4, 0x33, "--layout objects or quad or mask or ambix or fuma"),
+        (4, 0x107, "--layout objects or quad"),
+        (6, 0, "--layout objects or 5.1"),
+        (8, 0xff, "5.1.2 or 7.1"),
+        (
+            10,
+            0x63f,
+            "its channel mask names 8; say what they are with --layout objects or 5.1.4 or 7.1.2",
+        ),
+    ] {
+        folder.bed("in.wav", &click_on(0, count), mask);
+        folder.refuses("render in.wav -o out.wav", question);
+    }
+    folder.bed("in.wav", &click_on(0, 8), 0x63f);
+    assert!(folder.remarks("in.wav").starts_with("Loudspeakers: L R C LFE Lb Rb Ls Rs\n"));
+}
+
+#[test]
+fn furse_malham_and_higher_orders_play_as_the_same_field() {
+    let folder = Folder::new();
+    let field = |gains: &[f32]| Vec::from_iter(gains.iter().map(|&gain| vec![gain, 0.0]));
+    let from_the_left = earprint_core::render::spherical_harmonics(Direction::LEFT);
+    folder.wav("ambix.wav", &field(&[1.0, 1.0, 0.0, 0.0]));
+    folder.wav("fuma.wav", &field(&[0.5f32.sqrt(), 0.0, 1.0, 0.0]));
+    let [ambix, fuma] =
+        ["ambix", "fuma"].map(|name| folder.render(&format!("{name}.wav --layout {name}")));
+    assert!(energy(&ambix[0]) > 3.0 * energy(&ambix[1]));
+    assert!(ambix.concat().iter().zip(fuma.concat()).all(|(a, b)| (a - b).abs() < 1e-6));
+
+    folder.wav("fourth.wav", &field(&from_the_left));
+    folder.wav("fifth.wav", &field(&[&from_the_left[..], &[0.3; 11]].concat()));
+    assert!(
+        folder.remarks("fifth.wav --layout ambix").contains("36 channels are played at order 4")
+    );
+    assert!(
+        folder.render("fifth.wav --layout ambix") == folder.render("fourth.wav --layout ambix")
+    );
+}
+
+#[test]
+fn an_option_that_would_change_nothing_is_an_error() {
+    let folder = Folder::new();
+    folder.wav("four.wav", &click_on(0, 4));
+    folder.text("far.csv", "time,azimuth,elevation,distance\n0,0,0,5");
+    for (arguments, cause) in [
+        ("four.wav --layout ambix --room 1", "--room needs"),
+        ("four.wav --layout ambix --doppler", "--doppler needs"),
+        ("four.wav --layout quad --doppler", "--doppler needs"),
+        ("four.wav --layout ambix --azimuth 5", "its own directions"),
+        ("four.wav --layout quad --sides-first", "--sides-first needs"),
+        ("four.wav --layout objects --sides-first", "--sides-first needs"),
+        ("mono.wav --path far.csv --distance 2", "--distance would change nothing"),
+    ] {
+        folder.refuses(&format!("render {arguments} -o out.wav"), cause);
+    }
+}
+
+#[test]
+fn a_dash_is_standard_input_or_output() {
+    let folder = Folder::new();
+    let piped = |arguments: &str, input: &str| {
+        let input = fs::File::open(folder.path(input)).unwrap();
+        let output = folder.command(arguments).stdin(input).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    fs::write(folder.path("piped.wav"), piped("render - -o - --azimuth 30", "mono.wav")).unwrap();
+    let ears = AudioReader::open(&folder.path("piped.wav")).unwrap().read_all(60).unwrap();
+    assert!(ears == folder.render("mono.wav --azimuth 30"));
+    assert_eq!(piped("localize -", "piped.wav"), folder.print("localize out.wav").as_bytes());
+    assert!(!folder.path("-").exists());
+}
+
+#[test]
+fn what_was_done_to_an_input_is_said() {
+    let folder = Folder::new();
+    folder.wav("broken.wav", &[vec![0.5, f32::NAN, f32::INFINITY, 0.0]]);
+    assert!(folder.remarks("broken.wav").contains("2 sample(s) are not finite"));
+    folder.text(
+        "eq.txt",
+        "Filter 1: ON PK Fc 99 Hz Gain 3 dB Q 1\nFilter 2: ON PK Fc 4000 Hz Gain -2 dB Q 0.00",
+    );
+    let remarks = folder.remarks("mono.wav --headphones eq.txt");
+    assert!(
+        remarks.contains("line 2: its Q or width is 0") && remarks.contains("its peak, 3.0 dB"),
+        "{remarks}"
+    );
 }
 
 #[test]

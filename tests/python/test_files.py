@@ -5,7 +5,9 @@ import os
 import re
 import resource
 import subprocess
+import time
 from pathlib import Path
+from signal import SIGINT, SIGTERM
 
 import h5py
 import numpy as np
@@ -47,7 +49,40 @@ def test_one_set_stored_in_many_ways_gives_the_same_samples():
     assert all(difference_db(ears, heard[0]) < -80 for ears in heard)
 
 
-@each_of(files("sofa/refuse/*.sofa"))
+def test_mesh2hrtf_s_transfer_functions_sound_like_its_impulse_responses():
+    spectra, taps = (
+        render(click(), "--sofa", files(f"sofa/*/{name}.sofa")[0], "--azimuth", 90)
+        for name in ["transfer_functions", "mesh2hrtf_hrir_4pt"]
+    )
+    assert difference_db(spectra, taps) < -25
+
+
+@mark.parametrize("convention", ["SimpleFreeFieldHRTF", "FreeFieldHRIR", "GeneralFIR-E", "GeneralTF"])
+def test_each_convention_as_sofar_writes_it_gives_the_same_sound(convention):
+    original = files("sofa/rewritten/plain.sofa")[0]
+    with h5py.File(original) as file:
+        taps, rate, positions = file["Data.IR"][:], file["Data.SamplingRate"][0], file["SourcePosition"][:]
+    sofa = sofar.Sofa(convention)
+    sofa.ReceiverPosition = [[0, 0.09, 0], [0, -0.09, 0]]
+    if "TF" in convention:
+        spectra = np.fft.rfft(taps)
+        sofa.Data_Real, sofa.Data_Imag = spectra.real, spectra.imag
+        sofa.N = np.fft.rfftfreq(taps.shape[-1], 1 / rate)
+        sofa.SourcePosition = positions
+    else:
+        sofa.Data_IR = taps.transpose(1, 2, 0)[None]
+        sofa.Data_SamplingRate = rate
+        sofa.Data_Delay = np.zeros((1, 2, len(taps)))
+        sofa.SourcePosition = [0, 0, 0]
+        sofa.EmitterPosition = positions
+        sofa.EmitterPosition_Type = "spherical"
+        sofa.EmitterPosition_Units = "degree, degree, metre"
+    sofar.write_sofa("other.sofa", sofa)
+    heard, wanted = (render(click(), "--sofa", path, "--azimuth", 70) for path in ["other.sofa", original])
+    assert difference_db(heard, wanted) < -40
+
+
+@each_of(files("sofa/refuse/room*.sofa"))
 def test_what_is_not_a_free_field_response_is_refused(path):
     soundfile.write("in.wav", click(), RATE)
     done = subprocess.run(
@@ -152,27 +187,126 @@ def test_a_headphone_correction_measures_as_its_formulas_say(path):
     assert np.abs(error).max() < 0.2
 
 
+def test_a_graphic_curve_as_autoeq_writes_it_is_followed():
+    text, frequencies = files("autoeq/*650*.txt")[0].read_text(), np.arange(20, 20_000)
+    points = np.unique(np.round(20 * 1.0563 ** np.arange(127)))
+    filters = re.findall(r"ON (\w+) Fc (\S+) Hz Gain (\S+) dB Q (\S+)", text)
+    gains = np.round(
+        sum(cookbook_db(kind, *map(float, numbers), points) for kind, *numbers in filters) - 7, 1
+    )
+    Path("eq.txt").write_text("GraphicEQ: " + "; ".join(f"{hz:.0f} {db}" for hz, db in zip(points, gains)))
+    corrected, plain = (
+        np.fft.rfft(render(click(RATE), *options)[0], RATE)[frequencies]
+        for options in (["--headphones", "eq.txt"], [])
+    )
+    error = 20 * np.log10(np.abs(corrected / plain)) - np.interp(np.log(frequencies), np.log(points), gains)
+    print(f"GraphicEQ: {np.abs(error).max():.2f} dB")
+    assert np.abs(error).max() < 0.2
+
+
+def shell(line):
+    """Runs a pipeline in which `earprint` is the command. Every part of it must succeed."""
+    path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"
+    return run("bash", "-o", "pipefail", "-c", line, env={**os.environ, "PATH": path})
+
+
+FFMPEG = "ffmpeg -nostdin -v error -i in.wav"
+
+
 @mark.parametrize(
-    ("name", "limit_db"), [("in.flac", -60), ("in.aiff", -60), ("in.ogg", -20), ("in.mp3", -20)]
+    ("making", "limit_db"),
+    [
+        (f"{FFMPEG} -c:a pcm_s24le -write_bext 1 -metadata title=odd -rf64 always -f wav made", -100),
+        (f"{FFMPEG} -c:a pcm_f64le -f wav - > made", -100),
+        (f"{FFMPEG} -c:a pcm_mulaw -f wav made", -30),
+        (f"{FFMPEG} -c:a pcm_f32be -f caf made", -100),
+        (f"{FFMPEG} -c:a alac -f caf made", -60),
+        (f"{FFMPEG} -c:a alac -f ipod made", -60),
+        (f"{FFMPEG} -b:a 256k -f ipod made", -20),
+        (f"{FFMPEG} -f flac made", -60),
+        (f"{FFMPEG} -f flac - > made", -60),
+        (f"{FFMPEG} -f flac made && printf TAG%125s >> made", -60),
+        (f"{FFMPEG} -write_id3v2 1 -metadata title=odd -f aiff made", -60),
+        (f"{FFMPEG} -f ogg made", -20),
+        (f"{FFMPEG} -f mp3 made", -20),
+        ("sox in.wav -b 24 -t caf made", -100),
+        ("sox in.wav -t raw - | sox -t f32 -r 48000 -c 2 - -b 24 -t wav - | cat > made", -100),
+    ],
 )
-def test_every_format_renders_in_time_with_the_wav(name, limit_db):
-    chirp = 0.3 * signal.chirp(np.arange(RATE) / RATE, 200, 1, 4000)
+def test_every_format_renders_whole_and_in_time_with_the_wav(making, limit_db):
+    chirp = 0.3 * signal.chirp(np.arange(RATE + 1) / RATE, 200, 1, 4000)
     expected = render([chirp, chirp / 2], "--azimuth", 30, "--width", 60)
-    run("ffmpeg", "-i", "in.wav", name)
-    run(COMMAND, "render", name, "-o", "out.wav", "--azimuth", 30, "--width", 60)
-    assert difference_db(soundfile.read("out.wav")[0].T, expected) < limit_db
+    shell(making)
+    run(COMMAND, "render", "made", "-o", "out.wav", "--azimuth", 30, "--width", 60)
+    heard = soundfile.read("out.wav")[0].T
+    assert heard.shape[1] >= expected.shape[1] and difference_db(heard, expected) < limit_db
 
 
-@mark.parametrize("name", ["in.flac", "in.ogg", "in.mp3"])
-def test_damaged_or_joined_audio_is_refused_rather_than_shortened(name):
-    run("ffmpeg", "-f", "lavfi", "-i", "anoisesrc=d=10:a=0.1", name)
+def test_an_mp3_that_states_no_length_is_rendered_to_its_end():
+    # Its loud start makes it look much shorter than it is.
+    noise = np.random.default_rng(0).normal(0, 0.2, RATE)
+    soundfile.write("in.wav", np.concatenate([noise, np.zeros(8 * RATE), noise]), RATE)
+    shell(f"{FFMPEG} -q:a 0 -write_xing 0 in.mp3; earprint render in.mp3 -o out.wav")
+    assert soundfile.info("out.wav").duration > 10
+
+
+@mark.parametrize("name", ["in.flac", "in.ogg", "in.mp3", "in.aiff", "in.caf", "in.m4a", "made.wav"])
+def test_cut_joined_or_damaged_audio_is_refused_rather_than_shortened(name):
+    run("ffmpeg", "-f", "lavfi", "-i", "anoisesrc=d=10:a=0.1:seed=1", name)
     whole = Path(name).read_bytes()
     middle = len(whole) // 2
-    Path(name).write_bytes(whole[:middle] + bytes(1500) + whole[middle + 1500 :])
-    assert "damaged" in refusal("render", name, "-o", "out.wav")
-    if name != "in.flac":
-        Path(name).write_bytes(2 * whole)
+    harmed = [whole[:middle], 2 * whole]
+    if name in ["in.flac", "in.ogg", "in.mp3"]:
+        harmed.append(whole[:middle] + bytes(1500) + whole[middle + 1500 :])
+    for contents in harmed:
+        Path(name).write_bytes(contents)
         assert re.search("joined|damaged", refusal("render", name, "-o", "out.wav"))
+        assert re.search("joined|damaged|pipe", refusal("render", "-", "-o", "out.wav", input=contents))
+    assert not Path("out.wav").exists()
+
+
+@mark.parametrize(
+    ("making", "form"),
+    [("-c:a libopus -mapping_family 255 -f opus", "Opus"), ("-f w64", "W64"), ("-f wv", "WavPack")],
+)
+def test_another_form_is_named_with_a_command_that_works(making, form):
+    noise = np.random.default_rng(0).normal(0, 0.1, RATE // 2)
+    soundfile.write("in.wav", np.outer(noise, [1, 1, 0, 0]), RATE)
+    shell(f"{FFMPEG} {making} 'my field'")
+    message = refusal("render", "my field", "-o", "out.wav", "--layout", "ambix")
+    assert form in message
+    shell(message[message.index("ffmpeg") :])
+    # ffmpeg has now called the four channels loudspeakers.
+    assert "--layout" in refusal("render", "converted.wav", "-o", "out.wav")
+    run(COMMAND, "render", "converted.wav", "-o", "out.wav", "--layout", "ambix")
+    left, right = np.sum(soundfile.read("out.wav")[0] ** 2, axis=0)
+    assert left > 3 * right
+
+
+def test_a_pipe_from_sox_is_read_past_the_2_gb_that_its_header_claims():
+    # Wide frames make the bytes many and the seconds few.
+    seconds, frame_bytes = 23, 256 * 8
+    shell(
+        f"head -c {seconds * RATE * frame_bytes} /dev/zero | sox -t f64 -r {RATE} -c 256 - -t wav - "
+        "| earprint render - --layout ambix -o - | ffmpeg -v error -i - -c:a pcm_f32le out.wav"
+    )
+    assert seconds < soundfile.info("out.wav").duration < seconds + 0.1
+
+
+@mark.parametrize("ends_input", [False, True])
+@mark.parametrize("number", [SIGINT, SIGTERM])
+def test_an_interrupted_pipe_fails_and_leaves_no_output(number, ends_input):
+    shell("ffmpeg -v error -f lavfi -i anoisesrc=d=1 -f wav - > in.wav")
+    with subprocess.Popen([COMMAND, "render", "-", "-o", "out.wav"], stdin=subprocess.PIPE) as command:
+        command.stdin.write(Path("in.wav").read_bytes())
+        command.stdin.flush()
+        while not list(Path().glob(".earprint-*")) and command.poll() is None:
+            time.sleep(0.01)
+        command.send_signal(number)
+        if ends_input:
+            command.stdin.close()
+        assert command.wait(60) == 1
+    assert os.listdir() == ["in.wav"]
 
 
 def test_a_flac_file_s_channel_mask_is_honoured():
@@ -217,10 +351,10 @@ def test_a_text_file_past_its_limit_is_refused_before_it_is_read(option):
     assert "limit" in refusal("experiment", "key", "huge")
 
 
-def refusal(*arguments):
+def refusal(*arguments, **options):
     soundfile.write("in.wav", click(), RATE)
     done = subprocess.run(
-        [COMMAND, *arguments], capture_output=True, text=True, check=False, preexec_fn=with_little_memory
+        [COMMAND, *arguments], capture_output=True, check=False, preexec_fn=with_little_memory, **options
     )
     assert done.returncode == 1, done.stderr
-    return done.stderr
+    return done.stderr.decode()

@@ -19,6 +19,16 @@ pub enum Channels {
 }
 
 impl Channels {
+    /// How many input channels are played.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Objects(count) => count,
+            Self::StereoSource { .. } => 2,
+            Self::Bed(bed) => bed.channels(),
+            Self::Field { order } => (order + 1).pow(2),
+        }
+    }
+
     /// Sets what becomes of each channel in `scene`, and leaves its head and its room alone.
     ///
     /// `place` gives the placement of the source with an index, or `None` if it is silenced.

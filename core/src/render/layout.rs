@@ -15,8 +15,9 @@ const fn speaker(name: &'static str, azimuth: f32, elevation: f32) -> Speaker {
     Speaker { name, angles: Some([azimuth, elevation]) }
 }
 
-/// In the order of the bits of a WAV channel mask.
-const SPEAKERS: [Speaker; 18] = [
+/// In the order of the bits of a WAV channel mask. WAV has no bits for the last pair, above the
+/// sides, so programs put its channels after all the others.
+const SPEAKERS: [Speaker; 20] = [
     speaker("L", 30.0, 0.0),
     speaker("R", -30.0, 0.0),
     speaker("C", 0.0, 0.0),
@@ -35,9 +36,19 @@ const SPEAKERS: [Speaker; 18] = [
     speaker("Ltb", 135.0, 30.0),
     speaker("Ctb", 180.0, 30.0),
     speaker("Rtb", -135.0, 30.0),
+    speaker("Lts", 90.0, 30.0),
+    speaker("Rts", -90.0, 30.0),
 ];
+const WAV_SPEAKERS: usize = 18;
+
+const FRONTS: u64 = 0x3;
+const CENTRE: u64 = 0x4;
+const LFE: u64 = 0x8;
 const BACKS: u64 = 0x30;
 const SIDES: u64 = 0x600;
+const TOP_FRONTS: u64 = 0x5000;
+const TOP_BACKS: u64 = 0x2_8000;
+const TOP_SIDES: u64 = 0xc_0000;
 
 impl Speaker {
     pub fn signal(self, gain: f32) -> Signal {
@@ -55,14 +66,24 @@ pub struct Bed {
 }
 
 impl Bed {
-    pub const STEREO: Self = Self { mask: 0x3, sides_first: false };
-    pub const SURROUND_5_1: Self = Self { mask: 0x3f, sides_first: false };
-    pub const SURROUND_7_1: Self = Self { mask: 0x63f, sides_first: false };
-    pub const SURROUND_7_1_4: Self = Self { mask: 0x2_d63f, sides_first: false };
+    pub const STEREO: Self = Self { mask: FRONTS, sides_first: false };
+    pub const QUAD: Self = Self::STEREO.and(BACKS);
+    pub const SURROUND_5_0: Self = Self::QUAD.and(CENTRE);
+    pub const SURROUND_5_1: Self = Self::SURROUND_5_0.and(LFE);
+    pub const SURROUND_5_1_2: Self = Self::SURROUND_5_1.and(TOP_SIDES);
+    pub const SURROUND_5_1_4: Self = Self::SURROUND_5_1.and(TOP_FRONTS | TOP_BACKS);
+    pub const SURROUND_7_1: Self = Self::SURROUND_5_1.and(SIDES);
+    pub const SURROUND_7_1_2: Self = Self::SURROUND_7_1.and(TOP_SIDES);
+    pub const SURROUND_7_1_4: Self = Self::SURROUND_7_1.and(TOP_FRONTS | TOP_BACKS);
+    pub const SURROUND_7_1_6: Self = Self::SURROUND_7_1_4.and(TOP_SIDES);
+
+    const fn and(self, speakers: u64) -> Self {
+        Self { mask: self.mask | speakers, ..self }
+    }
 
     /// The loudspeakers that a WAV channel mask names.
     pub fn from_mask(mask: u64) -> Result<Self> {
-        if mask >> SPEAKERS.len() != 0 {
+        if mask >> WAV_SPEAKERS != 0 {
             refuse!("its channel mask {mask:#x} names loudspeakers that WAV does not define");
         }
         Ok(Self { mask, sides_first: false })
@@ -77,10 +98,19 @@ impl Bed {
         self.mask.count_ones() as usize
     }
 
+    pub fn has_sides_and_backs(self) -> bool {
+        self.mask & (BACKS | SIDES) == BACKS | SIDES
+    }
+
     /// In channel order.
     pub fn speakers(self) -> impl Iterator<Item = Speaker> {
         let has_both_pairs = self.mask & BACKS != 0 && self.mask & SIDES != 0;
+        let is_square = [FRONTS | BACKS, FRONTS | SIDES].contains(&self.mask);
         (0..SPEAKERS.len()).filter(move |bit| self.mask >> bit & 1 == 1).map(move |bit| match bit {
+            0 if is_square => speaker("L", 45.0, 0.0),
+            1 if is_square => speaker("R", -45.0, 0.0),
+            4 | 9 if is_square => SPEAKERS[4],
+            5 | 10 if is_square => SPEAKERS[5],
             // A single surround pair stands between the two, whichever it is called.
             4 | 9 if !has_both_pairs => speaker("Ls", 110.0, 0.0),
             5 | 10 if !has_both_pairs => speaker("Rs", -110.0, 0.0),
@@ -97,6 +127,16 @@ mod tests {
 
     fn azimuths(bed: Bed) -> Vec<f32> {
         bed.speakers().filter_map(|speaker| Some(speaker.angles?[0])).collect()
+    }
+
+    #[test]
+    fn quad_is_a_square_and_the_top_sides_come_last() {
+        assert_eq!(azimuths(Bed::QUAD), [45.0, -45.0, 135.0, -135.0]);
+        for (bed, channels) in [(Bed::SURROUND_7_1_2, 10), (Bed::SURROUND_7_1_6, 14)] {
+            assert_eq!(bed.channels(), channels);
+            assert_eq!(bed.speakers().last().unwrap().angles, Some([-90.0, 30.0]));
+        }
+        assert!(Bed::from_mask(0xc_063f).is_err());
     }
 
     #[test]

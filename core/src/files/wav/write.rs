@@ -41,11 +41,6 @@ impl WavWriter {
         Self::start(Destination::File { samples, draft }, path, rate, channels)
     }
 
-    /// Two ears.
-    pub fn create(path: &Path, rate: u32, _expected_frames: u64) -> Result<Self> {
-        Self::new(path, rate, 2)
-    }
-
     pub fn to_standard_output(rate: u32, channels: usize) -> Result<Self> {
         let stream = Destination::Stream(Box::new(std::io::stdout()));
         Self::start(stream, Path::new("standard output"), rate, channels)
@@ -58,10 +53,6 @@ impl WavWriter {
         let written = writer.destination.write_all(&format.header(None));
         written.map_err(|error| Error::from(error).in_file(name))?;
         Ok(writer)
-    }
-
-    pub fn write(&mut self, left: &[f32], right: &[f32]) -> Result<()> {
-        self.write_channels(&[left, right])
     }
 
     /// Appends a stretch of every channel. All must be equally long.

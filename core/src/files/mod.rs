@@ -9,9 +9,9 @@ mod wav;
 
 pub use atomic::{AtomicFile, write_atomically};
 pub use audio::AudioReader;
-pub use settings::{parse_settings, parse_settings_with, unknown_name};
+pub use settings::{parse_settings_with, unknown_name};
 pub use table::{Column, Row, Table, spreadsheet_text};
-pub use text::{normalise_name, parse_number, read_text};
+pub use text::{normalise_name, parse_number, read_text, usual_letters};
 pub use wav::{WavWriter, write_wav};
 
 /// The folder for Earprint's settings and the default profile.

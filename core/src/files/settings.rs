@@ -3,11 +3,6 @@ use toml::{Table, Value};
 use super::normalise_name;
 use crate::{Error, Result, refuse};
 
-/// [`parse_settings_with`], for a file whose keys no title would be mistaken for.
-pub fn parse_settings(text: &str) -> Result<Table> {
-    parse_settings_with(text, |_| false)
-}
-
 /// Parses flat TOML as people type it: keys in any case, a title on top, and values such as
 /// `15,2` or `64 mm` without their quotes, which come back as text.
 ///
@@ -89,6 +84,10 @@ pub fn unknown_name<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse_settings(text: &str) -> Result<Table> {
+        parse_settings_with(text, |_| false)
+    }
 
     #[test]
     fn typed_settings_read_like_clean_ones() {

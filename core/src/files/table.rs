@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::{normalise_name, parse_number};
+use super::{normalise_name, parse_number, usual_letters};
 use crate::{Error, Result, refuse};
 
 /// How far down a header is looked for, below titles and notes.
@@ -154,6 +154,17 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
         .into_records()
         .flatten()
         .filter(move |record| !is_note(record))
+        .map(with_usual_letters)
+}
+
+/// So that one name, typed in two ways, does not count as two.
+fn with_usual_letters(record: StringRecord) -> StringRecord {
+    if record.as_slice().is_ascii() {
+        return record;
+    }
+    let mut usual: StringRecord = record.iter().map(usual_letters).collect();
+    usual.set_position(record.position().cloned());
+    usual
 }
 
 pub struct Row<'a> {
@@ -267,6 +278,12 @@ mod tests {
         std::fs::write(&file, b"name;target_angle\r\nJ\xfcrgen;30,5\r\n").unwrap();
         let rows = crate::files::read_text(file.path(), 1, read).unwrap();
         assert_eq!(rows, [("J\u{fffd}rgen".into(), 30.5)]);
+    }
+
+    #[test]
+    fn names_that_look_the_same_are_the_same() {
+        let rows = read("name,target_angle\nZoe\u{308},1\nＺｏë,１\n10²,2").unwrap();
+        assert_eq!(rows, [("Zoë".into(), 1.0), ("Zoë".into(), 1.0), ("10²".into(), 2.0)]);
     }
 
     #[test]

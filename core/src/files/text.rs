@@ -2,6 +2,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Error, Result, refuse};
 
 /// Reads a text file of at most `limit_mb` megabytes and parses it. Errors name the file.
@@ -27,6 +29,16 @@ pub fn read_text<T>(
 pub fn parse_number(text: &str) -> Option<f64> {
     let plain = text.trim().replace(',', ".").replace(['−', '–'], "-");
     plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// One spelling for text that looks the same. macOS may store an accent apart from its letter, and
+/// East Asian keyboards type Latin letters and digits at full width.
+pub fn usual_letters(text: &str) -> String {
+    let narrowed = text.chars().map(|letter| match letter {
+        '！'..='～' => char::from((u32::from(letter) - u32::from('！')) as u8 + b'!'),
+        _ => letter,
+    });
+    narrowed.nfc().collect()
 }
 
 /// `Head Width`, `head-width` and `headWidth` all become `head_width`.

@@ -39,4 +39,7 @@ fn to_format_2(document: &mut Object, state: &mut Object) {
 
     // Format 1 printed monitoring into every export, which few users can have meant.
     state.insert("prints_monitoring".into(), false.into());
+    if let Some(tracking) = state.get_mut("tracking") {
+        crate::services::tracker::to_format_2(tracking);
+    }
 }

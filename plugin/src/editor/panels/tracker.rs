@@ -6,18 +6,19 @@ use crate::command::Command;
 use crate::editor::controls::{button, choice, count, label};
 use crate::editor::{View, theme};
 use crate::project::Edit;
-use crate::services::tracker::{Preset, TrackerCommand, TrackerStatus};
+use crate::services::tracker::{Preset, Stray, TrackerCommand, TrackerStatus, Tracking};
 
 pub fn show(ui: &mut Ui, view: &View) {
     let mut tracking = view.state.tracking;
     ui.checkbox(&mut tracking.is_on, "Follow a tracker")
         .on_hover_text("Listen for OSC over UDP, and add the tracker's pose to the one above");
     ui.horizontal(|ui| {
-        let (mut index, tip) =
-            (tracking.preset as usize, "The program whose messages your tracker sends");
+        let mut index = tracking.preset as usize;
+        let tip = "The program that your tracker is set to send to, or that does the sending";
         label(ui, "Preset", tip);
         if choice(ui, "Preset", &mut index, &Preset::ALL.map(Preset::name), tip) {
-            (tracking.preset, tracking.port) = (Preset::ALL[index], Preset::ALL[index].port());
+            let preset = Preset::ALL[index];
+            tracking = Tracking { port: preset.port(), ..tracking.with_preset(preset) };
         }
     });
     let mut port = u32::from(tracking.port);
@@ -55,11 +56,14 @@ fn status(ui: &mut Ui, view: &View) {
                 view.send(Command::Tracker(TrackerCommand::Reconnect));
             }
         }
-        TrackerStatus::Waiting => {
+        TrackerStatus::Waiting { stray } => {
             let address = tracking.preset.address();
             theme::note(ui, format!("Waiting for {address} on port {}.", tracking.port));
+            if let Some(stray) = stray {
+                offer_presets(ui, view, stray);
+            }
         }
-        TrackerStatus::Following { pose, .. } => {
+        TrackerStatus::Following { pose, is_silent, stray } => {
             let [yaw, pitch, roll] = pose.angles();
             ui.horizontal(|ui| {
                 if button(ui, "Recentre", "Look straight ahead, then click") {
@@ -67,6 +71,31 @@ fn status(ui: &mut Ui, view: &View) {
                 }
                 theme::note(ui, format!("yaw {yaw:.0}°, pitch {pitch:.0}°, roll {roll:.0}°"));
             });
+            match stray {
+                Some(stray) if *is_silent => offer_presets(ui, view, stray),
+                Some(stray) => theme::note(ui, describe(stray)),
+                None => {}
+            }
         }
+    }
+}
+
+fn describe(stray: &Stray) -> String {
+    let values = if stray.values == 1 { "value" } else { "values" };
+    format!("Not understood: {} with {} {values}.", stray.address, stray.values)
+}
+
+/// The port stays, since that is where the message came.
+fn offer_presets(ui: &mut Ui, view: &View, stray: &Stray) {
+    theme::caution(ui, describe(stray));
+    ui.horizontal_wrapped(|ui| {
+        for &preset in &stray.fits {
+            if button(ui, &format!("Use {}", preset.name()), "This preset understands it") {
+                view.edit(Edit::Tracking(view.state.tracking.with_preset(preset)));
+            }
+        }
+    });
+    if stray.fits.len() > 1 {
+        theme::note(ui, "These differ in their signs. Choose the one that your tracker names.");
     }
 }

@@ -1,6 +1,8 @@
 //! Head tracking by OSC over UDP.
 
+mod dialect;
 mod message;
+mod poses;
 mod receiver;
 
 use std::sync::Arc;
@@ -10,9 +12,12 @@ use earprint_core::geometry::HeadPose;
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-pub use self::message::Preset;
-use self::receiver::{Poses, Receiver};
+pub use self::dialect::Preset;
+use self::poses::Poses;
+pub use self::poses::Stray;
+use self::receiver::Receiver;
 use crate::instance::Instance;
 
 /// Trackers send many times a second, so one that pauses for this long has stopped.
@@ -42,6 +47,26 @@ impl Default for Tracking {
     }
 }
 
+impl Tracking {
+    /// Flips make up for one preset's signs, so they do not carry over to another.
+    pub fn with_preset(self, preset: Preset) -> Self {
+        Self { preset, flips: [false; 3], ..self }
+    }
+}
+
+/// Format 1's SPARTA preset had yaw and pitch the other way round from ambiBIN's. Flipping both
+/// keeps the head turning as it did.
+pub fn to_format_2(tracking: &mut Value) {
+    if tracking["preset"] != "sparta" {
+        return;
+    }
+    for yaw_or_pitch in ["/flips/0", "/flips/1"] {
+        if let Some(Value::Bool(is_flipped)) = tracking.pointer_mut(yaw_or_pitch) {
+            *is_flipped = !*is_flipped;
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum TrackerCommand {
     /// Makes the present pose straight ahead.
@@ -57,10 +82,13 @@ pub enum TrackerStatus {
     Off,
     Failed(Error),
     /// No pose has come.
-    Waiting,
+    Waiting {
+        stray: Option<Stray>,
+    },
     Following {
         pose: HeadPose,
         is_silent: bool,
+        stray: Option<Stray>,
     },
 }
 
@@ -105,9 +133,10 @@ impl Tracker {
         }
         let Some(follower) = follower(instance) else { return TrackerStatus::Off };
         let is_silent = follower.poses.silence(follower.preset) > SILENCE;
+        let stray = follower.poses.stray(follower.preset);
         match follower.pose() {
-            Some(pose) => TrackerStatus::Following { pose, is_silent },
-            None => TrackerStatus::Waiting,
+            Some(pose) => TrackerStatus::Following { pose, is_silent, stray },
+            None => TrackerStatus::Waiting { stray },
         }
     }
 

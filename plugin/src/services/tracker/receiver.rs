@@ -1,13 +1,15 @@
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, UdpSocket};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
 
+use super::dialect::Interpreter;
+use super::poses::Poses;
 use super::{Preset, message};
 
 static OPEN: Mutex<Vec<Weak<Receiver>>> = Mutex::new(Vec::new());
@@ -16,60 +18,6 @@ static OPEN: Mutex<Vec<Weak<Receiver>>> = Mutex::new(Vec::new());
 const MAX_DATAGRAM_BYTES: usize = 1500;
 /// How soon the thread notices that it is no longer wanted.
 const PATIENCE: Duration = Duration::from_millis(50);
-
-/// Three angles fit one atomic word in this many bits each, in steps of 0.0002°.
-const BITS: usize = 21;
-const STEPS_PER_DEGREE: f32 = 5000.0;
-
-/// What has come in each dialect.
-#[derive(Default)]
-pub struct Poses([Track; Preset::ALL.len()]);
-
-#[derive(Default)]
-struct Track {
-    /// The latest angles and those that count as straight ahead; 0 for none.
-    latest: AtomicU64,
-    centre: AtomicU64,
-    /// The audio thread leaves this alone.
-    received_at: Mutex<Option<Instant>>,
-}
-
-impl Poses {
-    fn write(&self, preset: Preset, angles: [f32; 3]) {
-        let track = &self.0[preset as usize];
-        let steps = angles
-            .map(|angle| ((angle * STEPS_PER_DEGREE).round() as i64 + (1 << (BITS - 1))) as u64);
-        *track.received_at.lock() = Some(Instant::now());
-        track.latest.store(steps[0] | steps[1] << BITS | steps[2] << (2 * BITS), Relaxed);
-    }
-
-    /// The latest angles, and those that count as straight ahead.
-    pub fn read(&self, preset: Preset) -> [Option<[f32; 3]>; 2] {
-        let track = &self.0[preset as usize];
-        [&track.latest, &track.centre].map(|word| {
-            let word = word.load(Relaxed);
-            let angle = |axis: usize| {
-                ((word >> (axis * BITS) & ((1 << BITS) - 1)) as i64 - (1 << (BITS - 1))) as f32
-                    / STEPS_PER_DEGREE
-            };
-            (word != 0).then(|| [0, 1, 2].map(angle))
-        })
-    }
-
-    /// The time since the last pose, if there has been one.
-    pub fn silence(&self, preset: Preset) -> Duration {
-        self.0[preset as usize].received_at.lock().map_or(Duration::ZERO, |at| at.elapsed())
-    }
-
-    pub fn forget(&self, preset: Preset) {
-        self.0[preset as usize].latest.store(0, Relaxed);
-    }
-
-    pub fn recentre(&self, preset: Preset) {
-        let Track { latest, centre, .. } = &self.0[preset as usize];
-        centre.store(latest.load(Relaxed), Relaxed);
-    }
-}
 
 /// A socket and its thread, for as long as any instance holds it.
 pub struct Receiver {
@@ -110,10 +58,11 @@ impl Receiver {
         let (poses, is_closing) = shared.clone();
         let listen = move || {
             let mut datagram = [0; MAX_DATAGRAM_BYTES + 1];
+            let mut interpreters = Preset::ALL.map(Interpreter::new);
             while !is_closing.load(Relaxed) {
                 if let Ok(length @ ..=MAX_DATAGRAM_BYTES) = socket.recv(&mut datagram) {
-                    message::read(&datagram[..length], &mut |preset, angles| {
-                        poses.write(preset, angles)
+                    message::read(&datagram[..length], &mut |address, numbers| {
+                        poses.take(&mut interpreters, address, numbers)
                     });
                 }
             }
@@ -133,7 +82,6 @@ impl Drop for Receiver {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::services::tracker::Follower;
 
     #[test]
     fn a_busy_port_is_explained_and_a_free_one_is_shared() {
@@ -145,17 +93,5 @@ mod tests {
             &Receiver::shared(port, false).unwrap(),
             &Receiver::shared(port, false).unwrap()
         ));
-    }
-
-    #[test]
-    fn a_pose_is_flipped_and_taken_from_the_centre() {
-        let follower =
-            Follower { poses: Arc::default(), preset: Preset::Adm, flips: [true, false, false] };
-        assert_eq!(follower.pose(), None);
-        follower.poses.write(Preset::Adm, [170.0, 0.0, 0.0]);
-        follower.poses.recentre(Preset::Adm);
-        follower.poses.write(Preset::Adm, [-160.0, 10.0, 0.0]);
-        let [yaw, pitch, _] = follower.pose().unwrap().angles();
-        assert!((yaw + 30.0).abs() < 0.01 && (pitch - 10.0).abs() < 0.01, "{yaw} {pitch}");
     }
 }

@@ -3,7 +3,9 @@ use super::section::{Section, peak_db};
 use super::{Correction, MAX_BOOST_DB, MAX_FILTERS, graphic};
 use crate::dsp::Biquad;
 
-pub(super) const MAX_STAGES: usize = MAX_FILTERS + graphic::SECTIONS;
+/// The biquads run in groups of this many, and the last group is filled up with idle ones.
+pub(super) const GROUP: usize = 4;
+pub(super) const MAX_STAGES: usize = (MAX_FILTERS + graphic::SECTIONS).next_multiple_of(GROUP);
 
 /// A fit that misses its curve by less than this is not worth a word.
 const NOTABLE_ERROR_DB: f64 = 0.5;
@@ -74,7 +76,7 @@ impl Equaliser {
 
         let mut equaliser = Self {
             rate,
-            stage_count: left.sections.len().max(right.sections.len()),
+            stage_count: left.sections.len().max(right.sections.len()).next_multiple_of(GROUP),
             changes: Changes {
                 headroom_db,
                 excess_db,

@@ -5,6 +5,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use nalgebra::{DMatrix, DVector};
 
@@ -23,6 +24,11 @@ const HIGHEST_HZ: f64 = 21_000.0;
 const OVERLAP: f64 = 1.4;
 /// How much more a point of a sparse curve counts than a place between points.
 const POINT_WEIGHT: f64 = 3.0;
+/// How much a place outside hearing counts.
+const INAUDIBLE_WEIGHT: f64 = 0.2;
+/// Outside hearing the curve is followed no more steeply than this. Older AutoEq files fall by
+/// 84 dB from 20 to 10 Hz, and fitting that would spoil the bass.
+const STEEPEST_INAUDIBLE_DB_PER_OCTAVE: f64 = 12.0;
 const MAX_POINTS: usize = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,18 +127,33 @@ struct Probe {
     weight: f64,
 }
 
+/// As warped frequencies.
+fn hearing(rate: f64) -> RangeInclusive<f64> {
+    warped(20.0, rate)..=warped(20_000f64.min(0.46 * rate), rate)
+}
+
 fn probes(curves: &[Curve], bank: &Bank, rate: f64) -> Vec<Probe> {
+    let hearing = hearing(rate);
+    let curves_db = |frequency: f64| -> f64 {
+        curves.iter().map(|curve| curve.gain_db(unwarped(frequency, rate))).sum()
+    };
     let probe = |frequency: f64, weight: f64| {
-        let hz = unwarped(frequency, rate);
-        Probe { frequency, wanted_db: curves.iter().map(|curve| curve.gain_db(hz)).sum(), weight }
+        let nearest_audible = frequency.clamp(*hearing.start(), *hearing.end());
+        let edge_db = curves_db(nearest_audible);
+        let room_db = STEEPEST_INAUDIBLE_DB_PER_OCTAVE * (frequency / nearest_audible).log2().abs();
+        let wanted_db = curves_db(frequency).clamp(edge_db - room_db, edge_db + room_db);
+        let weight = if frequency == nearest_audible { weight } else { INAUDIBLE_WEIGHT };
+        Probe { frequency, wanted_db, weight }
     };
     let thirds_of_bands = -36..3 * BANDS as i32 + 36;
     let mut probes: Vec<_> =
         thirds_of_bands.map(|third| probe(bank.frequency(f64::from(third) / 3.0), 1.0)).collect();
     let points: Vec<_> = curves.iter().flat_map(|curve| &curve.0).collect();
     if points.len() <= BANDS {
-        let playable = points.iter().filter(|point| (LOWEST_HZ..0.47 * rate).contains(&point.hz));
-        probes.extend(playable.map(|point| probe(warped(point.hz, rate), POINT_WEIGHT)));
+        let playable = points.iter().filter(|point| point.hz < rate / 2.0);
+        let frequencies = playable.map(|point| warped(point.hz, rate));
+        let audible = frequencies.filter(|frequency| hearing.contains(frequency));
+        probes.extend(audible.map(|frequency| probe(frequency, POINT_WEIGHT)));
     }
     probes
 }
@@ -171,8 +192,9 @@ pub fn fit(curves: &[Curve], rate: f64) -> Fit {
             *miss_db = probe.wanted_db - gains_db[SECTIONS] - total_db(&sections, probe.frequency);
         }
     }
-    let is_audible = |probe: &Probe| (20.0..=20_000.0).contains(&unwarped(probe.frequency, rate));
-    let audible = probes.iter().zip(misses_db).filter(|(probe, _)| is_audible(probe));
+    let hearing = hearing(rate);
+    let audible =
+        probes.iter().zip(misses_db).filter(|(probe, _)| hearing.contains(&probe.frequency));
     let error_db = audible.map(|(_, miss_db)| miss_db.abs()).fold(0.0, f64::max);
     Fit { gain_db: gains_db[SECTIONS], sections, error_db }
 }

@@ -90,8 +90,9 @@ impl Parser {
                 self.add_curve(Curve::parse(arguments)?)?
             }
             ["graphiceq", first, ..] if is_number(first) => refuse!("GraphicEQ lacks its colon"),
-            ["channel", ..] if is_command("channel") || words.len() == 2 => {
-                self.select(&words[1..])?
+            ["channel", ..] if is_command("channel") => self.select(&words[1..])?,
+            ["channel", "l" | "r" | "left" | "right" | "all"] => {
+                refuse!("Channel lacks its colon; if this is a title, begin it with #")
             }
             ["device", ..] if is_command("device") => {
                 self.device = (words[1..] != ["all"]).then(|| arguments.trim().to_owned());

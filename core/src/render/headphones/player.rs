@@ -1,6 +1,7 @@
 use super::Equaliser;
-use super::equaliser::MAX_STAGES;
+use super::equaliser::{GROUP, MAX_STAGES};
 use crate::dsp::BiquadState;
+use crate::render::TICK;
 
 const FADE_SECONDS: f32 = 0.03;
 
@@ -23,13 +24,31 @@ impl Running {
         self.equaliser.gains == [1.0; 2] && self.equaliser.stages().is_empty()
     }
 
-    fn process(&mut self, ears: [f32; 2]) -> [f32; 2] {
-        let mut ears = [0, 1].map(|ear| f64::from(ears[ear]) * self.equaliser.gains[ear]);
-        for (biquads, states) in self.equaliser.stages().iter().zip(&mut self.states) {
-            // The offset keeps the states from turning denormal, and is too small for an `f32`.
-            ears = [0, 1].map(|ear| biquads[ear].process(&mut states[ear], ears[ear] + 1e-100));
+    /// Filters at most a tick. Each biquad must wait for the one before it and for its own last
+    /// sample, so a few at a time go over the whole tick, and the processor overlaps them.
+    fn process(&mut self, left: &[f32], right: &[f32]) -> [[f32; 2]; TICK] {
+        let [left_gain, right_gain] = self.equaliser.gains;
+        let mut frames = [[0.0; 2]; TICK];
+        for (frame, (&left, &right)) in frames.iter_mut().zip(left.iter().zip(right)) {
+            *frame = [f64::from(left) * left_gain, f64::from(right) * right_gain];
         }
-        ears.map(|sample| if sample.abs() < 1e-30 { 0.0 } else { sample as f32 })
+        let groups = self.equaliser.stages().as_chunks::<GROUP>().0;
+        for (biquads, kept_states) in groups.iter().zip(self.states.as_chunks_mut::<GROUP>().0) {
+            let mut states = *kept_states;
+            for frame in &mut frames[..left.len()] {
+                for stage in 0..GROUP {
+                    for ear in 0..2 {
+                        // The offset keeps the states from turning denormal, and is too small for
+                        // an `f32`.
+                        let input = frame[ear] + 1e-100;
+                        frame[ear] = biquads[stage][ear].process(&mut states[stage][ear], input);
+                    }
+                }
+            }
+            *kept_states = states;
+        }
+        let audible = |sample: f64| if sample.abs() < 1e-30 { 0.0 } else { sample as f32 };
+        frames.map(|[left, right]| [audible(left), audible(right)])
     }
 }
 
@@ -71,15 +90,19 @@ impl Headphones {
         if self.frames_left == 0 && self.current.changes_nothing() {
             return;
         }
-        for (left, right) in left.iter_mut().zip(right) {
-            let mut ears = self.current.process([*left, *right]);
+        for (left, right) in left.chunks_mut(TICK).zip(right.chunks_mut(TICK)) {
+            let mut frames = self.current.process(left, right);
             if self.frames_left > 0 {
-                let old = self.previous.process([*left, *right]);
-                let share = self.frames_left as f32 / self.fade_frames as f32;
-                ears = [0, 1].map(|ear| ears[ear] + share * (old[ear] - ears[ear]));
-                self.frames_left -= 1;
+                let old_frames = self.previous.process(left, right);
+                for (new, old) in frames.iter_mut().zip(old_frames).take(left.len()) {
+                    let share = self.frames_left as f32 / self.fade_frames as f32;
+                    *new = [0, 1].map(|ear| new[ear] + share * (old[ear] - new[ear]));
+                    self.frames_left = self.frames_left.saturating_sub(1);
+                }
             }
-            [*left, *right] = ears;
+            for ((left, right), frame) in left.iter_mut().zip(right).zip(frames) {
+                [*left, *right] = frame;
+            }
         }
     }
 }

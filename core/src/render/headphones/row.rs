@@ -63,7 +63,9 @@ pub fn read(words: &[&str], groups_thousands: bool) -> Result<Reading> {
             ["q", value, after @ ..] => (&mut row.q, value, after),
             ["bw", "oct", value, after @ ..] => (&mut row.octaves, value, after),
             // REW's modal filter names the decay that its Q was chosen for.
-            ["hz" | "khz" | "db", after @ ..] | ["t60", "target", _, "ms", after @ ..] => {
+            ["hz" | "khz" | "db", after @ ..]
+            | ["h", "z", after @ ..]
+            | ["t60", "target", _, "ms", after @ ..] => {
                 rest = after;
                 continue;
             }

@@ -105,6 +105,8 @@ fn a_graphic_curve_is_straight_between_its_points_at_every_rate() {
         assert_plays(text, rate, &points.map(|(hz, db)| (hz, db, db - 1.5)), 0.1);
         assert!(equaliser(text, rate).notes().is_empty());
     }
+    let steep_outside = "GraphicEQ: 10 -84; 20 6; 100 6; 20000 6; 22000 -60";
+    assert_plays(steep_outside, 48_000.0, &[20.0, 25.0, 19_500.0].map(|hz| (hz, 6.0, 6.0)), 0.3);
     assert!(equaliser("GraphicEQ: 999 0; 1000 -20", 48_000.0).notes()[0].contains("rounded off"));
 }
 
@@ -116,6 +118,24 @@ fn the_limit_and_the_missing_preamp_hold_at_the_rate_that_plays() {
     let with_preamp = format!("Preamp: 0 dB\n{rows}");
     assert_plays(&with_preamp, 96_000.0, &[(1000.0, 24.0, 24.0)], 0.01);
     assert!(equaliser(&with_preamp, 96_000.0).notes()[0].ends_with("turned down by 56.0 dB"));
+}
+
+#[test]
+fn a_change_of_correction_fades_the_same_in_any_blocks() {
+    let [quiet, loud] = ["Preamp: -20 dB", CLEAN].map(|text| equaliser(text, 48_000.0));
+    let play = |block: usize| {
+        let mut headphones = Headphones::new(48_000.0);
+        headphones.process(&quiet, [&mut [1.0], &mut [1.0]]);
+        let (mut left, mut right) = (vec![1.0; 4000], vec![1.0; 4000]);
+        for (left, right) in left.chunks_mut(block).zip(right.chunks_mut(block)) {
+            headphones.process(&loud, [left, right]);
+        }
+        left
+    };
+    let whole = play(4000);
+    assert!((whole[0] - 0.1).abs() < 1e-6 && (whole[3999] - 0.9886).abs() < 1e-3);
+    assert!(whole.array_windows().all(|[a, b]| (a - b).abs() < 0.002));
+    assert!(whole == play(1) && whole == play(37));
 }
 
 #[test]
@@ -131,6 +151,7 @@ fn what_cannot_be_played_as_meant_is_refused_by_name() {
         ("Include: other.txt", "`Include`"),
         ("Convolution: ir.wav", "`Convolution`"),
         ("If: sampleRate == 44100", "`If`"),
+        ("Channel R", "lacks its colon"),
         ("Premp: -3 dB", "`Preamp`?"),
         ("Channel: SUB\nPreamp: 3 dB", "neither L nor R"),
         ("Device: A\nPreamp: 1 dB\nDevice: B\nPreamp: 2 dB", "several devices, `A` and `B`"),

@@ -99,6 +99,7 @@ impl Points {
 }
 
 /// The listener or the source.
+#[derive(Default)]
 struct Body {
     position: Points,
     view: Points,
@@ -143,7 +144,14 @@ pub struct Origin {
 /// For each emitter of each measurement.
 pub fn origins(file: &File, sizes: Sizes) -> Result<Vec<Origin>> {
     let listener = Body::read(file, ["ListenerPosition", "ListenerView", "ListenerUp"], sizes)?;
-    let mut source = Body::read(file, ["SourcePosition", "SourceView", "SourceUp"], sizes)?;
+    let mut source = match Body::read(file, ["SourcePosition", "SourceView", "SourceUp"], sizes) {
+        // How the source faces matters only to its emitters, so most files may get it wrong.
+        Err(_) if sizes.emitters == 1 => Body {
+            position: Points::for_measurements(file, "SourcePosition", sizes)?,
+            ..Body::default()
+        },
+        source => source?,
+    };
     source.position.coordinates.get_or_insert(Coordinates::DEGREES);
     let emitters = read_emitters(file, sizes)?;
 

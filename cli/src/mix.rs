@@ -250,9 +250,11 @@ fn field(count: usize) -> Result<Channels> {
     }
 }
 
-/// The file's channel mask, if it has a loudspeaker for every channel.
+/// The file's channel mask, if it has one of WAV's loudspeakers for every channel.
 fn whole_mask(input: &AudioReader) -> Option<u64> {
-    input.channel_mask.filter(|mask| mask.count_ones() as usize == input.channels)
+    input
+        .channel_mask
+        .filter(|&mask| Bed::from_mask(mask).is_ok_and(|bed| bed.channels() == input.channels))
 }
 
 /// The whole mask, unless it is one that programs write when they know nothing. Many set the first

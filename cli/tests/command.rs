@@ -215,6 +215,10 @@ fn a_layout_that_the_file_leaves_open_is_asked_for() {
         folder.bed("in.wav", &click_on(0, count), mask);
         folder.refuses("render in.wav -o out.wav", question);
     }
+    // Bits that WAV does not define stand for no loudspeakers, and do not hinder a named layout.
+    folder.bed("in.wav", &click_on(0, 10), 0x30_063f);
+    folder.refuses("render in.wav -o out.wav", "--layout objects or 5.1.4 or 7.1.2");
+    assert!(folder.remarks("in.wav --layout 7.1.2").contains("Ls Rs Lts Rts"));
     folder.bed("in.wav", &click_on(0, 8), 0x63f);
     assert!(folder.remarks("in.wav").starts_with("Loudspeakers: L R C LFE Lb Rb Ls Rs\n"));
 }

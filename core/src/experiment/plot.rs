@@ -31,7 +31,7 @@ pub fn plot(scores: &[Score], tolerance: f32) -> String {
                 for (ends, is_confusion) in guide_lines(angle, tolerance) {
                     panel.line(ends, if is_confusion { "#f1b48b" } else { "#74b3bd" });
                 }
-                for answer in &score.answers {
+                for answer in score.answers.iter().filter(|answer| !answer.is_side_only) {
                     panel.dot(
                         [answer.target[angle], answer.response[angle]].map(wrap_degrees),
                         3.0,

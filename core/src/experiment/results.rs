@@ -1,76 +1,166 @@
+//! Reads results files, Earprint's and other labs'.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
 use std::path::Path;
 
-use super::Condition;
-use crate::files::{Column, Row, Table, read_text};
+use super::columns::Angles;
+use super::{AngleUnit, Answer, Columns, Condition, Side};
+use crate::files::{Row, Table, read_text};
 use crate::geometry::Direction;
-use crate::{Result, refuse};
+use crate::{Error, Result, refuse};
 
-const LISTENER: Column = Column::plain("listener");
-const TRIAL: Column = Column::plain("trial");
-const CONDITION: Column = Column::plain("condition");
-const TARGET: [Column; 2] =
-    [Column::degrees("target_azimuth"), Column::degrees("target_elevation")];
-const RESPONSE: [Column; 2] =
-    [Column::degrees("response_azimuth"), Column::degrees("response_elevation")];
-
-/// One row of a results file. Angles are azimuth and elevation.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Answer {
-    pub listener: String,
-    /// `None` if the file does not number its trials.
-    pub trial: Option<u32>,
-    pub condition: String,
-    pub target: [f32; 2],
-    pub response: [f32; 2],
-}
-
-impl Answer {
-    /// The target's and the response's.
-    pub fn directions(&self) -> [Direction; 2] {
-        [self.target, self.response].map(|[azimuth, elevation]| Direction::new(azimuth, elevation))
-    }
-}
+pub(super) const LIMIT_MB: u64 = 100;
 
 pub fn load_results(path: &Path) -> Result<Vec<Answer>> {
-    read_text(path, 100, parse_results)
+    Columns::default().load(path)
+}
+
+pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
+    Columns::default().parse(text)
 }
 
 /// Whether the file has the columns of results, even if a row of it is bad.
 pub fn holds_results(path: &Path) -> bool {
-    path.is_file() && read_text(path, 100, |text| table(text).map(drop)).is_ok()
+    let has_header = |text: &str| Columns::default().table(text).map(drop);
+    path.is_file() && read_text(path, LIMIT_MB, has_header).is_ok()
 }
 
-fn table(text: &str) -> Result<Table<'_>> {
-    Table::new(
-        text,
-        &[CONDITION, TARGET[0], TARGET[1], RESPONSE[0], RESPONSE[1]],
-        &[LISTENER, TRIAL],
-    )
-}
+impl Columns {
+    /// A file that is said to have no conditions is one condition, named as the file is.
+    pub fn load(&self, path: &Path) -> Result<Vec<Answer>> {
+        let mut answers = read_text(path, LIMIT_MB, |text| self.parse(text))?;
+        if self.get("condition").is_none() {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            for answer in &mut answers {
+                answer.condition = name.to_string();
+            }
+        }
+        Ok(answers)
+    }
 
-pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
-    let table = table(text)?;
-    let angles = |row: &Row, [azimuth, elevation]: [Column; 2]| -> Result<[f32; 2]> {
-        Ok([
-            row.number_within(azimuth, -360.0, 360.0)? as f32,
-            row.number_within(elevation, -90.0, 90.0)? as f32,
-        ])
-    };
-    table.read_rows(|row| {
-        let condition = row.text(CONDITION)?;
-        if condition.is_empty() {
+    pub fn parse(&self, text: &str) -> Result<Vec<Answer>> {
+        let answers = self.table(text)?.read_rows(|row| self.answer(row))?;
+        if self.unit.is_none() && look_like_radians(&answers) {
+            refuse!(
+                "the angles look like radians; score it with --angles radians, or --angles degrees"
+            );
+        }
+        Ok(answers)
+    }
+
+    fn table<'a>(&self, text: &'a str) -> Result<Table<'a>> {
+        let mut required = Vec::from_iter(self.get("condition"));
+        required.extend(self.target()?.columns());
+        required.extend(self.response()?.columns());
+        let mut optional = Vec::new();
+        for name in [
+            "listener",
+            "trial",
+            "stimulus",
+            "response_side",
+            "response_time",
+            "replays",
+            "block",
+            "answered_at",
+        ] {
+            let list = if self.is_named(name) { &mut required } else { &mut optional };
+            list.extend(self.get(name));
+        }
+        Table::new(text, &required, &optional).map_err(|error| {
+            if !error.to_string().starts_with("no column") {
+                return error;
+            }
+            Error::new(format!("{error}. The command's --column option names other headings"))
+        })
+    }
+
+    fn answer(&self, row: &Row) -> Result<Answer> {
+        let text = |name| self.get(name).map_or(Ok(""), |column| row.text(column));
+        let amount = |name| {
+            let number = self.get(name).map_or(Ok(None), |column| row.optional_number(column))?;
+            match number {
+                Some(number) if !(0.0..=u32::MAX.into()).contains(&number) => {
+                    refuse!("{name} is {number}, outside 0 to {}", u32::MAX)
+                }
+                number => Ok(number),
+            }
+        };
+        let condition = text("condition")?;
+        if condition.is_empty() && self.get("condition").is_some() {
             refuse!("condition is empty");
         }
+        let target = self.direction(row, self.target()?)?;
+        let side = match &*text("response_side")?.to_lowercase() {
+            "" => None,
+            "front" => Some(Side::Front),
+            "back" => Some(Side::Back),
+            other => refuse!("response_side is `{other}`; it must be front, back or empty"),
+        };
+        let response = match side {
+            Some(side) => side.place(target),
+            None => self.direction(row, self.response()?)?,
+        };
         Ok(Answer {
-            listener: row.text(LISTENER)?.to_owned(),
-            trial: row.optional_number(TRIAL)?.map(|number| number as u32),
+            listener: text("listener")?.to_owned(),
+            trial: amount("trial")?.map(|number| number as u32),
             condition: Condition::from_name(condition)
                 .map_or(condition, |known| known.name())
                 .to_owned(),
-            target: angles(row, TARGET)?,
-            response: angles(row, RESPONSE)?,
+            stimulus: text("stimulus")?.to_owned(),
+            target,
+            response,
+            is_side_only: side.is_some(),
+            response_seconds: amount("response_time")?.map(|seconds| seconds as f32),
+            replays: amount("replays")?.map(|count| count as u32),
+            block: text("block")?.to_owned(),
+            answered_at: text("answered_at")?.to_owned(),
         })
-    })
+    }
+
+    /// As azimuth and elevation, in degrees.
+    fn direction(&self, row: &Row, angles: Angles) -> Result<[f32; 2]> {
+        let degrees = |column, limit: f64| -> Result<f32> {
+            if self.unit != Some(AngleUnit::Radians) {
+                return Ok(row.number_within(column, -limit, limit)? as f32);
+            }
+            // A right angle that was rounded to 1.571 is still a right angle.
+            let reach = (100.0 * limit.to_radians()).ceil() / 100.0;
+            let radians = row.number_within(column, -reach, reach)?;
+            Ok(hundredths(radians.to_degrees().clamp(-limit, limit) as f32))
+        };
+        let leftwards = if self.is_clockwise { -1.0 } else { 1.0 };
+        match angles {
+            Angles::Spherical { azimuth, elevation } => {
+                let azimuth = leftwards * degrees(azimuth, 360.0)?;
+                let elevation = elevation.map_or(Ok(0.0), |column| degrees(column, 90.0))?;
+                Ok([azimuth, elevation])
+            }
+            Angles::Interaural { lateral, polar } => {
+                let lateral = leftwards * degrees(lateral, 90.0)?;
+                let direction = Direction::from_interaural(lateral, degrees(polar, 360.0)?);
+                // Finer rounding than this would move no figure, and coarser could move a
+                // direction that lies on one of a measure's limits across it.
+                let tidy = |angle: f32| (1e4 * angle).round() / 1e4 + 0.0;
+                Ok([tidy(direction.azimuth()), tidy(direction.elevation())])
+            }
+        }
+    }
+}
+
+/// Adding zero turns -0 into 0.
+pub(super) fn hundredths(value: f32) -> f32 {
+    (100.0 * value).round() / 100.0 + 0.0
+}
+
+/// A test within 6° of the front is rare, and would have round targets.
+fn look_like_radians(answers: &[Answer]) -> bool {
+    let is_small = |[azimuth, elevation]: [f32; 2]| {
+        azimuth.abs() <= TAU + 0.01 && elevation.abs() <= FRAC_PI_2 + 0.01
+    };
+    let is_round = |angle: &f32| (4.0 * angle).fract() == 0.0;
+    answers.len() >= 10
+        && answers.iter().all(|answer| is_small(answer.target) && is_small(answer.response))
+        && !answers.iter().all(|answer| answer.target.iter().all(is_round))
 }
 
 #[cfg(test)]
@@ -101,5 +191,42 @@ mod tests {
             .unwrap_err()
             .to_string();
         assert_eq!(message, "line 4: response_azimuth is empty");
+    }
+
+    fn columns(assignments: &str) -> Columns {
+        let mut columns = Columns::default();
+        for assignment in assignments.split(' ') {
+            columns.name(assignment).unwrap();
+        }
+        columns
+    }
+
+    #[test]
+    fn interaural_angles_are_turned_into_azimuth_and_elevation() {
+        let columns = columns(
+            "condition=block target_lateral=lt target_polar=pt response_lateral=lr response_polar=pr",
+        );
+        let answer = &columns.parse("block,lt,pt,lr,pr\nown,30,180,0,-30").unwrap()[0];
+        assert_eq!((answer.target, answer.response), ([150.0, 0.0], [0.0, -30.0]));
+        assert_eq!((&*answer.condition, &*answer.block), ("own", ""));
+    }
+
+    #[test]
+    fn radians_are_not_taken_for_degrees() {
+        let text = format!("{HEADER}\n{}", "L1,,A,1.5708,0.5236,-3.1416,0\n".repeat(10));
+        let message = parse_results(&text).unwrap_err().to_string();
+        assert!(message.contains("look like radians"), "{message}");
+        let mut columns = Columns::default();
+        columns.unit = Some(AngleUnit::Radians);
+        columns.is_clockwise = true;
+        let answer = &columns.parse(&text).unwrap()[0];
+        assert_eq!((answer.target, answer.response), ([-90.0, 30.0], [180.0, 0.0]));
+    }
+
+    #[test]
+    fn a_column_that_was_named_must_be_there() {
+        let text = format!("{HEADER}\nL1,1,A,0,0,0,0");
+        let message = columns("listener=subject").parse(&text).unwrap_err().to_string();
+        assert!(message.starts_with("no column named subject"), "{message}");
     }
 }

@@ -160,7 +160,7 @@ impl Session {
             condition,
             target,
             response,
-            now,
+            &now,
         ))
         .map_err(Error::new)?;
         let row = row.into_inner().map_err(Error::new)?;
@@ -176,6 +176,8 @@ impl Session {
             condition: condition.to_owned(),
             target,
             response,
+            answered_at: now,
+            ..Answer::default()
         });
         Ok(())
     }

@@ -1,0 +1,58 @@
+use crate::geometry::Direction;
+
+/// One row of a results file. Angles are azimuth and elevation. Text that the file lacks is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer {
+    pub listener: String,
+    /// `None` if the file does not number its trials.
+    pub trial: Option<u32>,
+    pub condition: String,
+    pub stimulus: String,
+    pub target: [f32; 2],
+    pub response: [f32; 2],
+    /// The listener said only "front" or "back". The response is then the target, or its mirror
+    /// image, and bears on no error but a front-back confusion.
+    pub is_side_only: bool,
+    /// From the start of the first presentation to the answer.
+    pub response_seconds: Option<f32>,
+    pub replays: Option<u32>,
+    /// The part of the test that it belongs to, within which a trial's number is unique.
+    pub block: String,
+    pub answered_at: String,
+}
+
+impl Answer {
+    /// The target's and the response's.
+    pub fn directions(&self) -> [Direction; 2] {
+        [self.target, self.response].map(|[azimuth, elevation]| Direction::new(azimuth, elevation))
+    }
+}
+
+/// The two halves of the space round a head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Front,
+    Back,
+}
+
+impl Side {
+    pub fn of([azimuth, _]: [f32; 2]) -> Self {
+        if azimuth.to_radians().cos() >= 0.0 { Self::Front } else { Self::Back }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Front => "front",
+            Self::Back => "back",
+        }
+    }
+
+    /// The `target` if it is on this side, or else its mirror image, which is.
+    pub fn place(self, target: [f32; 2]) -> [f32; 2] {
+        if Self::of(target) == self {
+            return target;
+        }
+        let [azimuth, elevation] = target;
+        [crate::geometry::wrap_degrees(180.0 - azimuth), elevation]
+    }
+}

@@ -1,0 +1,148 @@
+//! Which column of a results file holds what: Earprint's own names, or another lab's.
+
+use crate::files::{Column, normalise_name, unknown_name};
+use crate::{Result, refuse};
+
+/// A pair of columns that give a direction.
+#[derive(Clone, Copy)]
+pub(super) enum Angles {
+    /// With no elevation, the direction is at ear level.
+    Spherical {
+        azimuth: Column,
+        elevation: Option<Column>,
+    },
+    Interaural {
+        lateral: Column,
+        polar: Column,
+    },
+}
+
+impl Angles {
+    pub fn columns(self) -> Vec<Column> {
+        match self {
+            Self::Spherical { azimuth, elevation } => {
+                [azimuth].into_iter().chain(elevation).collect()
+            }
+            Self::Interaural { lateral, polar } => vec![lateral, polar],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AngleUnit {
+    Degrees,
+    Radians,
+}
+
+/// How to read a results file. The default reads Earprint's.
+#[derive(Clone, Default)]
+pub struct Columns {
+    /// One of [`Self::NAMES`] with the file's heading for it, or with `None` if the file has none.
+    named: Vec<(&'static str, Option<&'static str>)>,
+    /// `None` means degrees, unless the numbers look like radians.
+    pub unit: Option<AngleUnit>,
+    /// The file's azimuths or lateral angles are positive to the right.
+    pub is_clockwise: bool,
+}
+
+impl Columns {
+    pub const NAMES: [&str; 17] = [
+        "listener",
+        "trial",
+        "condition",
+        "stimulus",
+        "target_azimuth",
+        "target_elevation",
+        "response_azimuth",
+        "response_elevation",
+        "target_lateral",
+        "target_polar",
+        "response_lateral",
+        "response_polar",
+        "response_side",
+        "response_time",
+        "replays",
+        "block",
+        "answered_at",
+    ];
+
+    /// Takes `NAME=HEADING`, where the heading `none` says that the file has no such column.
+    /// The heading is kept for as long as the program runs.
+    pub fn name(&mut self, assignment: &str) -> Result<()> {
+        let Some((name, heading)) = assignment.split_once('=') else {
+            refuse!("`{assignment}` must be NAME=HEADING, such as listener=subject");
+        };
+        let name = normalise_name(name);
+        let Some(name) = Self::NAMES.into_iter().find(|known| *known == name) else {
+            return Err(unknown_name("column", &name, Self::NAMES));
+        };
+        if self.is_named(name) {
+            refuse!("the column {name} is named twice");
+        }
+        let heading = normalise_name(heading);
+        let may_be_absent = !name.ends_with("azimuth") && !is_interaural(name);
+        if heading.is_empty() || (heading == "none" && !may_be_absent) {
+            refuse!("{name} needs the heading of a column");
+        }
+        if let Some((other, _)) = self.named.iter().find(|(_, taken)| *taken == Some(&heading)) {
+            refuse!("{other} and {name} cannot both be the column {heading}");
+        }
+        self.named.push((name, (heading != "none").then(|| &*heading.leak())));
+        Ok(())
+    }
+
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.named.iter().any(|(known, _)| *known == name)
+    }
+
+    /// The column that holds `name`; `None` if the file has none.
+    pub(super) fn get(&self, name: &'static str) -> Option<Column> {
+        let heading = match self.named.iter().find(|(known, _)| *known == name) {
+            Some((_, heading)) => (*heading)?,
+            // Another lab's `block` may hold its conditions, and is then no block.
+            None if self.named.iter().any(|(_, heading)| *heading == Some(name)) => return None,
+            None => name,
+        };
+        let is_angle = name.ends_with("azimuth") || name.ends_with("elevation");
+        Some(match name {
+            "response_time" => Column { name: heading, units: &["seconds", "sec", "s"] },
+            _ if !is_angle && !is_interaural(name) => Column::plain(heading),
+            _ if self.unit == Some(AngleUnit::Radians) => {
+                Column { name: heading, units: &["radians", "rad"] }
+            }
+            _ => Column::degrees(heading),
+        })
+    }
+
+    pub(super) fn target(&self) -> Result<Angles> {
+        self.angles(["target_azimuth", "target_elevation"], ["target_lateral", "target_polar"])
+    }
+
+    pub(super) fn response(&self) -> Result<Angles> {
+        let spherical = ["response_azimuth", "response_elevation"];
+        self.angles(spherical, ["response_lateral", "response_polar"])
+    }
+
+    fn angles(
+        &self,
+        [azimuth, elevation]: [&'static str; 2],
+        [lateral, polar]: [&'static str; 2],
+    ) -> Result<Angles> {
+        let needed = |name| match self.get(name) {
+            Some(column) => Ok(column),
+            None => refuse!("the heading {name} is given to another column; name its own too"),
+        };
+        if !self.is_named(lateral) && !self.is_named(polar) {
+            let elevation = self.get(elevation);
+            return Ok(Angles::Spherical { azimuth: needed(azimuth)?, elevation });
+        }
+        if self.is_named(azimuth) || self.is_named(elevation) {
+            refuse!("name either {azimuth} and {elevation}, or {lateral} and {polar}");
+        }
+        Ok(Angles::Interaural { lateral: needed(lateral)?, polar: needed(polar)? })
+    }
+}
+
+fn is_interaural(name: &str) -> bool {
+    name.ends_with("lateral") || name.ends_with("polar")
+}

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use earprint_core::experiment::{Plan, automation_csv, key_csv};
+use earprint_core::experiment::{Plan, Ramp, automation_csv, key_csv};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -13,25 +13,41 @@ pub enum Command {
     Score(score::Options),
     /// Print, as CSV, what each value of the Trial parameter presents
     Key {
-        /// [default: the quick preset]
+        /// [default: the plan that a new plugin has]
         #[arg(value_name = "PLAN.toml")]
         plan: Option<PathBuf>,
+        /// The participant whose order it is [default: the plan's]
+        #[arg(long, value_name = "N")]
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=Plan::MAX_PARTICIPANT.into()))]
+        participant: Option<u32>,
     },
     /// Print, as CSV, the points of a Trial lane that runs a plan
     Automation {
-        /// [default: the quick preset]
+        /// [default: the plan that a new plugin has]
         #[arg(value_name = "PLAN.toml")]
         plan: Option<PathBuf>,
+        /// The two ends of one straight line, instead of a step for each trial
+        #[arg(long)]
+        ramp: bool,
+    },
+    /// Print a plan with its files as the JSON that a project stores, for scripted hosts
+    Pack {
+        #[arg(value_name = "PLAN.toml")]
+        plan: PathBuf,
     },
 }
 
 pub fn run(command: &Command) -> Result<()> {
-    let load = |plan: &Option<PathBuf>| {
-        plan.as_deref().map(Plan::load).transpose().map(Option::unwrap_or_default)
-    };
+    let load = |plan: &Option<PathBuf>| plan.as_deref().map_or(Ok(Plan::default()), Plan::load);
     let text = match command {
-        Command::Key { plan } => key_csv(&load(plan)?),
-        Command::Automation { plan } => automation_csv(&load(plan)?),
+        Command::Key { plan, participant } => {
+            let mut plan = load(plan)?;
+            plan.participant = participant.unwrap_or(plan.participant);
+            key_csv(&plan)
+        }
+        Command::Automation { plan, ramp: true } => Ramp::of(&load(plan)?).to_csv(),
+        Command::Automation { plan, ramp: false } => automation_csv(&load(plan)?),
+        Command::Pack { plan } => serde_json::to_string(&Plan::load(plan)?)? + "\n",
         Command::Score(options) => score::run(options)?,
     };
     Ok(std::io::stdout().write_all(text.as_bytes())?)

@@ -158,3 +158,18 @@ fn the_key_and_the_lane_of_the_usual_plan_stay_as_released() {
     assert_eq!(study.print("key").lines().count(), 73);
     assert_eq!(study.print("automation").lines().nth(2), Some("6.000,1,0.001001"));
 }
+
+#[test]
+fn each_participant_has_a_key_and_all_share_one_ramp() {
+    let plan = "conditions = KEMAR, Personal\ncount = 2\norder = blocked\ninterval = 4\n\
+        training = 1\ntraining_in_lane = yes";
+    let study = Study::with(&[("plan.toml", plan)]);
+    let conditions = |participant: u32| {
+        let key = study.print(&format!("key plan.toml --participant {participant}"));
+        Vec::from_iter(key.lines().skip(2).map(|row| row.split(',').nth(1).unwrap().to_owned()))
+    };
+    assert_eq!(conditions(1), ["KEMAR", "KEMAR", "Personal", "Personal"]);
+    assert_eq!(conditions(2), ["Personal", "Personal", "KEMAR", "KEMAR"]);
+    let ramp = study.print("automation plan.toml --ramp");
+    assert_eq!(ramp, "time,trial,normalised\n0.000,0,0.000000\n24.000,6,0.006006\n");
+}

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use earprint_core::experiment::{Comparison, Figure, Metric, Pool, Score, compare, verdicts};
+use earprint_core::experiment::{
+    Comparison, Figure, Metric, Pool, QuickTest, Score, compare, listener_rows, verdicts,
+};
 use serde_json::{Map, Value, json};
 
 use crate::arguments::rounded;
@@ -14,9 +16,6 @@ pub struct Report<'a> {
     pub scores: &'a [Score],
     pub tolerance: f32,
 }
-
-/// A listener's name, and their figure in each condition.
-type ListenerRow<'a> = (&'a str, Vec<Option<Figure>>);
 
 impl Report<'_> {
     pub fn json(&self) -> Value {
@@ -33,13 +32,19 @@ impl Report<'_> {
             }
         }
         let comparisons = Metric::ALL.into_iter().flat_map(|metric| compare(self.scores, metric));
-        json!({
+        let mut report = json!({
             "conditions": conditions,
             "listeners": listeners,
             "tolerance_deg": self.tolerance,
             "comparisons": Vec::from_iter(comparisons.map(comparison_json)),
             "notes": self.pool.notes,
-        })
+        });
+        if let Some(test) = QuickTest::recognise(&self.pool.answers) {
+            let verdict = test.verdict();
+            let better = verdict.as_ref().and_then(|verdict| verdict.better_head());
+            report["quick_test"] = json!({"finished": verdict.is_some(), "better": better});
+        }
+        report
     }
 
     /// The group's table, and for each of the `metrics` the listeners and the verdicts.
@@ -51,20 +56,30 @@ impl Report<'_> {
         }
         rows.push(self.row("Trials", |score| score.answers.len().to_string()));
         for metric in Metric::ALL.into_iter().filter(|&metric| self.has(metric)) {
-            rows.push(self.row(metric.label(), |score| cell(score.figure(metric))));
+            rows.push(self.row(metric.label(), |score| Figure::cell(score.figure(metric))));
         }
         let mut lines = aligned(&rows);
         lines.push(String::new());
-        lines.push(format!("Correct means within {}°.", self.tolerance));
+        if self.has(Metric::Correct) {
+            lines.push(format!("Correct means within {}°.", self.tolerance));
+        }
         lines.push(Score::meaning_of_brackets(self.scores).to_owned());
         lines.extend(self.pool.notes.iter().cloned());
 
-        for &metric in metrics.iter().filter(|&&metric| self.has(metric)) {
+        let mut metrics: Vec<_> = metrics.iter().copied().filter(|&it| self.has(it)).collect();
+        if let Some(test) = QuickTest::recognise(&self.pool.answers) {
+            // It stops when its answers tell it to, which an ordinary comparison does not allow for.
+            metrics.retain(|&metric| metric != Metric::FrontBack);
+            lines.extend([String::new(), test.sentence()]);
+        } else if metrics.is_empty() && !self.has(Metric::Correct) {
+            metrics.push(Metric::FrontBack);
+        }
+        for metric in metrics {
             lines.push(String::new());
             if is_group {
                 let mut rows = vec![self.row(metric.label(), |score| score.condition.clone())];
-                for (listener, figures) in self.listener_rows(metric) {
-                    let cells = figures.into_iter().map(cell);
+                for (listener, figures) in listener_rows(self.scores, metric) {
+                    let cells = figures.into_iter().map(Figure::cell);
                     rows.push([listener.to_owned()].into_iter().chain(cells).collect());
                 }
                 lines.extend(aligned(&rows));
@@ -85,22 +100,6 @@ impl Report<'_> {
     fn row(&self, label: &str, cell: impl Fn(&Score) -> String) -> Vec<String> {
         [label.to_owned()].into_iter().chain(self.scores.iter().map(cell)).collect()
     }
-
-    fn listener_rows(&self, metric: Metric) -> impl Iterator<Item = ListenerRow<'_>> {
-        let mut rows = BTreeMap::new();
-        for (column, score) in self.scores.iter().enumerate() {
-            for own in &score.listeners {
-                let empty = || (&*own.listener, vec![None; self.scores.len()]);
-                let (_, figures) = rows.entry(own.listener.to_lowercase()).or_insert_with(empty);
-                figures[column] = own.figure(metric);
-            }
-        }
-        rows.into_values()
-    }
-}
-
-fn cell(figure: Option<Figure>) -> String {
-    figure.map_or("no such trials".to_owned(), |figure| figure.to_string())
 }
 
 /// The first column to the left, and the others to the right.

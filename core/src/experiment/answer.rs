@@ -30,12 +30,12 @@ impl Answer {
 
 /// The two halves of the space round a head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum Hemisphere {
     Front,
     Back,
 }
 
-impl Side {
+impl Hemisphere {
     pub fn of([azimuth, _]: [f32; 2]) -> Self {
         if azimuth.to_radians().cos() >= 0.0 { Self::Front } else { Self::Back }
     }

@@ -179,7 +179,11 @@ impl Comparison {
             Metric::Correct => format!("{higher} is correct more often than {lower}"),
             _ => format!("It is higher with {higher} than with {lower}"),
         };
-        let difference = super::Figure { value: self.difference.abs(), interval, trials: 0 };
+        let mut difference =
+            format!("{:.1}{}", self.difference.abs(), self.metric.difference_unit());
+        if let Some([low, high]) = interval {
+            difference += &format!(" ({low:.1} to {high:.1})");
+        }
         let p = if self.p < 0.001 { "p < 0.001".into() } else { format!("p = {:.3}", self.p) };
         format!(
             "{verdict}: the difference is {difference}, {p}, over {} {}.",
@@ -206,9 +210,4 @@ pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
         }
     };
     pairs(scores).map(sentence).collect()
-}
-
-/// The verdicts on the correct rate.
-pub fn comparisons(scores: &[Score]) -> Vec<String> {
-    verdicts(scores, Metric::Correct)
 }

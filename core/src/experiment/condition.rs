@@ -44,6 +44,14 @@ impl Condition {
         Self::ALL.into_iter().find(|condition| plain(condition.name()) == plain(name))
     }
 
+    /// The choice's own spelling if `name` differs from it only in letter case or spaces, and
+    /// otherwise `name`. So `kemar` is KEMAR, and `KEMAR+` is a condition of its own.
+    pub fn spelling(name: &str) -> &str {
+        let letters = |name: &'_ str| name.to_lowercase().replace([' ', '_'], "");
+        let wanted = letters(name);
+        Self::NAMES.into_iter().find(|known| letters(known) == wanted).unwrap_or(name)
+    }
+
     /// `None` for a SOFA slot.
     pub fn method(self) -> Option<Method> {
         match self {

@@ -59,7 +59,7 @@ impl Metric {
     ];
 
     /// Its name in JSON and CSV.
-    pub const fn key(self) -> &'static str {
+    pub fn key(self) -> &'static str {
         match self {
             Self::Correct => "correct_pct",
             Self::FrontBack => "front_back_pct",
@@ -88,7 +88,7 @@ impl Metric {
         found.ok_or_else(|| unknown_name("measure", &key, Self::ALL.map(Self::key)))
     }
 
-    pub const fn label(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::Correct => "Correct, %",
             Self::FrontBack => "Front-back, %",
@@ -104,6 +104,16 @@ impl Metric {
             Self::WeightedQuadrantError => "Weighted quadrant, %",
             Self::ResponseTime => "Response time, s",
             Self::Replays => "Replays",
+        }
+    }
+
+    /// What follows a difference between two of its values.
+    pub(super) fn difference_unit(self) -> &'static str {
+        match self {
+            Self::ResponseTime => " s",
+            Self::Replays => "",
+            _ if self.summary() == Summary::Rate => " points",
+            _ => "°",
         }
     }
 

@@ -5,32 +5,37 @@ mod columns;
 mod compare;
 mod condition;
 mod export;
-mod key;
 mod metric;
 mod plan;
 mod plot;
 mod pool;
+mod quick;
+mod repertoire;
 mod results;
 pub mod run;
 mod score;
 mod session;
+mod setup;
 #[cfg(test)]
 mod simulations;
 mod statistics;
 mod summary;
-mod trials;
 
-pub use answer::{Answer, Side};
+pub use answer::{Answer, Hemisphere};
 pub use columns::{AngleUnit, Columns};
-pub use compare::{Basis, Comparison, compare, comparisons, verdicts};
+pub use compare::{Basis, Comparison, compare, verdicts};
 pub use condition::Condition;
 pub use export::{is_scores_csv, scores_csv};
-pub use key::{automation_csv, key_csv};
 pub use metric::{Metric, USUAL_TOLERANCE};
-pub use plan::{Directions, Plan, Stimulus};
+pub use plan::{
+    Attachment, Attachments, Directions, HeadSource, Loaded, NamedHead, Order, Plan, Ramp,
+    Recording, SofaSource, Stimulus, Trial, automation_csv, key_csv,
+};
 pub use plot::{guide_lines, plot};
 pub use pool::Pool;
+pub use quick::{QuickTest, Verdict};
+pub use repertoire::{Repertoire, TrialSound};
 pub use results::{holds_results, load_results, parse_results};
-pub use score::{Factor, Figure, ListenerScore, Score, score, score_by};
-pub use session::{Mode, Session, Setup};
-pub use trials::{TRAINING_TRIALS, Trial};
+pub use score::{Factor, Figure, ListenerScore, Score, listener_rows, score, score_by};
+pub use session::Session;
+pub use setup::{Mode, Part, Rig, Setup, Sitting};

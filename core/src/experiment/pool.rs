@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Answer;
 
+#[derive(Default)]
 pub struct Pool {
     pub answers: Vec<Answer>,
     /// What was left out or assumed, in sentences for the user.

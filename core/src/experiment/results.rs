@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::path::Path;
 
 use super::columns::Angles;
-use super::{AngleUnit, Answer, Columns, Condition, Side};
+use super::{AngleUnit, Answer, Columns, Condition, Hemisphere};
 use crate::files::{Row, Table, read_text};
 use crate::geometry::Direction;
 use crate::{Error, Result, refuse};
@@ -92,8 +92,8 @@ impl Columns {
         let target = self.direction(row, self.target()?)?;
         let side = match &*text("response_side")?.to_lowercase() {
             "" => None,
-            "front" => Some(Side::Front),
-            "back" => Some(Side::Back),
+            "front" => Some(Hemisphere::Front),
+            "back" => Some(Hemisphere::Back),
             other => refuse!("response_side is `{other}`; it must be front, back or empty"),
         };
         let response = match side {
@@ -103,9 +103,7 @@ impl Columns {
         Ok(Answer {
             listener: text("listener")?.to_owned(),
             trial: amount("trial")?.map(|number| number as u32),
-            condition: Condition::from_name(condition)
-                .map_or(condition, |known| known.name())
-                .to_owned(),
+            condition: Condition::spelling(condition).to_owned(),
             stimulus: text("stimulus")?.to_owned(),
             target,
             response,

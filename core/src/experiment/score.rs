@@ -24,6 +24,11 @@ impl Figure {
         Self { value, interval, trials }
     }
 
+    /// As a table shows it.
+    pub fn cell(figure: Option<Self>) -> String {
+        figure.map_or("no such trials".to_owned(), |figure| figure.to_string())
+    }
+
     fn over_trials(metric: Metric, observations: &[Observation]) -> Option<Self> {
         let value = metric.summary().of(observations)?;
         let interval = match metric.summary() {
@@ -169,17 +174,6 @@ pub struct Score {
 }
 
 impl Score {
-    /// Each figure's key and its label.
-    pub const FIGURES: [(&str, &str); Metric::ALL.len()] = {
-        let mut names = [("", ""); Metric::ALL.len()];
-        let mut index = 0;
-        while index < names.len() {
-            names[index] = (Metric::ALL[index].key(), Metric::ALL[index].label());
-            index += 1;
-        }
-        names
-    };
-
     fn new(answers: Vec<&Answer>, factor: Factor, tolerance: f32) -> Self {
         let listeners: Vec<_> = groups(answers.iter().copied(), |answer| answer.listener.clone())
             .map(|own| ListenerScore::new(own, factor, tolerance))
@@ -219,6 +213,19 @@ fn groups<'a>(
         groups.entry(name(answer).to_lowercase()).or_default().push(answer);
     }
     groups.into_values()
+}
+
+/// Each listener's name, with their figure in each of the `scores`.
+pub fn listener_rows(scores: &[Score], metric: Metric) -> Vec<(&str, Vec<Option<Figure>>)> {
+    let mut rows = BTreeMap::new();
+    for (column, score) in scores.iter().enumerate() {
+        for own in &score.listeners {
+            let empty = || (&*own.listener, vec![None; scores.len()]);
+            let (_, figures) = rows.entry(own.listener.to_lowercase()).or_insert_with(empty);
+            figures[column] = own.figure(metric);
+        }
+    }
+    rows.into_values().collect()
 }
 
 /// A score for each condition. An answer is correct within `tolerance` degrees on the sphere.

@@ -1,263 +1,393 @@
 //! A test in progress. It lives on disk, so it outlasts the editor, the host and an unsaved project.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Answer, Plan, parse_results};
+use super::export::csv_line;
+use super::results::{LIMIT_MB, hundredths};
+use super::setup::Sitting;
+use super::{Answer, Hemisphere, Mode, Plan, QuickTest, Rig, Setup, Trial, parse_results};
 use crate::files::{read_text, spreadsheet_text, write_atomically};
-use crate::swm::Profile;
 use crate::{Error, Result, refuse};
 
-const HEADER: &str = "listener,trial,condition,target_azimuth,target_elevation,response_azimuth,response_elevation,answered_at\n";
+const COLUMNS: [&str; 12] = [
+    "listener",
+    "trial",
+    "condition",
+    "target_azimuth",
+    "target_elevation",
+    "response_azimuth",
+    "response_elevation",
+    "answered_at",
+    "stimulus",
+    "response_side",
+    "replays",
+    "response_time_s",
+];
+/// A file that version 0.1.0 began goes on with only these first columns.
+const FIRST_COLUMNS: usize = 8;
 const SETUP_EXTENSION: &str = "setup.toml";
-
-/// Who decides what plays.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    /// The editor steps through the plan.
-    Guided,
-    /// The host's `Trial` lane does.
-    TrialLane,
-    /// The host's `Azimuth`, `Elevation` and `HRTF` lanes do, with no plan and so no end.
-    DirectLanes,
-}
-
-/// All that must stay the same for a test to go on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
-    pub version: u32,
-    pub listener: String,
-    pub mode: Mode,
-    pub plan: Plan,
-    pub profile: Profile,
-    /// The names of the files in the two slots; empty for an empty slot.
-    pub sofa_files: [String; 2],
-}
 
 #[derive(Clone, Debug)]
 pub struct Session {
     pub setup: Setup,
     pub results: PathBuf,
     pub answers: Vec<Answer>,
+    /// The plan's, in the order of their numbers.
+    trials: Vec<Trial>,
+}
+
+fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
 impl Session {
-    pub const VERSION: u32 = 1;
+    pub(super) fn new(setup: Setup, results: PathBuf, answers: Vec<Answer>) -> Self {
+        Self { trials: setup.plan.numbered(), setup, results, answers }
+    }
 
     /// Starts a results file under a name that no file in `folder` has.
-    pub fn create(folder: &Path, setup: Setup) -> Result<Self> {
+    pub fn create(folder: &Path, setup: Setup, rig: Rig) -> Result<Self> {
         let in_folder = |error: std::io::Error| Error::from(error).in_file(folder);
         fs::create_dir_all(folder).map_err(in_folder)?;
-        let name: String = setup
-            .listener
-            .chars()
-            .take(40)
-            .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
-            .collect();
+        let safe = |letter: char| if letter.is_alphanumeric() { letter } else { '_' };
+        let name: String = setup.listener.chars().take(40).map(safe).collect();
         let stem = format!("{name}-{}", jiff::Timestamp::now().strftime("%Y-%m-%d"));
-        for results in (1..)
-            .map(|number| folder.join(format!("{stem}-{number}.csv")))
-            .filter(|file| !file.with_extension(SETUP_EXTENSION).exists())
-        {
-            match File::create_new(&results).and_then(|mut file| {
-                file.write_all(HEADER.as_bytes()).and_then(|()| file.sync_all())
-            }) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
-                created => created.map_err(in_folder)?,
+        for number in 1.. {
+            let results = folder.join(format!("{stem}-{number}.csv"));
+            if results.with_extension(SETUP_EXTENSION).exists() {
+                continue;
             }
-            write_atomically(
-                &results.with_extension(SETUP_EXTENSION),
-                toml::to_string(&setup).map_err(Error::new)?,
-            )?;
-            return Ok(Self { setup, results, answers: Vec::new() });
+            match File::create_new(&results) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                file => append(file, &csv_line(&COLUMNS)).map_err(in_folder)?,
+            }
+            let mut session = Self::new(setup, results, Vec::new());
+            session.begin_sitting(rig)?;
+            return Ok(session);
         }
         unreachable!("the numbers do not run out")
     }
 
     pub fn open(results: &Path) -> Result<Self> {
-        let setup: Setup = read_text(&results.with_extension(SETUP_EXTENSION), 1, |text| {
-            toml::from_str(text).map_err(Error::new)
+        let setup = read_text(&results.with_extension(SETUP_EXTENSION), 10, |text| {
+            let table: toml::Table = text.parse().map_err(Error::new)?;
+            let version = table.get("version").and_then(toml::Value::as_integer);
+            if version > Some(Setup::VERSION.into()) {
+                refuse!("a newer Earprint started that test");
+            }
+            table.try_into::<Setup>().map_err(Error::new)
         })?;
-        if setup.version != Self::VERSION {
-            refuse!("{} was started by a newer Earprint", results.display());
-        }
-        Ok(Self {
-            setup,
-            answers: read_text(results, 100, |text| parse_results(without_torn_row(text)))?,
-            results: results.to_owned(),
-        })
+        let answers = read_text(results, LIMIT_MB, |text| parse_results(without_torn_row(text)))?;
+        Ok(Self::new(setup, results.to_owned(), answers))
     }
 
-    /// The tests in `folder` that can go on, the latest first, and those that cannot be read.
-    pub fn unfinished(folder: &Path) -> Vec<Result<Self>> {
-        let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut files: Vec<_> =
-            files.filter(|file| file.extension().is_some_and(|ending| ending == "csv")).collect();
-        files.sort_by_cached_key(|file| {
-            std::cmp::Reverse(file.metadata().and_then(|details| details.modified()).ok())
+    /// The tests in `folder`, the latest first, and those that cannot be read.
+    pub fn all_in(folder: &Path) -> Vec<Result<Self>> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+        files.retain(|file| {
+            file.extension().is_some_and(|ending| ending == "csv")
+                && file.with_extension(SETUP_EXTENSION).exists()
         });
-        let sessions = files
-            .iter()
-            .filter(|file| file.with_extension(SETUP_EXTENSION).exists())
-            .map(|file| Self::open(file));
-        sessions
-            .filter(|session| !session.as_ref().is_ok_and(|session| session.next_trial().is_none()))
-            .collect()
+        files.sort_by_cached_key(|file| {
+            Reverse(file.metadata().and_then(|details| details.modified()).ok())
+        });
+        files.iter().map(|file| Self::open(file)).collect()
+    }
+
+    /// Fails with the first thing that would sound different from when the test began.
+    pub fn require_same(&self, rig: &Rig) -> Result<()> {
+        // Direct lanes could play any head, but only those that they have played must stay.
+        let is_used = |name: &str| {
+            self.setup.mode != Mode::DirectLanes
+                || self.answers.iter().any(|answer| answer.condition == name)
+        };
+        self.setup.require_same(rig, is_used)
+    }
+
+    /// Adds to the record that the test goes on from here with this `rig`.
+    pub fn begin_sitting(&mut self, rig: Rig) -> Result<()> {
+        let sitting = Sitting { began_at: now(), answers_before: self.answers.len(), rig };
+        self.setup.sittings.push(sitting);
+        self.setup.version = Setup::VERSION;
+        let text = toml::to_string(&self.setup).map_err(Error::new)?;
+        write_atomically(&self.results.with_extension(SETUP_EXTENSION), text)
+    }
+
+    /// Whether it ran this plan, for any participant and wherever the plan's files were.
+    pub fn is_of_study(&self, plan: &Plan) -> bool {
+        self.setup.mode.uses_project_plan() && self.setup.plan.design() == plan.design()
+    }
+
+    pub fn trial(&self, number: u32) -> Option<&Trial> {
+        self.trials.get((number as usize).checked_sub(1)?)
+    }
+
+    /// The numbers of the training sounds.
+    pub(super) fn training(&self) -> impl Iterator<Item = u32> {
+        (1..).zip(&self.trials).filter(|(_, trial)| trial.is_training).map(|(number, _)| number)
     }
 
     pub fn is_answered(&self, trial: u32) -> bool {
         self.answers.iter().any(|answer| answer.trial == Some(trial))
     }
 
-    /// The first trial without an answer.
-    pub fn next_trial(&self) -> Option<u32> {
-        let last = if self.setup.mode == Mode::DirectLanes {
-            u32::MAX
-        } else {
-            self.setup.plan.trial_count() as u32
-        };
-        let answered: std::collections::HashSet<_> =
-            self.answers.iter().filter_map(|answer| answer.trial).collect();
-        (1..=last).find(|trial| !answered.contains(trial))
+    /// The numbers of the plan's trials that have no answer, in order.
+    pub(super) fn unanswered(&self) -> impl Iterator<Item = u32> {
+        let answered: HashSet<_> = self.answers.iter().filter_map(|answer| answer.trial).collect();
+        let is_open =
+            move |(number, trial): &(u32, &Trial)| !trial.is_training && !answered.contains(number);
+        (1..).zip(&self.trials).filter(is_open).map(|(number, _)| number)
     }
 
-    /// Returns once the answer is on the disk. The file is read again first, in case another
-    /// program or instance has changed it.
-    pub fn record(
-        &mut self,
-        trial: u32,
-        condition: &str,
-        target: [f32; 2],
-        response: [f32; 2],
-    ) -> Result<()> {
-        let whole = read_text(&self.results, 100, |text| Ok(text.to_owned()))?;
-        let text = without_torn_row(&whole);
-        if !text.starts_with(HEADER) {
+    /// The trial that is due; `None` once the test is over.
+    pub fn next_trial(&self) -> Option<u32> {
+        match self.setup.mode {
+            Mode::Guided | Mode::TrialLane => self.unanswered().next(),
+            Mode::DirectLanes => {
+                let last = self.answers.iter().filter_map(|answer| answer.trial).max();
+                Some(last.unwrap_or(0).saturating_add(1))
+            }
+            Mode::Quick => QuickTest::next_trial(self),
+        }
+    }
+
+    /// The row for the plan's trial `number`, which must exist, before it has a response.
+    pub fn blank_answer(&self, number: u32) -> Answer {
+        let plan = &self.setup.plan;
+        let trial = &self.trials[number as usize - 1];
+        Answer {
+            trial: Some(number),
+            condition: plan.conditions[trial.condition].recorded_name(),
+            stimulus: plan.stimuli[trial.stimulus].name().to_owned(),
+            target: [trial.azimuth, trial.elevation],
+            ..Answer::default()
+        }
+    }
+
+    /// Adds the listener and the time, and returns once the answer is on the disk. The file is
+    /// read again first, in case another program or instance has changed it.
+    pub fn record(&mut self, answer: &Answer) -> Result<()> {
+        let in_file = |error: Error| error.in_file(&self.results);
+        let whole = read_text(&self.results, LIMIT_MB, |text| Ok(text.to_owned()))?;
+        let mut text = without_torn_row(&whole).to_owned();
+        let Some(columns) = own_columns(&text) else {
             refuse!(
                 "{} was saved again in another layout, so answers cannot be added to it",
                 self.results.display()
             );
-        }
-        self.answers = parse_results(text).map_err(|error| error.in_file(&self.results))?;
-        if text != whole {
-            write_atomically(&self.results, text)?;
-        }
-        if self.is_answered(trial) {
+        };
+        let answers = parse_results(&text).map_err(in_file)?;
+        if answers.iter().any(|other| other.trial == answer.trial) {
+            self.answers = answers;
             return Ok(());
         }
-        let mut row =
-            csv::Writer::from_writer(if text.ends_with('\n') { Vec::new() } else { vec![b'\n'] });
-        let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-        let [target, response] = [target, response]
-            .map(|angles| angles.map(|angle| (100.0 * angle).round() / 100.0 + 0.0));
-        row.serialize((
-            spreadsheet_text(&self.setup.listener),
-            trial,
-            condition,
-            target,
-            response,
-            &now,
-        ))
-        .map_err(Error::new)?;
-        let row = row.into_inner().map_err(Error::new)?;
-        let append = |mut file: File| file.write_all(&row).and_then(|()| file.sync_all());
-        File::options()
-            .append(true)
-            .open(&self.results)
-            .and_then(append)
-            .map_err(|error| Error::from(error).in_file(&self.results))?;
-        self.answers.push(Answer {
-            listener: self.setup.listener.clone(),
-            trial: Some(trial),
-            condition: condition.to_owned(),
-            target,
-            response,
-            answered_at: now,
-            ..Answer::default()
-        });
+        if text != whole {
+            write_atomically(&self.results, &text)?;
+        }
+        let line_end = if text.ends_with('\n') { "" } else { "\n" };
+        let row = line_end.to_owned() + &csv_line(&self.cells(answer)[..columns]);
+        text += &row;
+        // Reading the row back first means that nothing is written which could not be resumed.
+        let answers = parse_results(&text).map_err(in_file)?;
+        let file = File::options().append(true).open(&self.results);
+        append(file, &row).map_err(|error| in_file(error.into()))?;
+        self.answers = answers;
         Ok(())
+    }
+
+    fn cells(&self, answer: &Answer) -> [String; COLUMNS.len()] {
+        let text = |text: &str| spreadsheet_text(text).into_owned();
+        let angle = |angle: f32| format!("{:?}", hundredths(angle));
+        let response = |angle: String| if answer.is_side_only { String::new() } else { angle };
+        let side = if answer.is_side_only { Hemisphere::of(answer.response).name() } else { "" };
+        [
+            text(&self.setup.listener),
+            answer.trial.map(|number| number.to_string()).unwrap_or_default(),
+            text(&answer.condition),
+            angle(answer.target[0]),
+            angle(answer.target[1]),
+            response(angle(answer.response[0])),
+            response(angle(answer.response[1])),
+            now(),
+            text(&answer.stimulus),
+            side.to_owned(),
+            answer.replays.map(|count| count.to_string()).unwrap_or_default(),
+            answer.response_seconds.map(|seconds| format!("{seconds:.2}")).unwrap_or_default(),
+        ]
     }
 }
 
-/// A power cut or a full disk can leave the start of a row, which was never reported as saved.
+fn append(file: std::io::Result<File>, text: &str) -> std::io::Result<()> {
+    let mut file = file?;
+    file.write_all(text.as_bytes())?;
+    file.sync_all()
+}
+
+/// How many columns a file has whose header is as Earprint wrote it.
+fn own_columns(text: &str) -> Option<usize> {
+    let fits = |&count: &usize| text.lines().next() == Some(&COLUMNS[..count].join(","));
+    [COLUMNS.len(), FIRST_COLUMNS].into_iter().find(fits)
+}
+
+/// A power cut or a full disk can leave the start of a row, which was never reported as saved. A
+/// whole row that merely lacks its line end is kept.
 fn without_torn_row(text: &str) -> &str {
-    match text.rsplit_once('\n') {
-        Some((rows, last))
-            if !last.is_empty() && !last.trim_end().ends_with('Z') && text.starts_with(HEADER) =>
-        {
-            &text[..=rows.len()]
+    let (Some(columns), Some((rows, last))) = (own_columns(text), text.rsplit_once('\n')) else {
+        return text;
+    };
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(last.as_bytes());
+    let is_whole = reader.records().flatten().all(|cells| {
+        let end = cells.get(columns - 1).map(str::trim);
+        match columns {
+            FIRST_COLUMNS => end.is_some_and(|time| time.ends_with('Z')),
+            _ => end.is_some_and(|seconds| {
+                seconds.is_empty()
+                    || seconds.split_once('.').is_some_and(|(_, rest)| rest.len() == 2)
+            }),
         }
-        _ => text,
-    }
+    });
+    if is_whole { text } else { &text[..=rows.len()] }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
+pub(super) mod tests {
+    use std::sync::Arc;
 
-    fn setup(listener: &str) -> Setup {
-        Setup {
-            version: 1,
-            listener: listener.into(),
-            mode: Mode::Guided,
-            plan: Plan::default(),
-            profile: Profile::default(),
-            sofa_files: Default::default(),
-        }
+    use super::*;
+    use crate::experiment::{Loaded, Part, Repertoire, load_results};
+    use crate::geometry::fibonacci_sphere;
+    use crate::hrtf::{ImportedHrtf, sofa, sphere};
+    use crate::render::Correction;
+    use crate::swm::Profile;
+
+    /// For tests that play nothing.
+    pub fn start(folder: &Path, listener: &str, mode: Mode, plan: &Plan) -> Session {
+        let rig = Rig {
+            release: String::new(),
+            rate: 48_000,
+            gain_db: 0.0,
+            correction: None,
+            heads: Vec::new(),
+            stimuli: Vec::new(),
+        };
+        Session::create(folder, Setup::new(listener, mode, plan, &Profile::default()), rig).unwrap()
+    }
+
+    fn answer(session: &mut Session, number: u32, azimuth: f32) {
+        let blank = session.blank_answer(number);
+        let answer = Answer { response: [azimuth, 0.0], response_seconds: Some(12.5), ..blank };
+        session.record(&answer).unwrap();
     }
 
     #[test]
     fn a_test_resumes_from_its_files_and_a_second_one_leaves_them_alone() {
         let folder = tempfile::tempdir().unwrap();
-        let mut first = Session::create(folder.path(), setup("=SUM(A1), \"../x\"")).unwrap();
-        first.record(1, "KEMAR", [-30.0, 0.0], [-40.5, 10.0]).unwrap();
+        let begin = || start(folder.path(), "=SUM(A1), \"../x\"", Mode::Guided, &Plan::default());
+        let mut first = begin();
+        answer(&mut first, 1, -40.5);
         let written = fs::read_to_string(&first.results).unwrap();
         assert!(written.lines().nth(1).unwrap().starts_with("\"'=SUM"), "{written}");
 
-        let second = Session::create(folder.path(), first.setup.clone()).unwrap();
-        assert_eq!(
-            (second.results.parent(), fs::read_to_string(&first.results).unwrap()),
-            (Some(folder.path()), written)
-        );
-        let resumed = Session::unfinished(folder.path())
-            .into_iter()
-            .flatten()
-            .find(|session| session.results == first.results)
-            .unwrap();
-        assert_eq!(
-            (resumed.next_trial(), resumed.setup, resumed.answers),
-            (Some(2), first.setup, first.answers)
-        );
+        assert_eq!(begin().results.parent(), Some(folder.path()));
+        assert_eq!(fs::read_to_string(&first.results).unwrap(), written);
+        let mut found = Session::all_in(folder.path()).into_iter().flatten();
+        let resumed = found.find(|session| session.results == first.results).unwrap();
+        assert_eq!(resumed.next_trial(), Some(2));
+        assert_eq!((resumed.setup, resumed.answers), (first.setup, first.answers));
     }
 
     #[test]
-    fn a_torn_last_row_is_asked_again() {
+    fn a_row_that_was_torn_anywhere_is_asked_again_or_loses_only_its_response_time() {
         let folder = tempfile::tempdir().unwrap();
-        let mut session = Session::create(folder.path(), setup("L1")).unwrap();
-        session.record(1, "KEMAR", [0.0; 2], [1.0; 2]).unwrap();
-        File::options()
-            .append(true)
-            .open(&session.results)
-            .unwrap()
-            .write_all(b"L1,2,KEMAR,0,0,30,4")
-            .unwrap();
-        let mut resumed = Session::open(&session.results).unwrap();
-        assert_eq!(resumed.next_trial(), Some(2));
-        resumed.record(2, "KEMAR", [0.0; 2], [30.0, 45.0]).unwrap();
-        assert_eq!(crate::experiment::load_results(&session.results).unwrap(), resumed.answers);
+        let mut session = start(folder.path(), "L1", Mode::Guided, &Plan::default());
+        answer(&mut session, 1, 1.0);
+        let first_row_end = fs::read(&session.results).unwrap().len();
+        answer(&mut session, 2, 30.0);
+        let whole = fs::read_to_string(&session.results).unwrap();
+        for end in first_row_end..whole.len() {
+            fs::write(&session.results, &whole[..end]).unwrap();
+            let mut resumed = Session::open(&session.results).unwrap();
+            let is_kept = ["", "\n", "12.50\n"].contains(&&whole[end..]);
+            assert_eq!(
+                resumed.next_trial(),
+                Some(if is_kept { 3 } else { 2 }),
+                "{}",
+                &whole[..end]
+            );
+            if end % 16 == 0 {
+                answer(&mut resumed, 3, 60.0);
+                assert_eq!(load_results(&session.results).unwrap(), resumed.answers);
+            }
+        }
+    }
+
+    #[test]
+    fn a_file_of_the_first_release_goes_on_in_its_own_columns() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = start(folder.path(), "L1", Mode::Guided, &Plan::default());
+        let header = COLUMNS[..FIRST_COLUMNS].join(",");
+        fs::write(&session.results, format!("{header}\nL1,1,KEMAR,0,0,30,4")).unwrap();
+        answer(&mut session, 1, 60.0);
+        let text = fs::read_to_string(&session.results).unwrap();
+        assert!(text.lines().count() == 2 && text.ends_with("Z\n"), "{text}");
     }
 
     #[test]
     fn two_editors_on_one_test_do_not_answer_a_trial_twice() {
         let folder = tempfile::tempdir().unwrap();
-        let mut one = Session::create(folder.path(), setup("L1")).unwrap();
+        let mut one = start(folder.path(), "L1", Mode::Guided, &Plan::default());
         let mut other = one.clone();
-        one.record(1, "KEMAR", [0.0; 2], [1.0; 2]).unwrap();
-        other.record(1, "KEMAR", [0.0; 2], [2.0; 2]).unwrap();
+        answer(&mut one, 1, 1.0);
+        answer(&mut other, 1, 2.0);
         assert_eq!(Session::open(&one.results).unwrap().answers, one.answers);
+    }
+
+    #[test]
+    fn a_test_goes_on_only_if_what_it_plays_sounds_the_same() {
+        let folder = tempfile::tempdir().unwrap();
+        let own_sofa = |directions| {
+            let file = folder.path().join("own.sofa");
+            let ears = sphere::ears(fibonacci_sphere(directions).collect(), 16_000.0);
+            fs::write(&file, sofa::encode(&ears, "", "").unwrap()).unwrap();
+            Some(Arc::new(ImportedHrtf::load(&file).unwrap()))
+        };
+        let (own, namesake) = (own_sofa(200), own_sofa(210));
+        let plan = Plan::parse("conditions = SOFA A").unwrap();
+        let profile = Profile::default();
+        let rig = |slots, rate, gain_db, correction: &str| {
+            let repertoire =
+                Repertoire::new(&plan, Loaded { profile: &profile, slots: &slots }, rate);
+            let correction = Correction::parse(correction).ok();
+            Rig::new(&repertoire, gain_db, correction.map(|it| Part::of_correction("hd.txt", &it)))
+        };
+        let bass = "Filter 1: ON PK Fc 100 Hz Gain -3 dB Q 1";
+        let usual = [own.clone(), None];
+        let first = rig(usual.clone(), 16_000.0, -3.0, bass).unwrap();
+        let setup = Setup::new("L1", Mode::Guided, &plan, &profile);
+        let results = Session::create(folder.path(), setup, first.clone()).unwrap().results;
+        let session = Session::open(&results).unwrap();
+
+        let with_unused_slot = rig([own, namesake.clone()], 16_000.0, -3.0, bass).unwrap();
+        assert_eq!(session.require_same(&with_unused_slot), Ok(()));
+        let mut upgraded = Rig { release: "9.0.0".into(), ..first };
+        assert_eq!(session.require_same(&upgraded), Ok(()));
+        upgraded.heads[0].levels_db[0] += 1.0;
+        for (changed, cause) in [
+            (Ok(upgraded), "what it was in Earprint"),
+            (rig([namesake, None], 16_000.0, -3.0, bass), "SOFA A is not what it was (own.sofa"),
+            (rig([None, None], 16_000.0, -3.0, bass), "SOFA A is empty"),
+            (rig(usual.clone(), 8000.0, -3.0, bass), "was 16000 Hz"),
+            (rig(usual.clone(), 16_000.0, 0.0, bass), "Gain was -3.0 dB"),
+            (rig(usual.clone(), 16_000.0, -3.0, ""), "is now off"),
+            (rig(usual, 16_000.0, -3.0, &bass.replace("-3", "-4")), "another file of that name"),
+        ] {
+            let error = changed.and_then(|rig| session.require_same(&rig)).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
     }
 }

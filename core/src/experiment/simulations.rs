@@ -2,7 +2,10 @@
 
 use rand::RngExt;
 
-use super::{Answer, Comparison, Metric, Plan, compare, score};
+use super::{
+    Answer, Comparison, Condition, Hemisphere, Metric, Mode, Plan, QuickTest, Session, Setup,
+    compare, score,
+};
 use crate::dsp::{Random, gaussian, seeded};
 
 const RUNS: u64 = 200;
@@ -26,7 +29,7 @@ fn study(plan: &Plan, people: Population, advantage: f32, random: &mut Random) -
             plan.conditions.iter().map(|_| skill + people.suitability * gaussian(random)).collect();
         rates[0] += advantage;
         for (trial, number) in plan.trials().into_iter().zip(1..) {
-            let index = plan.conditions.iter().position(|&other| other == trial.condition).unwrap();
+            let index = trial.condition;
             let target = [trial.azimuth, trial.elevation];
             let opposite = [trial.azimuth - 180.0, -trial.elevation];
             answers.push(Answer {
@@ -71,4 +74,71 @@ fn twelve_listeners_find_a_true_difference_of_25_points() {
             && comparison.difference > 0.0
     };
     assert!(studies_that_find(people, 0.25, is_found) >= 80.0);
+}
+
+/// Of quick tests of Personal against KEMAR, in per cent.
+#[derive(Debug, Default)]
+struct Picks {
+    personal: f32,
+    kemar: f32,
+    mean_trials: f32,
+}
+
+/// `rate` gives the chance of a confusion for the index of a head and a target.
+fn quick_tests(rate: impl Fn(usize, [f32; 2]) -> f32) -> Picks {
+    const TESTS: u32 = 500;
+    let mut picks = Picks::default();
+    for seed in 0..TESTS {
+        let mut random = seeded(u64::from(seed) + 1000);
+        let plan = QuickTest::plan([Condition::Personal.into(), Condition::Kemar.into()], seed);
+        let setup = Setup::new("L1", Mode::Quick, &plan, &Default::default());
+        let mut session = Session::new(setup, Default::default(), Vec::new());
+        while let Some(number) = session.next_trial() {
+            let blank = session.blank_answer(number);
+            let head = session.trial(number).unwrap().condition;
+            let is_confused = random.random::<f32>() < rate(head, blank.target);
+            let is_front = (Hemisphere::of(blank.target) == Hemisphere::Front) != is_confused;
+            let response =
+                if is_front { Hemisphere::Front } else { Hemisphere::Back }.place(blank.target);
+            session.answers.push(Answer { response, is_side_only: true, ..blank });
+        }
+        let count = session.answers.len();
+        let in_front =
+            session.answers.iter().filter(|it| Hemisphere::of(it.target) == Hemisphere::Front);
+        assert!(count <= 240 && 2 * in_front.count() == count);
+        picks.mean_trials += count as f32 / TESTS as f32;
+        match QuickTest::recognise(&session.answers).unwrap().verdict().unwrap().better_head() {
+            Some("Personal") => picks.personal += 100.0 / TESTS as f32,
+            Some(_) => picks.kemar += 100.0 / TESTS as f32,
+            None => {}
+        }
+    }
+    println!("{picks:?}");
+    picks
+}
+
+#[test]
+fn the_quick_test_picks_the_head_with_half_the_confusions() {
+    let picks = quick_tests(|head, _| [0.14, 0.28][head]);
+    assert!(picks.personal >= 70.0 && picks.kemar < 1.0, "{picks:?}");
+}
+
+#[test]
+fn the_quick_test_finds_the_directions_where_the_heads_differ() {
+    // The same 14% and 28% on average, but the whole difference lies above the head.
+    let picks = quick_tests(|head, [_, up]| if head == 1 && up > 0.0 { 0.56 } else { 0.14 });
+    assert!(picks.personal >= 85.0, "{picks:?}");
+}
+
+#[test]
+fn the_quick_test_seldom_picks_one_of_two_identical_heads() {
+    let rates: [fn([f32; 2]) -> f32; 3] = [
+        |_| 0.14,
+        |_| 0.28,
+        |target| if Hemisphere::of(target) == Hemisphere::Front { 0.5 } else { 0.05 },
+    ];
+    for rate in rates {
+        let picks = quick_tests(|_, target| rate(target));
+        assert!(picks.personal + picks.kemar <= 8.0, "{picks:?}");
+    }
 }

@@ -1,6 +1,6 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use super::HeadRecipe;
+use super::{Fingerprint, HeadRecipe};
 use crate::Result;
 use crate::hrtf::HrtfSet;
 use crate::render::FilterBank;
@@ -11,6 +11,8 @@ static IN_USE: Mutex<Vec<Weak<Head>>> = Mutex::new(Vec::new());
 /// An HRTF made ready to play at one sample rate.
 pub struct Head {
     pub recipe: HeadRecipe,
+    /// The recipe's, which takes milliseconds to work out for a file.
+    pub fingerprint: Fingerprint,
     pub rate: f32,
     pub hrtf: HrtfSet,
     pub bank: FilterBank,
@@ -27,7 +29,7 @@ impl Head {
         // The list is not locked meanwhile, so other instances need not wait for this head.
         let hrtf = recipe.hrtf()?;
         let bank = FilterBank::new(&hrtf, rate);
-        let head = Arc::new(Self { recipe, rate, hrtf, bank });
+        let head = Arc::new(Self { fingerprint: recipe.fingerprint(), recipe, rate, hrtf, bank });
 
         let mut heads = in_use();
         heads.retain(|other| other.strong_count() > 0);

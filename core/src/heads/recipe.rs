@@ -14,6 +14,8 @@ pub enum HeadRecipe {
         profile: Arc<Profile>,
     },
     Imported(Arc<ImportedHrtf>),
+    /// An imported file with its own frequency response.
+    Unequalised(Arc<ImportedHrtf>),
 }
 
 impl HeadRecipe {
@@ -24,11 +26,12 @@ impl HeadRecipe {
         Self::Synthesised { method, profile }
     }
 
-    /// Fails only if an imported file's stored copy has been damaged.
+    /// Fails only if an imported file's stored copy is damaged, or lacks its own response.
     pub fn hrtf(&self) -> Result<HrtfSet> {
         match self {
             Self::Synthesised { method, profile } => Ok(method.synthesize(profile)),
             Self::Imported(file) => file.hrtf(),
+            Self::Unequalised(file) => file.unequalised(),
         }
     }
 
@@ -36,7 +39,7 @@ impl HeadRecipe {
     pub fn credit(&self) -> &str {
         match self {
             Self::Synthesised { .. } => CREDIT,
-            Self::Imported(file) => &file.credit,
+            Self::Imported(file) | Self::Unequalised(file) => &file.credit,
         }
     }
 
@@ -47,6 +50,7 @@ impl HeadRecipe {
                 Fingerprint::of(&format!("{method:?}\n{}", profile.to_toml()))
             }
             Self::Imported(file) => Fingerprint::of(file.stored_form()),
+            Self::Unequalised(file) => Fingerprint::of(&format!("as it is {}", file.stored_form())),
         }
     }
 }
@@ -57,6 +61,31 @@ mod tests {
 
     fn fingerprint(method: Method, profile: &str) -> Fingerprint {
         HeadRecipe::synthesised(method, &Profile::parse(profile).unwrap()).fingerprint()
+    }
+
+    #[test]
+    fn a_file_as_it_is_keeps_the_colour_that_equalisation_takes() {
+        use crate::geometry::{Direction, fibonacci_sphere};
+        use crate::hrtf::{BIN_HZ, sofa, sphere};
+
+        // A head whose left ear was measured through y[n] = x[n] + 0.5 x[n - 1], and its right not.
+        let plain = sphere::ears(fibonacci_sphere(100).collect(), 48_000.0);
+        let mut coloured = plain.clone();
+        let delayed = plain.taps.slice(ndarray::s![.., 0, ..-1]);
+        coloured.taps.slice_mut(ndarray::s![.., 0, 1..]).scaled_add(0.5, &delayed);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, sofa::encode(&coloured, "", "").unwrap()).unwrap();
+        let file = Arc::new(ImportedHrtf::load(file.path()).unwrap());
+
+        let [equalised, as_it_is] = [HeadRecipe::Imported, HeadRecipe::Unequalised]
+            .map(|recipe| recipe(file.clone()).hrtf().unwrap().at(&[Direction::FRONT]).db);
+        for bin in [5, 30, 60] {
+            let cosine = (std::f32::consts::TAU * bin as f32 * BIN_HZ / 48_000.0).cos();
+            let expected_db = 10.0 * (1.25 + cosine).log10();
+            let added_db = |ear| as_it_is[[0, ear, bin]] - equalised[[0, ear, bin]];
+            assert!((added_db(0) - added_db(1) - expected_db).abs() < 0.2, "bin {bin}");
+            assert!(added_db(0).abs() < 4.0);
+        }
     }
 
     #[test]

@@ -135,12 +135,19 @@ pub fn count(
 }
 
 pub fn choice(ui: &mut Ui, name: &str, index: &mut usize, options: &[&str], tip: &str) -> bool {
-    let response = ComboBox::from_id_salt(name).width(150.0).height(400.0).show_index(
-        ui,
-        index,
-        options.len(),
-        |index| options[index],
-    );
+    choice_of_width(ui, 150.0, name, index, options, tip)
+}
+
+pub fn choice_of_width(
+    ui: &mut Ui,
+    width: f32,
+    name: &str,
+    index: &mut usize,
+    options: &[&str],
+    tip: &str,
+) -> bool {
+    let list = ComboBox::from_id_salt(name).width(width).height(400.0);
+    let response = list.show_index(ui, index, options.len(), |index| options[index]);
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
     response.on_hover_text(tip).changed()
 }

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
 
 use crossbeam::atomic::AtomicCell;
 use earprint_core::experiment::Condition;
-use earprint_core::experiment::run::{Cue, Target};
+use earprint_core::experiment::run::{Cue, Presentation, Target};
 use earprint_core::geometry::Direction;
 use earprint_core::render::Audition;
 use nice_plug_egui::RepaintNotifier;
@@ -22,23 +23,65 @@ pub enum Sound {
 }
 
 const _: () = assert!(AtomicCell::<Sound>::is_lock_free() && AtomicCell::<Cue>::is_lock_free());
+const _: () = assert!(AtomicCell::<f64>::is_lock_free());
 
 #[derive(Default)]
 pub struct Live {
     pub is_editor_open: AtomicBool,
     pub sound: AtomicCell<Sound>,
-    /// The trial that a guided test wants played. It names none if there is no such test.
-    pub guided_cue: AtomicCell<Cue>,
-
-    /// The last trials that played long enough to be heard, for a guided test and for the host.
-    pub guided_heard: AtomicCell<Cue>,
-    pub lane_heard: AtomicCell<Cue>,
+    pub trials: TrialBoard,
     /// The built-in sound's place, or else that of the last sound on the track.
     pub heard: Heard,
     pub meters: Meters,
     pub frames_played: AtomicU64,
     pub has_panicked: AtomicBool,
     pub repaint: RepaintNotifier,
+}
+
+pub struct TrialBoard {
+    /// The trial that a guided test wants played. It names none if there is no such test.
+    pub cue: AtomicCell<Cue>,
+    /// The last trials that sounded long enough to be heard, for a guided test and for the host.
+    pub guided: LastPresentation,
+    pub lane: LastPresentation,
+    epoch: Instant,
+}
+
+impl Default for TrialBoard {
+    fn default() -> Self {
+        Self {
+            cue: AtomicCell::default(),
+            guided: LastPresentation::default(),
+            lane: LastPresentation::default(),
+            epoch: Instant::now(),
+        }
+    }
+}
+
+impl TrialBoard {
+    /// Response times need the wall's clock, since some hosts run no audio between sounds.
+    pub fn now_seconds(&self) -> f64 {
+        self.epoch.elapsed().as_secs_f64()
+    }
+}
+
+#[derive(Default)]
+pub struct LastPresentation {
+    cue: AtomicCell<Cue>,
+    onset_seconds: AtomicCell<f64>,
+}
+
+impl LastPresentation {
+    /// The onset goes first, so that whoever sees the new cue sees its onset too.
+    pub fn store(&self, presentation: Presentation) {
+        self.onset_seconds.store(presentation.onset_seconds);
+        self.cue.store(presentation.cue);
+    }
+
+    pub fn load(&self) -> Presentation {
+        let cue = self.cue.load();
+        Presentation { cue, onset_seconds: self.onset_seconds.load() }
+    }
 }
 
 /// A condition and a direction relative to the head, in hundredths of a degree, as one word.

@@ -98,7 +98,7 @@ impl Supply {
         let prepared = Prepared {
             rate,
             choices,
-            trials: PreparedTrials::new(&state, make),
+            trials: PreparedTrials::new(&state, instance.study.own_plan().as_ref(), rate),
             equaliser,
             clip: instance.clips.at(rate),
             follower: instance.tracker.connect(&state.tracking),

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use earprint_core::dsp::{NoiseBursts, db_to_gain};
-use earprint_core::experiment::run::Cue;
-use earprint_core::experiment::{Stimulus, Trial};
-use earprint_core::heads::{Head, HeadRecipe};
-use earprint_core::render::Placement;
+use earprint_core::experiment::run::{Cue, Presentation};
+use earprint_core::experiment::{Loaded, Plan, Repertoire, TrialSound};
+use earprint_core::render::{Placement, TICK};
 
 use super::Block;
 use super::mix::Mix;
@@ -15,25 +14,25 @@ use super::transport::TransportWatch;
 use crate::project::State;
 
 const BURSTS_PER_TRIAL: u64 = 3;
-/// A trial that is over sooner, as on a ramp, is not one to answer.
+/// A trial that is over sooner, as when a lane falls back to 0, is not one to answer.
 const HEARD_SECONDS: f32 = 0.1;
+/// -60 dB. A trial has not begun until its sound passes this, so a silent track is no stimulus.
+const ONSET_LEVEL: f32 = 1e-3;
 
-/// The plan's trials and then those of its training, each with its head.
 #[derive(Clone)]
-pub struct PreparedTrials(Vec<(Trial, Arc<Head>)>);
+pub struct PreparedTrials {
+    /// The project's plan, which the lane presents.
+    planned: Arc<Repertoire>,
+    /// The plan of the test in the editor. It is the same, unless that test brings its own.
+    pub running: Arc<Repertoire>,
+}
 
 impl PreparedTrials {
-    /// `make` gives the head for a recipe.
-    pub fn new(state: &State, make: impl Fn(HeadRecipe) -> Arc<Head>) -> Self {
-        let mut trials = Vec::new();
-        let conditions = &state.plan.conditions;
-        let heads: Vec<_> = conditions.iter().map(|&one| make(state.recipe(one))).collect();
-        for trial in state.plan.trials().into_iter().chain(state.plan.training()) {
-            let index = conditions.iter().position(|&one| one == trial.condition);
-            trials
-                .push((trial, heads[index.expect("trials are of the plan's conditions")].clone()));
-        }
-        Self(trials)
+    pub fn new(state: &State, own_plan: Option<&Plan>, rate: f32) -> Self {
+        let loaded = Loaded { profile: &state.profile, slots: &state.sofa };
+        let make = |plan| Arc::new(Repertoire::new(plan, loaded, rate));
+        let planned = make(&state.plan);
+        Self { running: own_plan.map_or_else(|| planned.clone(), make), planned }
     }
 }
 
@@ -45,28 +44,84 @@ enum Request {
     Lane(u32),
 }
 
+impl Request {
+    const NONE: Self = Self::Lane(0);
+
+    /// Where to find its trial, and under which number.
+    fn source<'a>(self, block: &Block<'a>) -> (&'a Repertoire, u32) {
+        let trials = &block.prepared.trials;
+        match self {
+            Self::Guided(cue) => (&trials.running, cue.trial),
+            // Training that is not meant for the lane lies beyond its last trial.
+            Self::Lane(number) if number as usize > trials.planned.plan.lane_count() => {
+                (&trials.planned, 0)
+            }
+            Self::Lane(number) => (&trials.planned, number),
+        }
+    }
+}
+
 struct TrialPlayer {
     player: Player,
-    /// Into the prepared trials.
-    index: usize,
+    request: Request,
+    /// Of a stimulus file.
+    frames_played: usize,
+}
+
+impl TrialPlayer {
+    /// Returns whether there was anything to hear.
+    fn render(&mut self, block: &Block, gain: f32, track: [&[f32]; 2], mix: &mut Mix) -> bool {
+        if !self.player.is_sounding() {
+            return false;
+        }
+        let (repertoire, number) = self.request.source(block);
+        // The plan, or a slot, may have changed since this trial began.
+        let Some((_, head, sound)) = repertoire.get(number) else {
+            self.player.fade.reset();
+            return false;
+        };
+        let frames = track[0].len();
+        let mut from_file = [0.0; TICK];
+        let mut input = track;
+        if let TrialSound::Samples(samples) = sound {
+            let rest = samples.get(self.frames_played..).unwrap_or_default();
+            let count = frames.min(rest.len());
+            from_file[..count].copy_from_slice(&rest[..count]);
+            self.frames_played += count;
+            input = [&from_file[..frames]; 2];
+        }
+        self.player.render(&head.bank, gain, input, mix);
+        let is_audible = |(left, right): (&f32, &f32)| (left + right).abs() / 2.0 > ONSET_LEVEL;
+        self.player.noise.is_some() || input[0].iter().zip(input[1]).any(is_audible)
+    }
+}
+
+/// The latest trial, until it has sounded for long enough to be answered.
+struct Unheard {
+    /// Its index among the players.
+    player: usize,
+    /// `None` until its sound begins.
+    onset_seconds: Option<f64>,
+    frames_left: usize,
 }
 
 pub struct Trials {
     /// One to start, one to fade, and one for the change that comes before that fade is over.
     players: [TrialPlayer; 3],
     request: Request,
-    /// The frames until the present trial counts as heard; `None` once it has, or if there is none.
-    frames_until_heard: Option<usize>,
+    unheard: Option<Unheard>,
     transport: TransportWatch,
     rate: f32,
 }
 
 impl Trials {
     pub fn new(rate: f32) -> Self {
+        let silent =
+            |_| TrialPlayer { player: Player::new(rate), request: Request::NONE, frames_played: 0 };
         Self {
-            players: std::array::from_fn(|_| TrialPlayer { player: Player::new(rate), index: 0 }),
-            request: Request::Lane(0),
-            frames_until_heard: None,
+            players: std::array::from_fn(silent),
+            request: Request::NONE,
+            unheard: None,
             transport: TransportWatch::default(),
             rate,
         }
@@ -76,13 +131,13 @@ impl Trials {
         for trial in &mut self.players {
             trial.player.fade.reset();
         }
-        self.request = Request::Lane(0);
-        self.frames_until_heard = None;
+        self.request = Request::NONE;
+        self.unheard = None;
         self.transport = TransportWatch::default();
     }
 
     pub fn replaces_track(&self) -> bool {
-        self.request != Request::Lane(0)
+        self.request != Request::NONE
     }
 
     /// Whether the meters or the localizer could give a trial away.
@@ -92,7 +147,7 @@ impl Trials {
 
     /// Starts and stops trials at a block's first frame.
     pub fn update(&mut self, block: &Block) {
-        let cue = block.live.guided_cue.load();
+        let cue = block.live.trials.cue.load();
         // A guided test is for whoever sits at the editor, so an export holds the track instead.
         // Under Bypass no one would hear its trial, so that waits.
         let request = if cue.trial > 0 && block.monitors && !block.values.is_bypassed {
@@ -106,65 +161,68 @@ impl Trials {
             self.request = request;
             self.present(block);
         }
-        if let Some(left) = &mut self.frames_until_heard {
-            *left = left.saturating_sub(block.frames);
-            if *left == 0 {
-                self.frames_until_heard = None;
-                self.report_heard(block);
-            }
-        }
     }
 
     fn present(&mut self, block: &Block) {
-        self.frames_until_heard = None;
+        self.unheard = None;
         for trial in &mut self.players {
             trial.player.fade.aim(false);
         }
-        let plan = &block.prepared.state.plan;
-        let has_bursts = plan.stimulus == Stimulus::Bursts;
-        let number = match self.request {
-            // A host that resets or activates the plugin again must not replay a blind trial.
-            Request::Guided(cue) if has_bursts && cue == block.live.guided_heard.load() => return,
-            Request::Guided(cue) => cue.trial as usize,
-            // The lane cannot reach the training.
-            Request::Lane(number) if number as usize > plan.trial_count() => return,
-            Request::Lane(number) => number as usize,
-        };
-        let Some(index) = number.checked_sub(1) else { return };
-        let Some((trial, _)) = block.prepared.trials.0.get(index) else { return };
-        let loudness = |trial: &TrialPlayer| trial.player.fade.gain();
-        let quietest = self.players.iter_mut().min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
-        let Some(quietest) = quietest else { return };
+        let (repertoire, number) = self.request.source(block);
+        // A trial whose slot is empty stays silent. Another head would pass for that condition.
+        let Some((trial, _, sound)) = repertoire.get(number) else { return };
+        // A host that resets or activates the plugin again must not replay a blind trial.
+        let was_heard = self.request == Request::Guided(block.live.trials.guided.load().cue);
+        if was_heard && !matches!(sound, TrialSound::Track) {
+            return;
+        }
+        let loudness = |index: &usize| self.players[*index].player.fade.gain();
+        let quietest = (0..self.players.len()).min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
+        let Some(index) = quietest else { return };
 
+        let has_bursts = matches!(sound, TrialSound::Bursts);
         let noise = has_bursts.then(|| NoiseBursts::new(trial.seed, self.rate));
-        quietest.index = index;
-        quietest.player.start(noise, NoiseBursts::frames(BURSTS_PER_TRIAL, self.rate));
-        quietest.player.placement = Placement {
+        let chosen = &mut self.players[index];
+        chosen.request = self.request;
+        chosen.frames_played = 0;
+        chosen.player.start(noise, NoiseBursts::frames(BURSTS_PER_TRIAL, self.rate));
+        chosen.player.placement = Placement {
             direction: trial.direction(),
-            distance_metres: plan.distance_metres,
+            distance_metres: repertoire.plan.distance_metres,
             gain: db_to_gain(trial.level_db),
         };
-        self.frames_until_heard = Some((HEARD_SECONDS * self.rate) as usize);
-    }
-
-    fn report_heard(&self, block: &Block) {
-        let live = block.live;
-        match self.request {
-            Request::Guided(cue) => live.guided_heard.store(cue),
-            Request::Lane(trial) => {
-                let serial = live.lane_heard.load().serial.wrapping_add(1);
-                live.lane_heard.store(Cue { trial, serial });
-            }
-        }
-        live.repaint.request_repaint();
+        let frames_left = (HEARD_SECONDS * self.rate) as usize;
+        self.unheard = Some(Unheard { player: index, onset_seconds: None, frames_left });
     }
 
     /// Trials are free of the room and the head's turn, as their key is. Only the gain applies.
     pub fn render(&mut self, block: &Block, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {
-        for TrialPlayer { player, index } in &mut self.players {
-            // A new plan may have fewer trials than the one that this player started on.
-            let head = block.prepared.trials.0.get(*index).map_or(block.head(), |(_, head)| head);
-            player.render(&head.bank, gain, track, mix);
+        let are_audible = self.players.each_mut().map(|one| one.render(block, gain, track, mix));
+        // Nobody hears a trial that is bypassed.
+        if block.values.is_bypassed {
+            self.unheard = None;
         }
+        let Some(unheard) = &mut self.unheard else { return };
+        if unheard.onset_seconds.is_none() && are_audible[unheard.player] {
+            unheard.onset_seconds = Some(block.live.trials.now_seconds());
+        }
+        let Some(onset_seconds) = unheard.onset_seconds else { return };
+        unheard.frames_left = unheard.frames_left.saturating_sub(track[0].len());
+        if unheard.frames_left == 0 {
+            self.unheard = None;
+            self.report_heard(block, onset_seconds);
+        }
+    }
+
+    fn report_heard(&self, block: &Block, onset_seconds: f64) {
+        let board = &block.live.trials;
+        match self.request {
+            Request::Guided(cue) => board.guided.store(Presentation { cue, onset_seconds }),
+            Request::Lane(trial) => {
+                let serial = board.lane.load().cue.serial.wrapping_add(1);
+                board.lane.store(Presentation { cue: Cue { trial, serial }, onset_seconds });
+            }
+        }
+        block.live.repaint.request_repaint();
     }
 }

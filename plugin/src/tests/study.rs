@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use earprint_core::dsp::energy;
-use earprint_core::experiment::{Condition, Plan, load_results};
+use earprint_core::experiment::{Answer, Condition, Hemisphere, Plan, Session, load_results};
 use earprint_core::geometry::Direction;
 use earprint_core::swm::Measure;
 use egui::{Key, vec2};
@@ -12,6 +12,12 @@ use egui_kittest::kittest::Queryable;
 
 use super::studio::{Studio, alone, clicks};
 use crate::host::parameters::Hrtf;
+use crate::project::Edit;
+
+/// The usual plan's conditions.
+const PERSONAL: usize = 0;
+const PUBLISHED: usize = 1;
+const KEMAR: usize = 2;
 
 impl Studio {
     fn point(&mut self, [azimuth, elevation]: [f32; 2]) {
@@ -20,6 +26,17 @@ impl Studio {
             -0.9 * vec2(azimuth.to_radians().sin(), azimuth.to_radians().cos()),
         ));
         self.press(self.on_dial("Side view", vec2(0.0, -elevation.to_radians().sin())));
+        self.wait_for("°, elevation");
+    }
+
+    fn set_plan(&mut self, text: &str) {
+        self.instance.edit(Edit::Plan(Box::new(Plan::parse(text).unwrap())));
+        self.settle();
+    }
+
+    /// Long enough for a trial that could be heard to have been.
+    fn linger(&mut self) {
+        (0..20).for_each(|_| self.step());
     }
 
     fn start_test(&mut self, folder: &Path, button: &str) {
@@ -30,12 +47,12 @@ impl Studio {
 }
 
 #[test]
-fn a_quick_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
+fn a_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
     let (_turn, folder, trials) = (alone(), tempfile::tempdir().unwrap(), Plan::default().trials());
     // Right with Personal, front for back with KEMAR, and up for down otherwise.
     let response = |index: usize| match trials[index] {
-        trial if trial.condition == Condition::Personal => [trial.azimuth, trial.elevation],
-        trial if trial.condition == Condition::Kemar => [180.0 - trial.azimuth, trial.elevation],
+        trial if trial.condition == PERSONAL => [trial.azimuth, trial.elevation],
+        trial if trial.condition == KEMAR => [180.0 - trial.azimuth, trial.elevation],
         trial => [trial.azimuth, -trial.elevation],
     };
     let answer = |studio: &mut Studio, index: usize| {
@@ -60,9 +77,12 @@ fn a_quick_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
     for _ in 0..5 {
         studio.wait_for("Where was the sound?");
         studio.window.key_press(Key::ArrowLeft);
+        studio.window.key_press(Key::ArrowUp);
+        studio.wait_for("Azimuth 5°, elevation 5°");
         studio.click("Answer");
         studio.click("Next");
     }
+    studio.click("Go on");
     (0..36).for_each(|index| answer(&mut studio, index));
     studio.wait_for("36 of 72 answered");
     assert!(energy(&studio.heard[0]) > 0.0 && studio.instance.live.meters.levels().are_at_rest());
@@ -86,7 +106,11 @@ fn a_quick_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
     for (index, (answer, trial)) in answers.iter().zip(&trials).enumerate() {
         assert_eq!(
             (answer.trial, &*answer.condition, answer.target),
-            (Some(index as u32 + 1), trial.condition.name(), [trial.azimuth, trial.elevation])
+            (
+                Some(index as u32 + 1),
+                &*Plan::default().conditions[trial.condition].name,
+                [trial.azimuth, trial.elevation]
+            )
         );
         assert!(
             answer.directions()[1].angle_to(Direction::new(response(index)[0], response(index)[1]))
@@ -112,9 +136,9 @@ fn a_quick_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
             .filter(|text| text.starts_with(char::is_numeric) && text.contains('(')),
     );
     let expected = [
-        near_plane(Condition::Kemar, Direction::FRONT),
+        near_plane(KEMAR, Direction::FRONT),
         24,
-        near_plane(Condition::PublishedSwm, Direction::UP),
+        near_plane(PUBLISHED, Direction::UP),
         24,
         0,
         0,
@@ -197,4 +221,150 @@ fn neither_a_stalled_window_nor_a_reset_unmutes_the_track_or_replays_a_trial() {
     studio.instance.close_editor();
     assert!(studio.energy_of_next(20) > 0.0);
     studio.wait_for("Resume");
+}
+
+/// Of the latest test in the folder.
+fn saved(folder: &Path) -> Vec<Answer> {
+    Session::all_in(folder).remove(0).unwrap().answers
+}
+
+#[test]
+fn a_click_in_one_view_alone_is_no_answer() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.set_plan("training = 0");
+    studio.start_test(folder.path(), "Start test");
+    for (view, offset, request) in [
+        ("Side view", vec2(-0.9, 0.0), "Now point in the top view"),
+        ("Top view", vec2(0.0, -0.9), "Now point in the side view"),
+    ] {
+        studio.wait_for("Where was the sound?");
+        studio.press(studio.on_dial(view, offset));
+        studio.wait_for(request);
+        studio.window.key_press(Key::Enter);
+        studio.click("Answer");
+        studio.linger();
+        assert!(studio.shows(request));
+        studio.point([180.0, 0.0]);
+        studio.press(studio.on_dial("Side view", vec2(0.9, 0.0)));
+        studio.wait_for("One view says in front");
+        studio.point([180.0, 30.0]);
+        studio.click("Answer");
+    }
+    studio.wait_for("2 of 72 answered");
+    let answers = saved(folder.path());
+    assert!(answers.iter().all(|answer| answer.response == [180.0, 30.0]), "{answers:?}");
+    assert!(answers[0].response_seconds > Some(0.0) && answers[0].replays == Some(0));
+}
+
+#[test]
+fn a_slow_answer_keeps_its_trial_and_the_trial_that_it_cost_is_run_again() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.set_plan("conditions = KEMAR\ncount = 3");
+    studio.start_test(folder.path(), "Follow the Trial lane");
+    studio.wait_for("Waiting for the Trial lane");
+    studio.automate(|parameters| &parameters.trial, 1);
+    studio.wait_for("Where was the sound?");
+    studio.press(studio.on_dial("Top view", vec2(-0.9, 0.0)));
+    for trial in [2, 3] {
+        studio.automate(|parameters| &parameters.trial, trial);
+        studio.linger();
+    }
+    assert!(studio.shows("still for trial 1") && studio.shows("Missed: 2"));
+    studio.press(studio.on_dial("Side view", vec2(0.0, -0.5)));
+    studio.wait_for("Azimuth 90°, elevation 30°");
+    studio.click("Answer");
+
+    studio.wait_for("Where was the sound?");
+    studio.point([3.0, 0.0]);
+    studio.click("Answer");
+    studio.wait_for("Trial 3 is answered");
+    studio.click("Run missed trials");
+    studio.wait_for("Where was the sound?");
+    studio.point([2.0, 0.0]);
+    studio.click("Answer");
+    studio.wait_for("Results");
+    let rows: Vec<_> =
+        saved(folder.path()).iter().map(|it| (it.trial.unwrap(), it.response)).collect();
+    assert_eq!(rows, [(1, [90.0, 30.0]), (3, [3.0, 0.0]), (2, [2.0, 0.0])]);
+}
+
+#[test]
+fn a_silent_track_is_no_stimulus_and_an_empty_slot_no_condition() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.set_plan("conditions = KEMAR, SOFA B");
+    studio.start_test(folder.path(), "Start test");
+    studio.wait_for("The condition SOFA B: SOFA B is empty");
+    assert!(Session::all_in(folder.path()).is_empty());
+
+    studio.set_plan("stimulus = track");
+    studio.click("Start test");
+    studio.wait_for("Waiting for sound on the track");
+    studio.linger();
+    assert!(!studio.shows("Where was the sound?"));
+    studio.track = clicks();
+    studio.wait_for("Where was the sound?");
+}
+
+#[test]
+fn a_test_names_its_ears_and_goes_on_only_at_its_own_gain_and_number() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    let profile = earprint_core::swm::Profile::parse("name = Sam\nhead_width = 16").unwrap();
+    studio.instance.edit(Edit::Profile(Box::new(profile)));
+    studio.set_plan("order = blocked\ntraining = 0");
+    studio.click("Test");
+    studio.wait_for("Sam (1 measurement)");
+    studio.start_test(folder.path(), "Start test");
+    studio.wait_for("Where was the sound?");
+    studio.point([0.0, 0.0]);
+    studio.click("Answer");
+    studio.wait_for("1 of 72 answered");
+
+    studio.automate(|parameters| &parameters.gain, -6.0);
+    studio.wait_for("Gain was 0.0 dB, and is now -6.0 dB");
+    studio.click("Pause");
+    studio.click("Resume");
+    studio.wait_for("That test cannot go on as it began: Gain was");
+    studio.automate(|parameters| &parameters.gain, 0.0);
+    studio.type_into("Listener", "Kim");
+    studio.wait_for("participant 1 was tested with these ears");
+    studio.click("Start test");
+    studio.wait_for("Participant 1 is participant 1. The first free number is 2.");
+    studio.type_into("Listener", "part");
+    studio.click("Resume");
+    studio.wait_for("1 of 72 answered");
+    assert_eq!(Session::all_in(folder.path()).remove(0).unwrap().setup.sittings.len(), 2);
+}
+
+#[test]
+fn the_quick_test_names_the_better_head_and_leaves_the_plan_alone() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.start_test(folder.path(), "Quick test");
+    // This listener hears everything behind them with KEMAR, and makes no mistake with Personal.
+    for done in 0..48 {
+        studio.wait_until("a trial", |studio| {
+            studio.shows(&format!("{done} answered")) && studio.shows("in front of you")
+        });
+        let prepared = studio.instance.supply.newest().unwrap();
+        let number = studio.instance.live.trials.guided.load().cue.trial;
+        let (trial, head, _) = prepared.trials.running.get(number).unwrap();
+        let is_kemar = head.recipe == prepared.state.recipe(Condition::Kemar);
+        if !is_kemar && Hemisphere::of([trial.azimuth, 0.0]) == Hemisphere::Front {
+            studio.window.key_press(Key::ArrowUp);
+        } else {
+            studio.click("Behind");
+        }
+    }
+    studio.wait_for("Personal suits you better");
+    assert!(studio.shows("0 of 24 trials with Personal, and in 12 with KEMAR"));
+    assert_eq!(studio.instance.project.state().plan, Plan::default());
 }

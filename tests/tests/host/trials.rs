@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use earprint_core::dsp::{NoiseBursts, db_to_gain, sine};
-use earprint_core::experiment::{Condition, Mode, Plan, Session, Setup, load_results, score};
+use earprint_core::experiment::{Answer, Attachment, Metric, Plan, Recording, score};
 use earprint_core::localize::{Classifier, Localizer, Recipe};
 
 use super::*;
@@ -15,7 +15,7 @@ fn silence(frames: usize) -> [Vec<f32>; 1] {
 fn a_trial_starts_on_its_sample_as_the_quick_preset_s_key_says() {
     let (number, trial) = (1..)
         .zip(Plan::default().trials())
-        .find(|(_, trial)| trial.condition == Condition::Kemar)
+        .find(|(_, trial)| Plan::default().conditions[trial.condition].name == "KEMAR")
         .unwrap();
     let heard = Rig::mono()
         .set("Azimuth", 77)
@@ -95,37 +95,66 @@ fn a_simulated_listener_does_best_through_its_own_ears() {
             .unwrap()
             .unwrap(),
     );
-    let (folder, mut rig) = (tempfile::tempdir().unwrap(), Rig::mono());
+    let mut rig = Rig::mono();
     rig.edit(|state| state["plan"] = plan.to_toml().into());
-    let setup = Setup {
-        version: 1,
-        listener: "simulated".into(),
-        mode: Mode::TrialLane,
-        plan: plan.clone(),
-        profile: Profile::default(),
-        sofa_files: Default::default(),
-    };
-    let mut session = Session::create(folder.path(), setup).unwrap();
+    let mut answers = Vec::new();
     for (number, trial) in (1..).zip(plan.trials()) {
         let heard = rig.set("Trial", number).play(&silence(43_200), 4096);
         let mut listener = Localizer::new(model.clone(), RATE as u32, 1.0, 1.0).unwrap();
         listener.listen(&heard);
         let answer = listener.finish()[0].1.sources[0].direction.unwrap_or(Direction::FRONT);
-        session
-            .record(
-                number,
-                trial.condition.name(),
-                [trial.azimuth, trial.elevation],
-                [answer.azimuth(), answer.elevation()],
-            )
-            .unwrap();
+        answers.push(Answer {
+            condition: plan.conditions[trial.condition].name.clone(),
+            target: [trial.azimuth, trial.elevation],
+            response: [answer.azimuth(), answer.elevation()],
+            ..Answer::default()
+        });
     }
-    let correct: Vec<_> = score(&load_results(&session.results).unwrap(), 20.0)
-        .iter()
-        .map(|score| score.figures[0].unwrap().value)
-        .collect();
-    assert!(
-        correct[1] >= 80.0 && correct[1] >= correct[0] + 15.0,
-        "the other head and its own: {correct:?}"
-    );
+    let scores = score(&answers, 20.0);
+    let [other, own] = [0, 1].map(|index| scores[index].figure(Metric::Correct).unwrap().value);
+    assert!(own >= 80.0 && own >= other + 15.0, "{own} against {other}");
+}
+
+#[test]
+fn a_trial_of_an_empty_slot_is_silent() {
+    let plan = Plan::parse("conditions = Personal, SOFA A\ncount = 2").unwrap();
+    let mut rig = Rig::mono();
+    rig.edit(|state| state["plan"] = plan.to_toml().into());
+    for (number, trial) in (1..).zip(plan.trials()) {
+        let heard = rig.set("Trial", number).play(&[noise(4800)], 480);
+        assert_eq!(energy(&heard[0][2400..]) > 0.0, trial.condition == 0, "trial {number}");
+    }
+}
+
+#[test]
+fn a_project_plays_its_stimulus_files_whole_and_at_its_own_rate() {
+    let text = "conditions = KEMAR\ncount = 1\nlevel_roving = 0\nstimuli = low.wav, high.wav";
+    let mut plan = Plan::parse(text).unwrap();
+    for (path, hz) in [("low.wav", 500.0), ("high.wav", 2000.0)] {
+        let recording = Recording::new(&[sine(hz, 11_025, 22_050.0)], 22_050).unwrap();
+        plan.files.insert(path.into(), Attachment::Sound(recording.into()));
+    }
+    let mut rig = Rig::mono();
+    rig.edit(|state| state["plan"] = serde_json::json!(plan));
+    for (number, trial) in (1..).zip(plan.trials()) {
+        let heard = &rig.set("Trial", number).play(&[noise(48_000)], 500)[0];
+        // The tone lasts from 10 ms to 510 ms.
+        let cycles = heard[4800..24_000].windows(2).filter(|x| x[0] < 0.0 && x[1] >= 0.0).count();
+        assert!(cycles.abs_diff([200, 800][trial.stimulus]) <= 1, "{cycles} cycles in 0.4 s");
+        assert_eq!(energy(&heard[26_400..]), 0.0);
+    }
+}
+
+#[test]
+fn the_lane_reaches_the_training_only_if_the_plan_says_so() {
+    for (is_in_lane, last) in [(false, 2), (true, 5)] {
+        let plan =
+            format!("conditions = KEMAR\ncount = 2\ntraining = 3\ntraining_in_lane = {is_in_lane}");
+        let mut rig = Rig::mono();
+        rig.edit(|state| state["plan"] = plan.into());
+        for number in 1..=6 {
+            let heard = rig.set("Trial", number).play(&silence(4800), 480);
+            assert_eq!(energy(&heard[0][2400..]) > 0.0, number <= last, "value {number}");
+        }
+    }
 }

@@ -1,27 +1,26 @@
 //! Listening tests: setting one up, running it, and its results.
 
+mod conditions;
+mod directions;
 mod plan;
+mod pointing;
 pub mod results;
 pub mod run;
 
 use std::path::PathBuf;
 
-use earprint_core::experiment::Mode;
+use earprint_core::experiment::{Condition, Mode, NamedHead, Session};
 use earprint_core::files::results_folder;
 use egui::{Label, RichText, TextEdit, Ui};
 
-use super::controls::{button, label};
+use super::controls::{button, choice_of_width, label};
 use super::{View, theme};
 use crate::command::Command;
 use crate::services::files::file_name;
-use crate::services::study::{StudyCommand, Unfinished, files, fits};
+use crate::services::study::{Found, Start, StudyCommand, files, loaded, needs_restoring};
 
-const MODES: [(Mode, &str, &str); 3] = [
-    (
-        Mode::Guided,
-        "Start test",
-        "Five training sounds with feedback, then the plan's trials, blind",
-    ),
+const STUDY_MODES: [(Mode, &str, &str); 3] = [
+    (Mode::Guided, "Start test", "The training with feedback, then the plan's trials, blind"),
     (
         Mode::TrialLane,
         "Follow the Trial lane",
@@ -34,103 +33,181 @@ const MODES: [(Mode, &str, &str); 3] = [
     ),
 ];
 
-#[derive(Default)]
 pub struct StudyPanel {
+    /// As typed; empty for the usual ones.
     listener: String,
-    /// As typed; empty for the usual one.
     folder: String,
+    quick_heads: [NamedHead; 2],
     plan: plan::PlanEditor,
+}
+
+impl Default for StudyPanel {
+    fn default() -> Self {
+        Self {
+            listener: String::new(),
+            folder: String::new(),
+            quick_heads: [Condition::Personal, Condition::Kemar].map(NamedHead::from),
+            plan: plan::PlanEditor::default(),
+        }
+    }
 }
 
 impl StudyPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
-        let folder = self.names(ui);
-        let unfinished = view.study.unfinished.as_ref().filter(|found| found.folder == folder);
-        if unfinished.is_none() {
-            view.send(Command::Study(StudyCommand::Search(folder.clone())));
+        self.names(ui, view);
+        let folder = self.folder();
+        let found = view.study.found.as_deref().filter(|found| found.folder == folder);
+        if found.is_none() {
+            view.send(Command::Study(StudyCommand::Search(folder)));
         }
         ui.add_enabled_ui(!view.study.is_opening, |ui| {
-            ui.horizontal_wrapped(|ui| {
-                self.start_buttons(ui, view, folder);
-                results_button(ui, view);
-            });
-            if let Some(unfinished) = unfinished {
-                self.resumable(ui, view, unfinished);
+            theme::section(ui, "Which head suits me?");
+            self.quick_test(ui, view);
+            theme::section(ui, "Study");
+            self.study(ui, view, found);
+            // These arrive a moment late, so they come last, where they move no start button.
+            if let Some(found) = found {
+                self.resumable(ui, view, found);
             }
         });
-        theme::section(ui, "Plan");
         self.plan.show(ui, view);
     }
 
-    /// The listener's name and the folder for the results, which it returns.
-    fn names(&mut self, ui: &mut Ui) -> PathBuf {
-        let usual = results_folder().unwrap_or_default();
-        ui.horizontal(|ui| {
-            let tip = "A name or a code for the results";
-            let name = label(ui, "Listener", tip);
-            let field = TextEdit::singleline(&mut self.listener).hint_text("listener");
-            let field = field.char_limit(60).desired_width(f32::INFINITY);
-            ui.add(field).labelled_by(name.id).on_hover_text(tip);
-        });
-        ui.horizontal(|ui| {
-            let tip = "Where the results go: a whole path, or empty for the usual folder";
-            let name = label(ui, "Folder", tip);
-            let field = TextEdit::singleline(&mut self.folder).hint_text(usual.to_string_lossy());
-            ui.add(field.desired_width(f32::INFINITY)).labelled_by(name.id).on_hover_text(tip);
-        });
+    fn folder(&self) -> PathBuf {
         match self.folder.trim() {
-            "" => usual,
+            "" => results_folder().unwrap_or_default(),
             typed => PathBuf::from(typed),
         }
     }
 
-    fn start_buttons(&self, ui: &mut Ui, view: &View, folder: PathBuf) {
-        let listener = match self.listener.trim() {
-            "" => "listener",
-            typed => typed,
-        };
-        for (mode, text, tip) in MODES {
-            let is_offered = mode != Mode::DirectLanes || !view.values.is_multi;
-            if is_offered && button(ui, text, tip) {
-                let listener = listener.to_owned();
-                let folder = folder.clone();
-                view.send(Command::Study(StudyCommand::Start { listener, mode, folder }));
+    fn listener(&self, view: &View) -> String {
+        match (self.listener.trim(), view.state.plan.participant) {
+            ("", 0) => "listener".to_owned(),
+            ("", number) => format!("participant {number}"),
+            (typed, _) => typed.to_owned(),
+        }
+    }
+
+    fn names(&mut self, ui: &mut Ui, view: &View) {
+        let listener = self.listener(view);
+        let folder = self.folder().to_string_lossy().into_owned();
+        let folder_tip = "Where the results go: a whole path, or empty for the usual folder";
+        for (name, text, usual, limit, tip) in [
+            ("Listener", &mut self.listener, listener, 60, "A name or a code for the results"),
+            ("Folder", &mut self.folder, folder, usize::MAX, folder_tip),
+        ] {
+            ui.horizontal(|ui| {
+                let name = label(ui, name, tip);
+                let field = TextEdit::singleline(text).hint_text(usual).char_limit(limit);
+                ui.add(field.desired_width(f32::INFINITY)).labelled_by(name.id).on_hover_text(tip);
+            });
+        }
+        ui.horizontal(|ui| {
+            label(ui, "Ears", "Whose measurements are loaded, on the Listener tab");
+            let is_average =
+                view.state.recipe(Condition::Personal) == view.state.recipe(Condition::AverageHead);
+            let colour = if is_average { theme::AMBER } else { theme::ACCENT };
+            ui.add(Label::new(RichText::new(loaded(&view.state).ears()).color(colour)).truncate());
+        });
+    }
+
+    fn start(&self, view: &View, mode: Mode) {
+        view.send(Command::Study(StudyCommand::Start(Box::new(Start {
+            listener: self.listener(view),
+            mode,
+            folder: self.folder(),
+            quick_heads: self.quick_heads.clone(),
+        }))));
+    }
+
+    fn quick_test(&mut self, ui: &mut Ui, view: &View) {
+        let mut heads = view.state.plan.conditions.clone();
+        for choice in Condition::ALL {
+            let is_taken =
+                heads.iter().any(|head| Condition::spelling(&head.name) == choice.name());
+            if !is_taken && view.state.playing(choice) == choice {
+                heads.push(choice.into());
             }
+        }
+        let names: Vec<_> = heads.iter().map(|head| &*head.name).collect();
+        ui.horizontal(|ui| {
+            for (name, chosen) in ["First head", "Second head"].iter().zip(&mut self.quick_heads) {
+                let mut index = names.iter().position(|name| *name == chosen.name).unwrap_or(0);
+                choice_of_width(ui, 135.0, name, &mut index, &names, "A head to compare");
+                *chosen = heads[index].clone();
+            }
+            let tip = "Say whether each sound is in front or behind. It takes up to ten minutes.";
+            if button(ui, "Quick test", tip) {
+                self.start(view, Mode::Quick);
+            }
+        });
+        conditions::warn_of_twins(ui, view, &self.quick_heads);
+    }
+
+    fn study(&self, ui: &mut Ui, view: &View, found: Option<&Found>) {
+        plan::participant(ui, view);
+        ui.horizontal_wrapped(|ui| {
+            for (mode, text, tip) in STUDY_MODES {
+                let is_offered = mode != Mode::DirectLanes || !view.values.is_multi;
+                if is_offered && button(ui, text, tip) {
+                    self.start(view, mode);
+                }
+            }
+        });
+        let tests = Vec::from_iter(found.iter().flat_map(|found| found.of_study(&view.state.plan)));
+        self.warn_of_mix_ups(ui, view, &tests);
+        ui.horizontal(|ui| {
+            let has_results = !view.study.results.scores.is_empty();
+            let text = if has_results { "Pool more results…" } else { "Open results…" };
+            if button(ui, text, "Score a results file, together with any that are open") {
+                view.ask_for_file(files::open_results());
+            }
+            let tip = "Score every test in the folder that ran this plan";
+            if !tests.is_empty() && button(ui, &format!("Score the study ({})", tests.len()), tip) {
+                view.send(Command::Study(StudyCommand::ScoreStudy(self.folder())));
+            }
+        });
+    }
+
+    /// Between two listeners, the name or the profile is easily left as it was.
+    fn warn_of_mix_ups(&self, ui: &mut Ui, view: &View, tests: &[&Session]) {
+        let listener = self.listener(view);
+        let is_own =
+            |test: &&Session| test.setup.listener.to_lowercase() == listener.to_lowercase();
+        let uses_ears = view.state.plan.conditions.iter().any(NamedHead::follows_listener);
+        let has_these_ears =
+            |test: &&&Session| uses_ears && test.setup.profile == view.state.profile;
+        if tests.iter().any(is_own) {
+            let advice = "A new test under this name counts as the same person's.";
+            theme::caution(ui, format!("There are answers from {listener} already. {advice}"));
+        } else if let Some(test) = tests.iter().find(has_these_ears) {
+            let other = &test.setup.listener;
+            theme::caution(
+                ui,
+                format!("{other} was tested with these ears. Load {listener}'s own."),
+            );
         }
     }
 
     /// The latest few, or those of the listener whose name is typed.
-    fn resumable(&self, ui: &mut Ui, view: &View, unfinished: &Unfinished) {
-        for session in unfinished.sessions.iter().take(3) {
-            if let Err(error) = session {
-                theme::caution(ui, format!("A test cannot be resumed. {error}"));
-            }
+    fn resumable(&self, ui: &mut Ui, view: &View, found: &Found) {
+        for error in found.unreadable.iter().take(3) {
+            theme::caution(ui, format!("A test cannot be read. {error}"));
         }
         let typed = self.listener.trim().to_lowercase();
-        let readable = unfinished.sessions.iter().flatten();
-        let meant =
-            readable.filter(|session| session.setup.listener.to_lowercase().contains(&typed));
-        for session in meant.take(3) {
-            let verb =
-                if fits(&session.setup, &view.state) { "Resume" } else { "Restore and resume" };
+        let is_meant = |session: &&Session| session.setup.listener.to_lowercase().contains(&typed);
+        for session in found.unfinished.iter().filter(is_meant).take(3) {
+            let restores = needs_restoring(&session.setup, &view.state);
             let tip = "Go on where this test stopped. Restoring replaces the measurements and the \
                        plan with those that it began with.";
             let text =
                 format!("{}: {} answers", file_name(&session.results), session.answers.len());
             ui.horizontal(|ui| {
-                if button(ui, verb, tip) {
+                if button(ui, if restores { "Restore and resume" } else { "Resume" }, tip) {
                     view.send(Command::Study(StudyCommand::Resume(session.results.clone())));
                 }
                 ui.add(Label::new(RichText::new(text).small()).truncate());
             });
         }
-    }
-}
-
-fn results_button(ui: &mut Ui, view: &View) {
-    let has_results = !view.study.results.scores.is_empty();
-    let text = if has_results { "Pool more results…" } else { "Open results…" };
-    if button(ui, text, "Score a results file, together with any that are open") {
-        view.ask_for_file(files::open_results());
     }
 }

@@ -1,203 +1,172 @@
-use earprint_core::experiment::{Condition, Directions, Plan, Stimulus};
-use earprint_core::files::parse_number;
-use earprint_core::{Result, refuse};
-use egui::{TextEdit, Ui};
+//! The plan's part of the Test tab.
 
+use earprint_core::experiment::{Order, Plan, Ramp, Stimulus};
+use egui::{Label, Ui};
+
+use super::conditions::{ConditionsEditor, remove_button};
+use super::directions::DirectionsEditor;
 use crate::command::Command;
-use crate::editor::controls::{Setting, button, choice, count, label};
+use crate::editor::controls::{Setting, button, count, label};
 use crate::editor::{View, theme};
 use crate::project::Edit;
-use crate::services::study::{files, require_files};
+use crate::services::study::{files, require_room_in_lane};
 
 /// A listener needs about this long for a trial.
 const SECONDS_PER_TRIAL: f32 = 7.0;
 
 #[derive(Default)]
 pub struct PlanEditor {
-    /// The list of directions while it is being typed, or is no good.
-    draft: Option<String>,
+    conditions: ConditionsEditor,
+    directions: DirectionsEditor,
 }
 
 impl PlanEditor {
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
-        let (mut plan, quick) = (view.state.plan.clone(), Plan::default());
-        ui.horizontal_wrapped(|ui| {
-            for condition in Condition::ALL {
-                let mut is_in = plan.conditions.contains(&condition);
-                if ui
-                    .checkbox(&mut is_in, condition.name())
-                    .on_hover_text("Include this head")
-                    .changed()
-                {
-                    plan.conditions = Condition::ALL
-                        .into_iter()
-                        .filter(|&other| {
-                            if other == condition {
-                                is_in
-                            } else {
-                                plan.conditions.contains(&other)
-                            }
-                        })
-                        .collect();
-                }
-            }
-        });
-        self.directions(ui, &mut plan);
-        count(
-            ui,
-            "Repetitions",
-            &mut plan.repetitions,
-            1..=Plan::MAX_TRIALS,
-            quick.repetitions,
-            "How often each head plays each direction",
-        );
+        let mut plan = view.state.plan.clone();
+        theme::section(ui, "Plan");
         ui.horizontal(|ui| {
-            label(ui, "Stimulus", "What a trial plays");
-            ui.selectable_value(&mut plan.stimulus, Stimulus::Bursts, "Noise bursts")
-                .on_hover_text("Three bursts, 0.9 s in all");
-            ui.selectable_value(&mut plan.stimulus, Stimulus::Track, "The track")
-                .on_hover_text("The track's audio in mono, for as long as the trial lasts");
-        });
-        Setting {
-            name: "Distance",
-            range: Plan::DISTANCES,
-            unit: " m",
-            default: quick.distance_metres,
-            tip: "Of every trial",
-        }
-        .show(ui, &mut plan.distance_metres);
-        let tip =
-            "Each trial's level varies by up to this much, so that loudness gives nothing away";
-        Setting {
-            name: "Level roving",
-            range: Plan::ROVINGS_DB,
-            unit: " dB",
-            default: quick.roving_db,
-            tip,
-        }
-        .show(ui, &mut plan.roving_db);
-        let tip = "From one trial to the next in the exported automation";
-        Setting {
-            name: "Interval",
-            range: Plan::INTERVALS,
-            unit: " s",
-            default: quick.interval_seconds,
-            tip,
-        }
-        .show(ui, &mut plan.interval_seconds);
-        count(
-            ui,
-            "Seed",
-            &mut plan.seed,
-            0..=u32::MAX,
-            quick.seed,
-            "Decides the order, the levels and the noise",
-        );
-        theme::note(
-            ui,
-            format!(
-                "{} trials, about {:.0} minutes.",
-                plan.trial_count(),
-                (plan.trial_count() as f32 * SECONDS_PER_TRIAL / 60.0).ceil()
-            ),
-        );
-        if let Err(error) = require_files(&view.state) {
-            theme::caution(ui, error.to_string());
-        }
-        ui.horizontal_wrapped(|ui| {
-            if button(ui, "Quick preset", "Three heads over the whole sphere") {
-                (plan, self.draft) = (quick, None);
-            }
             file_buttons(ui, view);
-        });
-        match plan.check() {
-            Ok(()) if plan != view.state.plan => view.edit(Edit::Plan(Box::new(plan))),
-            Ok(()) => {}
-            Err(error) => view.send(Command::Refuse(error.at("The plan was not changed"))),
-        }
-    }
-
-    fn directions(&mut self, ui: &mut Ui, plan: &mut Plan) {
-        let kinds = [
-            Directions::Ring,
-            Directions::Median,
-            Directions::Sphere,
-            Directions::List(vec![[30.0, 0.0], [-30.0, 0.0]]),
-        ];
-        ui.horizontal(|ui| {
-            let mut index = kinds.iter().position(|kind| *kind == plan.directions).unwrap_or(3);
-            let before = index;
-            label(ui, "Directions", "Where the targets are");
-            choice(
-                ui,
-                "Directions",
-                &mut index,
-                &["Horizontal ring", "Median plane", "Whole sphere", "A list"],
-                "Where the targets are",
-            );
-            if index != before {
-                (plan.directions, self.draft) = (kinds[index].clone(), None);
+            if button(ui, "Usual plan", "Three heads over the whole sphere, in place of this plan")
+            {
+                plan = Plan::default();
+                *self = Self::default();
             }
         });
-        let Directions::List(list) = &mut plan.directions else {
-            return count(
-                ui,
-                "Count",
-                &mut plan.count,
-                1..=Plan::MAX_TRIALS,
-                Plan::default().count,
-                "How many directions",
-            );
-        };
-        let mut text = self.draft.take().unwrap_or_else(|| {
-            Vec::from_iter(list.iter().map(|[azimuth, elevation]| format!("{azimuth} {elevation}")))
-                .join("\n")
-        });
-        let field = ui
-            .add(TextEdit::multiline(&mut text).desired_rows(3).desired_width(f32::INFINITY))
-            .on_hover_text("One direction a line: azimuth, a space, elevation");
-        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("List of directions"));
-        let parsed = parse_list(&text);
-        self.draft = (field.has_focus() || parsed.is_err()).then_some(text);
-        match parsed {
-            Ok(parsed) => *list = parsed,
-            Err(error) => _ = ui.colored_label(theme::RED, error.to_string()),
-        }
+        let minutes = (plan.trial_count() as f32 * SECONDS_PER_TRIAL / 60.0).ceil();
+        theme::note(ui, format!("{} trials, about {minutes:.0} min.", plan.trial_count()));
+        theme::section(ui, "Conditions");
+        self.conditions.show(ui, view, &mut plan);
+        theme::section(ui, "Stimuli");
+        stimuli(ui, view, &mut plan);
+        theme::section(ui, "Trials");
+        self.directions.show(ui, &mut plan);
+        trials(ui, &mut plan);
+        theme::section(ui, "Trial lane");
+        lane(ui, view, &mut plan);
+        submit(view, plan);
     }
 }
 
-fn parse_list(text: &str) -> Result<Vec<[f32; 2]>> {
-    let mut list = Vec::new();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-        let words = line.split([' ', '\t', ';']).filter(|word| !word.is_empty());
-        match words.map(|word| parse_number(word.trim_end_matches([',', '°']))).collect::<Vec<_>>()
-            [..]
-        {
-            [Some(azimuth @ -360.0..=360.0), Some(elevation @ -90.0..=90.0)] => {
-                list.push([azimuth as f32, elevation as f32])
-            }
-            _ => {
-                refuse!("Line {number} needs an azimuth, a space, and an elevation from -90 to 90.")
+fn submit(view: &View, mut plan: Plan) {
+    if plan == view.state.plan {
+        return;
+    }
+    if plan.order == Order::Blocked {
+        plan.participant = plan.participant.max(1);
+    }
+    plan.prune();
+    match plan.check() {
+        Ok(()) => view.edit(Edit::Plan(Box::new(plan))),
+        Err(error) => view.send(Command::Refuse(error.at("The plan was not changed"))),
+    }
+}
+
+/// It changes with every listener, so it stands beside the start buttons.
+pub fn participant(ui: &mut Ui, view: &View) {
+    let mut plan = view.state.plan.clone();
+    let tip = "Each number from 1 has an order of its own. With 0, everyone gets the same.";
+    let least = u32::from(plan.order == Order::Blocked);
+    count(ui, "Participant", &mut plan.participant, least..=Plan::MAX_PARTICIPANT, least, tip);
+    submit(view, plan);
+}
+
+fn stimuli(ui: &mut Ui, view: &View, plan: &mut Plan) {
+    ui.horizontal(|ui| {
+        for (stimulus, name, tip) in [
+            (Stimulus::Bursts, "Noise bursts", "Three bursts, 0.9 s in all"),
+            (Stimulus::Track, "The track", "The track in mono, for as long as the trial lasts"),
+        ] {
+            let mut is_used = plan.stimuli.contains(&stimulus);
+            if ui.checkbox(&mut is_used, name).on_hover_text(tip).changed() {
+                plan.stimuli.retain(|other| *other != stimulus);
+                plan.stimuli.extend(is_used.then_some(stimulus));
             }
         }
+        if button(ui, "Add a sound…", "An audio file of up to 10 s, played as loud as the bursts")
+        {
+            view.ask_for_file(files::add_stimulus());
+        }
+    });
+    let can_remove = plan.stimuli.len() > 1;
+    plan.stimuli.retain(|stimulus| {
+        let Stimulus::File(path) = stimulus else { return true };
+        let row = ui.horizontal(|ui| {
+            let is_removed = remove_button(ui, can_remove, stimulus.name());
+            ui.add(Label::new(stimulus.name()).truncate()).on_hover_text(path);
+            !is_removed
+        });
+        row.inner
+    });
+}
+
+fn trials(ui: &mut Ui, plan: &mut Plan) {
+    let usual = Plan::default();
+    let tip = "How often each head plays each stimulus from each direction";
+    count(ui, "Repetitions", &mut plan.repetitions, 1..=Plan::MAX_TRIALS, usual.repetitions, tip);
+    ui.horizontal(|ui| {
+        label(ui, "Order", "How the conditions follow each other");
+        ui.selectable_value(&mut plan.order, Order::Interleaved, "Interleaved")
+            .on_hover_text("All conditions shuffled together");
+        ui.selectable_value(&mut plan.order, Order::Blocked, "Blocked")
+            .on_hover_text("One condition after another, counterbalanced by participant number");
+    });
+    if plan.order == Order::Blocked {
+        theme::note(ui, format!("Every {} participants balance the order.", plan.balanced_group()));
     }
-    if list.is_empty() {
-        refuse!("The list needs a direction.");
+    let tip = "How many sounds with feedback come first";
+    count(ui, "Training", &mut plan.training, 0..=Plan::MAX_TRAINING, usual.training, tip);
+    let tip = "Start test waits after every so many answers; 0 for never";
+    count(ui, "Break every", &mut plan.break_every, 0..=Plan::MAX_TRIALS, usual.break_every, tip);
+    let distance = Setting {
+        name: "Distance",
+        range: Plan::DISTANCES,
+        unit: " m",
+        default: usual.distance_metres,
+        tip: "Of every trial",
+    };
+    distance.show(ui, &mut plan.distance_metres);
+    let roving = Setting {
+        name: "Level roving",
+        range: Plan::ROVINGS_DB,
+        unit: " dB",
+        default: usual.roving_db,
+        tip: "Each trial's level varies by up to this much, so that loudness gives nothing away",
+    };
+    roving.show(ui, &mut plan.roving_db);
+    let tip = "Decides the order, the levels and the noise";
+    count(ui, "Seed", &mut plan.seed, 0..=u32::MAX, usual.seed, tip);
+}
+
+fn lane(ui: &mut Ui, view: &View, plan: &mut Plan) {
+    let interval = Setting {
+        name: "Interval",
+        range: Plan::INTERVALS,
+        unit: " s",
+        default: Plan::default().interval_seconds,
+        tip: "From one trial to the next",
+    };
+    interval.show(ui, &mut plan.interval_seconds);
+    ui.checkbox(&mut plan.trains_in_lane, "Train in the lane too")
+        .on_hover_text("The training takes the lane's first values, and the trials follow it");
+    ui.label(format!("Draw one straight line in the Trial lane, {}.", Ramp::of(plan)));
+    if let Err(error) = require_room_in_lane(plan) {
+        theme::caution(ui, error.to_string());
     }
-    Ok(list)
+    ui.horizontal(|ui| {
+        if button(ui, "Key…", "Export what each value presents to this participant, as CSV") {
+            view.ask_for_file(files::export_key());
+        }
+        if button(ui, "Automation…", "Export the lane as a step for each trial, as CSV") {
+            view.ask_for_file(files::export_automation());
+        }
+    });
 }
 
 fn file_buttons(ui: &mut Ui, view: &View) {
-    if button(ui, "Load…", "Load a plan from a TOML file") {
+    if button(ui, "Load…", "Load a plan from a TOML file, with the files that it names") {
         view.ask_for_file(files::load_plan());
     }
     if button(ui, "Save…", "Save the plan as TOML, to share it") {
         view.ask_for_file(files::save_plan());
-    }
-    if button(ui, "Key…", "Export each trial's head and direction as CSV") {
-        view.ask_for_file(files::export_key());
-    }
-    if button(ui, "Automation…", "Export the points of the Trial lane as CSV") {
-        view.ask_for_file(files::export_automation());
     }
 }

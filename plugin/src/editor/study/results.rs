@@ -1,97 +1,153 @@
-use earprint_core::experiment::{Score, comparisons, guide_lines};
+//! The scores of the results that are open: verdicts, a table, the listeners, and plots.
+
+use earprint_core::experiment::{
+    Factor, Figure, Metric, Score, USUAL_TOLERANCE, guide_lines, listener_rows,
+};
 use earprint_core::geometry::wrap_degrees;
 use egui::{Grid, Label, RichText, ScrollArea, Stroke, Ui, vec2};
 
 use crate::command::Command;
-use crate::editor::controls::{Setting, button};
-use crate::editor::plot::{Axis, ELEVATION, Plot};
+use crate::editor::controls::{Setting, button, choice, label};
+use crate::editor::plot::{Axis, Plot};
 use crate::editor::{View, theme};
 use crate::services::files::file_name;
-use crate::services::study::{Results, StudyCommand};
+use crate::services::study::{Results, StudyCommand, files};
 
 const AZIMUTH: Axis =
     Axis { ends: [-180.0, 180.0], ticks: &[(-180.0, "-180°"), (0.0, "0°"), (180.0, "180°")] };
+const ELEVATION: Axis =
+    Axis { ends: [-90.0, 90.0], ticks: &[(-90.0, "-90°"), (0.0, "0°"), (90.0, "90°")] };
+const NAMES_WIDTH: f32 = 130.0;
+/// More than this would only fill a small plot, and slow every frame.
+const MAX_DOTS: usize = 2000;
 
 pub fn show(ui: &mut Ui, view: &View) {
     let results = &view.study.results;
-    let scores = &results.scores;
+    heading(ui, view);
+    if !results.is_quick_test {
+        settings(ui, view);
+    }
+    let width = ui.available_width() - 12.0;
+    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        ui.scope(|ui| {
+            ui.set_max_width(width);
+            for note in &results.pool.notes {
+                theme::caution(ui, note);
+            }
+            for verdict in &results.verdicts {
+                let text = RichText::new(verdict);
+                ui.add(
+                    Label::new(if results.is_quick_test { text.size(16.0) } else { text }).wrap(),
+                );
+            }
+            theme::note(ui, Score::meaning_of_brackets(&results.scores));
+        });
+        let side = ((width - NAMES_WIDTH) / results.scores.len() as f32 - 12.0).clamp(130.0, 260.0);
+        let grid = Grid::new("scores").spacing([10.0, 3.0]).min_row_height(16.0);
+        grid.show(ui, |ui| table(ui, results, side));
+    });
+}
+
+fn heading(ui: &mut Ui, view: &View) {
     ui.horizontal(|ui| {
         ui.heading("Results");
         if button(ui, "Close", "Back to the scene. The files stay as they are.") {
             view.send(Command::Study(StudyCommand::CloseResults));
         }
-        let names: Vec<_> = results.files().map(file_name).collect();
-        ui.add(Label::new(RichText::new(names.join(", ")).small().weak()).truncate());
-    });
-    let mut tolerance = results.tolerance;
-    let setting = Setting {
-        name: "Tolerance",
-        range: 1.0..=90.0,
-        unit: "°",
-        default: Results::PAPERS_TOLERANCE,
-        tip: "An answer is correct within this angle of its target",
-    };
-    if setting.show(ui, &mut tolerance) {
-        view.send(Command::Study(StudyCommand::SetTolerance(tolerance)));
-    }
-    let height = (ui.available_height() - 215.0 - 20.0 * scores.len() as f32) / 2.0;
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        let width = (ui.available_width() - 110.0) / scores.len() as f32 - 14.0;
-        let side = width.min(height + 33.0).clamp(150.0, 260.0);
-        let grid = Grid::new("scores").spacing([10.0, 3.0]).min_row_height(16.0);
-        grid.show(ui, |ui| table(ui, scores, side, results.tolerance));
-        theme::note(
-            ui,
-            "Brackets hold 95% intervals over trials. The plots show answers (up) against targets \
-             (across).",
-        );
-        for sentence in comparisons(scores) {
-            ui.label(sentence);
+        if button(ui, "Export…", "One row for each listener and condition, as CSV") {
+            view.ask_for_file(files::export_scores());
         }
+        let names: Vec<_> = view.study.results.files().map(file_name).collect();
+        ui.add(Label::new(RichText::new(names.join(", ")).small().weak()).truncate());
     });
 }
 
-fn table(ui: &mut Ui, scores: &[Score], side: f32, tolerance: f32) {
-    let mut row = |name: &str, cell: &dyn Fn(&mut Ui, &Score)| {
-        theme::note(ui, name);
-        scores.iter().for_each(|score| cell(ui, score));
-        ui.end_row();
+fn settings(ui: &mut Ui, view: &View) {
+    let results = &view.study.results;
+    let mut scoring = results.scoring;
+    let tolerance = Setting {
+        name: "Tolerance",
+        range: 1.0..=90.0,
+        unit: "°",
+        default: USUAL_TOLERANCE,
+        tip: "An answer is correct within this angle of its target",
     };
-    row("", &|ui, score| _ = ui.colored_label(theme::ACCENT, &score.condition));
-    row("Trials", &|ui, score| _ = ui.label(score.answers.len().to_string()));
-    for (index, (_, name)) in Score::FIGURES.into_iter().enumerate() {
-        row(name, &|ui, score| {
-            _ = ui.label(
-                score.figures[index].map_or("no such targets".into(), |figure| figure.to_string()),
-            )
-        });
-    }
-    for (angle, name) in ["Azimuth", "Elevation"].into_iter().enumerate() {
-        row(name, &|ui, score| {
-            let axes = [0, 1].map(|_| {
-                if angle == 0 {
-                    AZIMUTH
-                } else {
-                    Axis { ticks: &[(-90.0, "-90°"), (0.0, "0°"), (90.0, "90°")], ..ELEVATION }
-                }
-            });
-            let plot = Plot::new(
-                ui,
-                vec2(side, side - 33.0),
-                axes,
-                "Correct answers lie between the rising lines, and confusions between the falling ones",
-            );
-            for (ends, is_confusion) in guide_lines(angle, tolerance) {
-                let colour = if is_confusion { theme::AMBER } else { theme::ACCENT };
-                plot.line(ends, Stroke::new(1.0, colour.gamma_multiply(0.4)));
+    tolerance.show(ui, &mut scoring.tolerance);
+    ui.horizontal(|ui| {
+        let tip = "The measure to compare on. Choose it before the study: among many measures, \
+                   one may well differ by chance.";
+        label(ui, "Verdict on", tip);
+        let metrics = results.metrics();
+        if let Some(mut index) = metrics.iter().position(|&metric| metric == scoring.metric) {
+            let names: Vec<_> = metrics.iter().map(|metric| metric.label()).collect();
+            choice(ui, "Measure", &mut index, &names, tip);
+            scoring.metric = metrics[index];
+        }
+        if results.has_stimuli {
+            for (factor, name, tip) in [
+                (Factor::Condition, "Conditions", "Compare the heads, over all stimuli"),
+                (Factor::Stimulus, "Stimuli", "Compare the stimuli, over all heads"),
+                (Factor::Both, "Both", "Compare each head with each stimulus"),
+            ] {
+                ui.selectable_value(&mut scoring.factor, factor, name).on_hover_text(tip);
             }
-            score.answers.iter().for_each(|answer| {
-                plot.dot(
-                    [answer.target[angle], answer.response[angle]].map(wrap_degrees),
-                    2.2,
-                    theme::TEXT,
-                )
-            });
-        });
+        }
+    });
+    if scoring != results.scoring {
+        view.send(Command::Study(StudyCommand::SetScoring(scoring)));
+    }
+}
+
+fn row(ui: &mut Ui, name: &str, cells: impl IntoIterator<Item = impl Into<RichText>>) {
+    theme::note(ui, name);
+    for cell in cells {
+        ui.label(cell.into());
+    }
+    ui.end_row();
+}
+
+fn table(ui: &mut Ui, results: &Results, plot_side: f32) {
+    let scores = &results.scores;
+    let names = || scores.iter().map(|score| RichText::new(&score.condition).color(theme::ACCENT));
+    let is_group = scores.iter().any(|score| score.listeners.len() > 1);
+    row(ui, "", names());
+    if is_group {
+        row(ui, "Listeners", scores.iter().map(|score| score.listeners.len().to_string()));
+    }
+    row(ui, "Trials", scores.iter().map(|score| score.answers.len().to_string()));
+    let metrics = results.metrics();
+    for &metric in &metrics {
+        row(ui, metric.label(), scores.iter().map(|score| Figure::cell(score.figure(metric))));
+    }
+    if metrics.contains(&Metric::Correct) {
+        for (angle, name) in ["Azimuth", "Elevation"].into_iter().enumerate() {
+            theme::note(ui, format!("{name}:\nanswer (up)\nagainst target"));
+            for score in scores {
+                plot(ui, score, angle, plot_side, results.scoring.tolerance);
+            }
+            ui.end_row();
+        }
+    }
+    if is_group {
+        row(ui, results.scoring.metric.label(), names());
+        for (listener, figures) in listener_rows(scores, results.scoring.metric) {
+            row(ui, listener, figures.into_iter().map(Figure::cell));
+        }
+    }
+}
+
+fn plot(ui: &mut Ui, score: &Score, angle: usize, side: f32, tolerance: f32) {
+    let axes = [0, 1].map(|_| if angle == 0 { AZIMUTH } else { ELEVATION });
+    let tip =
+        "Correct answers lie between the rising lines, and confusions between the falling ones";
+    let plot = Plot::new(ui, vec2(side, side - 33.0), axes, tip);
+    for (ends, is_confusion) in guide_lines(angle, tolerance) {
+        let colour = if is_confusion { theme::AMBER } else { theme::ACCENT };
+        plot.line(ends, Stroke::new(1.0, colour.gamma_multiply(0.4)));
+    }
+    let pointed = score.answers.iter().filter(|answer| !answer.is_side_only);
+    for answer in pointed.step_by(score.answers.len().div_ceil(MAX_DOTS)) {
+        let point = [answer.target[angle], answer.response[angle]].map(wrap_degrees);
+        plot.dot(point, 2.2, theme::TEXT.gamma_multiply(0.6));
     }
 }

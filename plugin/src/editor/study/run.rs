@@ -1,41 +1,41 @@
 //! The whole window while a test runs.
 
-use earprint_core::experiment::run::{Action, Progress, Prompt};
-use earprint_core::geometry::HeadPose;
+use earprint_core::experiment::Hemisphere;
+use earprint_core::experiment::run::{
+    Action, Lack, Progress, Prompt, Rest, Stage, Wait, list_trials,
+};
 use egui::{
-    Align, Button, EventFilter, Id, Key, Layout, Modifiers, ProgressBar, RichText, Sense, Stroke,
-    Ui, pos2, vec2,
+    Align, Button, Event, EventFilter, Id, Key, Label, Layout, ProgressBar, RichText, Sense, Ui,
+    Vec2, vec2,
 };
 
+use super::pointing;
 use crate::command::Command;
 use crate::editor::controls::button;
-use crate::editor::dial::{Dial, Side};
 use crate::editor::{View, theme};
 use crate::services::study::StudyCommand;
 
-const KEY_STEP_DEGREES: f32 = 5.0;
-const SHIFT_STEP_DEGREES: f32 = 30.0;
+/// Below the views, for the instruction and the buttons.
+const FOOT_HEIGHT: f32 = 84.0;
+const BUTTON_SIZE: Vec2 = vec2(120.0, 30.0);
+/// Every trial waits a moment for its sound. Only a longer wait is worth a word.
+const PATIENCE_SECONDS: f64 = 1.0;
 
 pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt) {
     hold_keyboard(ui);
     heading(ui, view, prompt);
-    let tips = ["Point to where the sound was, round your head", "Point to how high the sound was"];
-    let dials = Dial::pair(ui, 84.0, tips);
-    point(ui, view, &dials);
-    for dial in &dials {
-        dial.draw_head(HeadPose::default());
-        if let Some(angles) = prompt.pointed {
-            draw_pointer(dial, angles);
-        }
-        if let Some(target) = prompt.feedback {
-            dial.draw_diamond(dial.place(target, 1.0), 10.0, theme::AMBER);
-        }
+    if let Stage::Resting(rest) = prompt.stage {
+        ui.vertical_centered(|ui| resting(ui, view, rest));
+    } else if prompt.asks_side {
+        ui.vertical_centered(|ui| front_or_back(ui, view, prompt));
+    } else {
+        pointing::show(ui, view, prompt, FOOT_HEIGHT);
+        instruction(ui, prompt);
+        ui.horizontal(|ui| buttons(ui, view, prompt));
     }
-    instruction(ui, prompt);
-    ui.horizontal(|ui| buttons(ui, view, prompt));
 }
 
-fn act(view: &View, action: Action) {
+pub(super) fn act(view: &View, action: Action) {
     view.send(Command::Study(StudyCommand::Act(action)));
 }
 
@@ -43,9 +43,31 @@ fn act(view: &View, action: Action) {
 fn hold_keyboard(ui: &Ui) {
     let id = Id::unique("test keys");
     ui.interact(ui.max_rect(), id, Sense::focusable_noninteractive()).request_focus();
-    let arrows =
-        EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
-    ui.memory_mut(|memory| memory.set_focus_lock_filter(id, arrows));
+    let keys = EventFilter {
+        horizontal_arrows: true,
+        vertical_arrows: true,
+        escape: true,
+        ..Default::default()
+    };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(id, keys));
+}
+
+/// A key that is held down must not answer the next trial too.
+fn is_struck(ui: &Ui, wanted: Key) -> bool {
+    let is_stroke = |event: &Event| matches!(event, Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted);
+    ui.input(|input| input.events.iter().any(is_stroke))
+}
+
+/// A button with a key. It is disabled without an action.
+fn offer(ui: &mut Ui, view: &View, button: Button, key: Key, action: Option<Action>) {
+    let response = ui.add_enabled(action.is_some(), button).on_hover_text(key.name());
+    if let Some(action) = action.filter(|_| response.clicked() || is_struck(ui, key)) {
+        act(view, action);
+    }
+}
+
+fn big(text: &str) -> Button<'_> {
+    Button::new(text).min_size(BUTTON_SIZE)
 }
 
 fn heading(ui: &mut Ui, view: &View, prompt: &Prompt) {
@@ -53,6 +75,9 @@ fn heading(ui: &mut Ui, view: &View, prompt: &Prompt) {
         Progress::Training { done, count } => (format!("Training {} of {count}", done + 1), 0.0),
         Progress::Planned { done, count } => {
             (format!("{done} of {count} answered"), done as f32 / count as f32)
+        }
+        Progress::Adaptive { done, most } => {
+            (format!("{done} answered, of at most {most}"), done as f32 / most as f32)
         }
         Progress::Endless { done } => (format!("Answer {}", done + 1), 0.0),
     };
@@ -62,78 +87,108 @@ fn heading(ui: &mut Ui, view: &View, prompt: &Prompt) {
     };
     ui.horizontal(|ui| {
         ui.heading(title);
-        ui.add_enabled_ui(!prompt.is_saving, |ui| {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if button(ui, text, tip) {
-                    view.send(Command::Study(command));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if button(ui, text, tip) && prompt.stage != Stage::Saving {
+                view.send(Command::Study(command));
+            }
+            if !prompt.missed.is_empty() {
+                let tip = "Play them now, one after each answer. Stop the host's transport first.";
+                if button(ui, "Run missed trials", tip) {
+                    act(view, Action::RunMissed);
                 }
-            });
+                let missed = format!("Missed: {}", list_trials(&prompt.missed));
+                ui.add(Label::new(RichText::new(missed).color(theme::AMBER)).truncate());
+            }
         });
     });
     ui.add(ProgressBar::new(share).desired_height(4.0));
 }
 
-fn point(ui: &mut Ui, view: &View, [top, side]: &[Dial; 2]) {
-    if let Some(angle) = top.pointed_angle(1.0) {
-        act(view, Action::PointAzimuth(angle.round()));
-    }
-    if let Some(angle) = side.pointed_angle(1.0) {
-        act(view, Action::PointElevation(angle.round()));
-    }
-    for (key, left, up) in [
-        (Key::ArrowLeft, 1.0, 0.0),
-        (Key::ArrowRight, -1.0, 0.0),
-        (Key::ArrowUp, 0.0, 1.0),
-        (Key::ArrowDown, 0.0, -1.0),
-    ] {
-        for (modifiers, step) in
-            [(Modifiers::SHIFT, SHIFT_STEP_DEGREES), (Modifiers::NONE, KEY_STEP_DEGREES)]
-        {
-            for _ in 0..ui.input_mut(|input| input.count_and_consume_key(modifiers, key)) {
-                act(view, Action::Nudge { azimuth: left * step, elevation: up * step });
-            }
-        }
-    }
+fn resting(ui: &mut Ui, view: &View, rest: Rest) {
+    ui.add_space(ui.available_height() / 3.0);
+    let (title, text) = match rest {
+        Rest::AfterTraining => ("The training is over", "From here on there is no feedback."),
+        Rest::Break => ("Take a break", "Leave the volume as it is, and go on when you are ready."),
+    };
+    ui.heading(title);
+    ui.label(text);
+    ui.add_space(12.0);
+    offer(ui, view, big("Go on").selected(true), Key::Enter, Some(Action::Next));
 }
 
-fn draw_pointer(dial: &Dial, angles: [f32; 2]) {
-    let at = dial.place(angles, 1.0);
-    let guide = if dial.side == Side::Top {
-        [dial.place(angles, 0.25), at]
-    } else {
-        let reach = angles[1].to_radians().cos() * dial.radius;
-        [pos2(dial.centre.x - reach, at.y), pos2(dial.centre.x + reach, at.y)]
-    };
-    dial.painter.line_segment(guide, Stroke::new(1.5, theme::ACCENT.gamma_multiply(0.6)));
-    dial.painter.circle_filled(at, 9.0, theme::ACCENT);
+fn front_or_back(ui: &mut Ui, view: &View, prompt: &Prompt) {
+    let when_asked = |action| (prompt.stage == Stage::Asking).then_some(action);
+    ui.add_space((ui.available_height() - 340.0).max(0.0) / 2.0);
+    instruction(ui, prompt);
+    ui.add_space(8.0);
+    for (text, key, side) in [
+        ("In front", Key::ArrowUp, Hemisphere::Front),
+        ("Behind", Key::ArrowDown, Hemisphere::Back),
+    ] {
+        let button = Button::new(RichText::new(text).heading()).min_size(vec2(320.0, 100.0));
+        offer(ui, view, button, key, when_asked(Action::Choose(side)));
+    }
+    ui.add_space(8.0);
+    offer(ui, view, big("Replay"), Key::R, when_asked(Action::Replay));
+    theme::note(ui, "The up and down arrows answer, and R replays. If you are unsure, guess.");
 }
 
 fn instruction(ui: &mut Ui, prompt: &Prompt) {
-    ui.label(if let Some(wait) = prompt.wait {
-        RichText::new(wait.to_string()).color(theme::AMBER)
-    } else if prompt.feedback.is_some() {
-        RichText::new("The diamond is where it was. Replay it as often as you like.")
-    } else if let Some([azimuth, elevation]) = prompt.pointed {
-        RichText::new(format!("Azimuth {azimuth}°, elevation {elevation}°"))
-    } else {
-        RichText::new("Where was the sound? Point in both views.")
-    });
+    let caution = |text: String| RichText::new(text).color(theme::AMBER);
+    let is_brief = matches!(prompt.stage, Stage::Waiting(Wait::ForAudio | Wait::Preparing));
+    let has_lasted = has_lasted(ui, is_brief);
+    let text = match (&prompt.stage, prompt.pointer.whole()) {
+        (Stage::Waiting(_), _) if is_brief && !has_lasted => RichText::new("Listen."),
+        (Stage::Waiting(wait), _) => caution(wait.to_string()),
+        (Stage::Feedback(_), _) => RichText::new("The diamond is where it was."),
+        (Stage::Saving, _) if prompt.asks_side => RichText::new("Listen."),
+        _ if prompt.asks_side => RichText::new("Was the sound in front of you, or behind?"),
+        (_, Ok([azimuth, elevation])) => {
+            RichText::new(format!("Azimuth {azimuth}°, elevation {elevation}°"))
+        }
+        (_, Err(lack @ Lack::Agreement)) => caution(lack.to_string()),
+        (_, Err(lack)) => RichText::new(lack.to_string()),
+    };
+    ui.label(text);
+}
+
+/// Whether `is_waiting` has held for longer than a trial usually takes to start.
+fn has_lasted(ui: &Ui, is_waiting: bool) -> bool {
+    let id = Id::unique("waiting since");
+    if !is_waiting {
+        ui.data_mut(|data| data.remove::<f64>(id));
+        return false;
+    }
+    let now = ui.input(|input| input.time);
+    let since = ui.data_mut(|data| *data.get_temp_mut_or(id, now));
+    let has_lasted = now - since >= PATIENCE_SECONDS;
+    if !has_lasted {
+        ui.ctx().request_repaint_after_secs(PATIENCE_SECONDS as f32);
+    }
+    has_lasted
 }
 
 fn buttons(ui: &mut Ui, view: &View, prompt: &Prompt) {
-    let big = |text| Button::new(text).min_size(vec2(120.0, 30.0));
-    let is_pressed = |ui: &Ui, key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-
-    let text = if prompt.feedback.is_some() { "Next" } else { "Answer" };
-    let answer = ui.add_enabled(prompt.can_answer, big(text).selected(prompt.can_answer));
-    if answer.on_hover_text("Enter").clicked() || is_pressed(ui, Key::Enter) {
-        act(view, Action::Answer);
+    let (text, action) = match prompt.stage {
+        Stage::Feedback(_) if prompt.is_guided => ("Next", Some(Action::Next)),
+        Stage::Asking => ("Answer", prompt.pointer.whole().ok().map(Action::Answer)),
+        _ => ("Answer", None),
+    };
+    offer(ui, view, big(text).selected(action.is_some()), Key::Enter, action);
+    if prompt.is_guided {
+        let has_sound = matches!(prompt.stage, Stage::Asking | Stage::Feedback(_));
+        offer(ui, view, big("Replay"), Key::R, has_sound.then_some(Action::Replay));
+    } else {
+        let is_begun = prompt.stage == Stage::Asking && prompt.pointer != Default::default();
+        offer(ui, view, big("Discard"), Key::Escape, is_begun.then_some(Action::Discard));
     }
-    if prompt.has_replay {
-        let replay = ui.add_enabled(prompt.wait.is_none() && !prompt.is_saving, big("Replay"));
-        if replay.on_hover_text("R").clicked() || is_pressed(ui, Key::R) {
-            act(view, Action::Replay);
-        }
+    if let Some(number) = prompt.overtaken {
+        let text = format!(
+            "Another sound has played, but this answer is still for trial {number}. Finish it, or \
+             discard it."
+        );
+        ui.add(Label::new(RichText::new(text).color(theme::AMBER)).wrap());
+    } else {
+        theme::note(ui, "Arrow keys point, in larger steps with Shift. Enter answers.");
     }
-    theme::note(ui, "Arrow keys point, in larger steps with Shift. Enter answers.");
 }

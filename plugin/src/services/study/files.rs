@@ -4,10 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use earprint_core::Result;
-use earprint_core::experiment::{Plan, automation_csv, key_csv, load_results};
+use earprint_core::experiment::{
+    HeadSource, NamedHead, Plan, SofaSource, Stimulus, automation_csv, key_csv, load_results,
+    scores_csv,
+};
 use earprint_core::files::write_atomically;
+use earprint_core::swm::Method;
 
-use super::require_files;
+use super::require_heads;
+use crate::instance::Instance;
 use crate::project::Edit;
 use crate::services::dialog::FileJob;
 use crate::services::files::file_name;
@@ -21,14 +26,56 @@ pub fn load_plan() -> FileJob {
 
 pub fn save_plan() -> FileJob {
     FileJob::save("Save the plan", "plan.toml", |instance, path| {
-        write(path, instance.project.state().plan.to_toml())
+        instance.project.state().plan.save(path)?;
+        Ok(format!("Saved {}.", path.display()))
     })
+}
+
+pub fn add_sofa() -> FileJob {
+    FileJob::open("Add a SOFA file as a condition", &["sofa"], |instance, path| {
+        add_to_plan(instance, path, |plan, path| {
+            let source =
+                HeadSource::Sofa { file: SofaSource::File(path.into()), is_equalised: true };
+            plan.add_condition(NamedHead::of_file(path, source));
+        })
+    })
+}
+
+pub fn add_profile() -> FileJob {
+    FileJob::open("Add a profile as a condition", &["toml"], |instance, path| {
+        add_to_plan(instance, path, |plan, path| {
+            let source = HeadSource::synthesised(Method::Personal, Some(path.into()));
+            plan.add_condition(NamedHead::of_file(path, source));
+        })
+    })
+}
+
+pub fn add_stimulus() -> FileJob {
+    let endings = &["wav", "flac", "aiff", "aif", "caf", "ogg", "mp3", "m4a"];
+    FileJob::open("Add an audio file as a stimulus", endings, |instance, path| {
+        add_to_plan(instance, path, |plan, path| plan.stimuli.push(Stimulus::File(path.into())))
+    })
+}
+
+fn add_to_plan(instance: &Instance, path: &Path, add: impl Fn(&mut Plan, &str)) -> Result<String> {
+    let name = path.to_string_lossy();
+    // Reading can take seconds, so it is done apart from the plan that the user may go on editing.
+    let mut alone = Plan { conditions: Vec::new(), stimuli: Vec::new(), ..Plan::default() };
+    add(&mut alone, &name);
+    alone.attach(&Default::default())?;
+
+    let mut plan = instance.project.state().plan.clone();
+    add(&mut plan, &name);
+    plan.check()?;
+    plan.attach(&alone.files)?;
+    instance.edit(Edit::Plan(Box::new(plan)));
+    Ok(format!("Added {}. The project keeps a copy of it.", file_name(path)))
 }
 
 pub fn export_key() -> FileJob {
     FileJob::save("Export the key", "key.csv", |instance, path| {
         let state = instance.project.state();
-        require_files(&state)?;
+        require_heads(&state)?;
         write(path, key_csv(&state.plan))
     })
 }
@@ -44,8 +91,17 @@ pub fn open_results() -> FileJob {
     FileJob::open("Open results", &["csv"], |instance, path| {
         let answers = load_results(path)?;
         let notice = format!("{} holds {} answers.", file_name(path), answers.len());
-        Arc::make_mut(&mut instance.study.0.lock().results).add(path.to_owned(), answers);
+        let open = instance.study.desk.lock().results.clone();
+        let pooled = Arc::new(open.with_file(path, answers));
+        instance.study.desk.lock().results = pooled;
         Ok(notice)
+    })
+}
+
+pub fn export_scores() -> FileJob {
+    FileJob::save("Export the scores", "scores.csv", |instance, path| {
+        let results = instance.study.desk.lock().results.clone();
+        write(path, scores_csv(&results.scores, results.scoring.factor))
     })
 }
 

@@ -8,25 +8,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use earprint_core::experiment::run::{Action, Cue, Playback, Prompt, Run, Unsaved, Wait};
-use earprint_core::experiment::{Mode, Session};
+use earprint_core::experiment::run::{
+    Action, Cue, Playback, Prompt, Run, Unsaved, Wait, list_trials,
+};
+use earprint_core::experiment::{Mode, Plan, Session};
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
 
-pub use self::results::Results;
-pub use self::start::{fits, require_files};
+pub use self::results::{Results, Scoring};
+pub use self::start::{Start, loaded, needs_restoring, require_heads, require_room_in_lane};
 use crate::engine::live::Sound;
 use crate::instance::Instance;
 
 #[derive(Clone)]
 pub enum StudyCommand {
-    /// Looks for the tests in a folder that can go on.
+    /// Looks for the tests in a folder.
     Search(PathBuf),
-    Start {
-        listener: String,
-        mode: Mode,
-        folder: PathBuf,
-    },
+    Start(Box<Start>),
     /// Goes on with the test whose results file this is.
     Resume(PathBuf),
     Act(Action),
@@ -34,14 +32,39 @@ pub enum StudyCommand {
     Pause,
     /// Leaves the test, and shows its results.
     Finish,
-    SetTolerance(f32),
+    /// Shows the results of every test in a folder that ran the project's plan.
+    ScoreStudy(PathBuf),
+    SetScoring(Scoring),
     CloseResults,
 }
 
-/// The tests in a folder that can go on, and those that cannot be read.
-pub struct Unfinished {
+/// The tests in a folder, the latest first.
+#[derive(Default)]
+pub struct Found {
     pub folder: PathBuf,
-    pub sessions: Vec<Result<Session>>,
+    pub unfinished: Vec<Session>,
+    pub finished: Vec<Session>,
+    pub unreadable: Vec<Error>,
+}
+
+impl Found {
+    fn in_folder(folder: PathBuf) -> Self {
+        let mut found = Self { folder, ..Self::default() };
+        for session in Session::all_in(&found.folder) {
+            match session {
+                Ok(session) if session.next_trial().is_some() => found.unfinished.push(session),
+                Ok(session) => found.finished.push(session),
+                Err(error) => found.unreadable.push(error),
+            }
+        }
+        found
+    }
+
+    /// Those that ran this plan, for any participant, and have answers.
+    pub fn of_study<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = &'a Session> {
+        let all = self.finished.iter().chain(&self.unfinished);
+        all.filter(|session| !session.answers.is_empty() && session.is_of_study(plan))
+    }
 }
 
 /// What the editor shows.
@@ -50,38 +73,47 @@ pub struct StudyStatus {
     pub prompt: Option<Prompt>,
     pub is_opening: bool,
     /// `None` until a folder has been asked for.
-    pub unfinished: Option<Arc<Unfinished>>,
+    pub found: Option<Arc<Found>>,
     pub results: Arc<Results>,
 }
 
 #[derive(Default)]
-pub struct Study(Mutex<Desk>);
+pub struct Study {
+    desk: Mutex<Desk>,
+    /// The running test's plan, if that is not the project's. It has a lock of its own, because
+    /// whoever prepares the sound needs it.
+    own_plan: Mutex<Option<Plan>>,
+}
 
 #[derive(Default)]
 struct Desk {
     run: Option<Run>,
     is_opening: bool,
-    unfinished: Option<Arc<Unfinished>>,
+    found: Option<Arc<Found>>,
     results: Arc<Results>,
 }
 
 impl Study {
     pub fn status(&self, instance: &Instance) -> StudyStatus {
-        let desk = self.0.lock();
+        let desk = self.desk.lock();
         StudyStatus {
             prompt: desk.run.as_ref().map(|run| run.prompt(&playback(run.session(), instance))),
             is_opening: desk.is_opening,
-            unfinished: desk.unfinished.clone(),
+            found: desk.found.clone(),
             results: desk.results.clone(),
         }
     }
 
+    pub fn own_plan(&self) -> Option<Plan> {
+        self.own_plan.lock().clone()
+    }
+
     pub fn carry_out(&self, command: StudyCommand, instance: &Instance) {
-        let mut desk = self.0.lock();
+        let mut desk = self.desk.lock();
         match command {
             StudyCommand::Search(folder) => desk.search(folder, instance),
-            StudyCommand::Start { listener, mode, folder } => {
-                desk.open(instance, move |instance| start::new(instance, listener, mode, &folder));
+            StudyCommand::Start(start) => {
+                desk.open(instance, |instance| start::new(instance, *start));
             }
             StudyCommand::Resume(results) => {
                 desk.open(instance, move |instance| start::resumed(instance, &results));
@@ -89,8 +121,12 @@ impl Study {
             StudyCommand::Act(action) => desk.act(action, instance),
             StudyCommand::Pause => drop(desk.leave(instance)),
             StudyCommand::Finish => desk.finish(instance),
-            StudyCommand::SetTolerance(degrees) => {
-                Arc::make_mut(&mut desk.results).set_tolerance(degrees);
+            StudyCommand::ScoreStudy(folder) => {
+                let scoring = desk.results.scoring;
+                instance.worker.run(move |instance| score_study(folder, scoring, instance));
+            }
+            StudyCommand::SetScoring(scoring) => {
+                desk.results = Arc::new(desk.results.with_scoring(scoring));
             }
             StudyCommand::CloseResults => desk.results = Arc::default(),
         }
@@ -98,8 +134,8 @@ impl Study {
 
     /// A guided test silences the track, which it must not do once its window has gone.
     pub fn pause_if_guided(&self, instance: &Instance) {
-        let mut desk = self.0.lock();
-        if desk.run.as_ref().is_some_and(|run| run.session().setup.mode == Mode::Guided) {
+        let mut desk = self.desk.lock();
+        if desk.run.as_ref().is_some_and(Run::is_guided) {
             desk.leave(instance);
         }
     }
@@ -107,14 +143,14 @@ impl Study {
 
 impl Desk {
     fn search(&mut self, folder: PathBuf, instance: &Instance) {
-        let unread = Arc::new(Unfinished { folder, sessions: Vec::new() });
-        self.unfinished = Some(unread.clone());
+        let unread = Arc::new(Found { folder, ..Found::default() });
+        self.found = Some(unread.clone());
         instance.worker.run(move |instance| {
-            let sessions = Session::unfinished(&unread.folder);
-            if let Some(shown) = &mut instance.study.0.lock().unfinished
+            let found = Found::in_folder(unread.folder.clone());
+            if let Some(shown) = &mut instance.study.desk.lock().found
                 && Arc::ptr_eq(shown, &unread)
             {
-                *shown = Arc::new(Unfinished { folder: unread.folder.clone(), sessions });
+                *shown = Arc::new(found);
             }
         });
     }
@@ -126,13 +162,8 @@ impl Desk {
     ) {
         self.is_opening = true;
         instance.worker.run(|instance| {
-            let session = guarded(instance, || {
-                let session = make(instance)?;
-                // The first trial must play through the heads that the test has just restored.
-                instance.supply.prepare(instance, None);
-                Ok(session)
-            });
-            let mut desk = instance.study.0.lock();
+            let session = guarded(instance, || make(instance));
+            let mut desk = instance.study.desk.lock();
             desk.is_opening = false;
             match session {
                 Ok(session) => desk.begin(session, instance),
@@ -144,7 +175,7 @@ impl Desk {
     fn begin(&mut self, session: Session, instance: &Instance) {
         let live = &instance.live;
         if !live.is_editor_open.load(SeqCst) {
-            self.unfinished = None;
+            self.found = None;
             return;
         }
         if live.sound.load() != Sound::File {
@@ -154,7 +185,7 @@ impl Desk {
         *instance.notice.lock() = None;
         let playback = playback(&session, instance);
         let run = self.run.insert(Run::new(session, &playback));
-        live.guided_cue.store(run.cue());
+        live.trials.cue.store(run.cue());
     }
 
     fn act(&mut self, action: Action, instance: &Instance) {
@@ -162,28 +193,38 @@ impl Desk {
         if let Some(unsaved) = run.act(action, &playback(run.session(), instance)) {
             instance.worker.run(|instance| save(unsaved, instance));
         }
-        instance.live.guided_cue.store(run.cue());
+        instance.live.trials.cue.store(run.cue());
     }
 
     fn finish(&mut self, instance: &Instance) {
         if let Some(session) = self.leave(instance) {
-            self.results = Arc::new(self.results.replaced(session.results, session.answers));
+            let scoring =
+                Scoring { tolerance: self.results.scoring.tolerance, ..Scoring::default() };
+            self.results =
+                Arc::new(Results::new(vec![(session.results, session.answers)], scoring));
         }
     }
 
     fn leave(&mut self, instance: &Instance) -> Option<Session> {
-        let session = self.run.take()?.session().clone();
-        instance.live.guided_cue.store(Cue::default());
-        self.unfinished = None;
-        let count = session.answers.len();
-        instance.tell(Ok(format!("{count} answers are in {}.", session.results.display())));
+        let run = self.run.take()?;
+        let session = run.session().clone();
+        let mut notice =
+            format!("{} answers are in {}.", session.answers.len(), session.results.display());
+        let missed = run.prompt(&playback(&session, instance)).missed;
+        if !missed.is_empty() {
+            notice = format!("Missed trials: {}. {notice}", list_trials(&missed));
+        }
+        instance.tell(Ok(notice));
+        instance.live.trials.cue.store(Cue::default());
+        *instance.study.own_plan.lock() = None;
+        self.found = None;
         Some(session)
     }
 }
 
 fn save(unsaved: Unsaved, instance: &Instance) {
     let outcome = guarded(instance, || unsaved.save());
-    let mut desk = instance.study.0.lock();
+    let mut desk = instance.study.desk.lock();
     // The editor may have closed meanwhile, which pauses a guided test.
     let saved = match &mut desk.run {
         Some(run) => run.finish_saving(outcome),
@@ -192,9 +233,25 @@ fn save(unsaved: Unsaved, instance: &Instance) {
     match (saved, &desk.run) {
         (Err(error), _) => instance.tell(Err(error.at("The answer was not saved"))),
         (Ok(()), Some(run)) if run.is_finished() => desk.finish(instance),
-        (Ok(()), Some(run)) => instance.live.guided_cue.store(run.cue()),
+        (Ok(()), Some(run)) => instance.live.trials.cue.store(run.cue()),
         (Ok(()), None) => {}
     }
+}
+
+fn score_study(folder: PathBuf, scoring: Scoring, instance: &Instance) {
+    let found = Found::in_folder(folder);
+    let state = instance.project.state();
+    let sessions: Vec<_> = found.of_study(&state.plan).collect();
+    let file = |session: &&Session| (session.results.clone(), session.answers.clone());
+    let results = Arc::new(Results::new(sessions.iter().map(file).collect(), scoring));
+    instance.study.desk.lock().results = results;
+    let unfinished = sessions.iter().filter(|session| session.next_trial().is_some()).count();
+    instance.tell(match found.unreadable.first() {
+        Some(error) => Err(error.clone().at("A test could not be read, and is left out")),
+        None => {
+            Ok(format!("Tests scored: {}. Unfinished among them: {unfinished}.", sessions.len()))
+        }
+    });
 }
 
 /// A test must not be left waiting for a job that panicked.
@@ -203,20 +260,25 @@ fn guarded<T>(instance: &Instance, job: impl FnOnce() -> Result<T>) -> Result<T>
 }
 
 fn playback(session: &Session, instance: &Instance) -> Playback {
-    let obstacle = if !instance.supply.is_current(instance) {
-        Some(Wait::Preparing)
-    } else if !fits(&session.setup, &instance.project.state()) {
-        Some(Wait::SetupChanged)
-    } else if instance.values().is_bypassed {
-        Some(Wait::Bypassed)
-    } else {
-        None
-    };
-    let live = &instance.live;
+    let board = &instance.live.trials;
     Playback {
-        guided: live.guided_heard.load(),
-        lane: live.lane_heard.load(),
-        direct: live.heard.load(),
-        obstacle,
+        guided: board.guided.load(),
+        lane: board.lane.load(),
+        direct: instance.live.heard.load(),
+        now_seconds: board.now_seconds(),
+        obstacle: require_playable(session, instance).err(),
     }
+}
+
+fn require_playable(session: &Session, instance: &Instance) -> Result<(), Wait> {
+    let current = instance.supply.newest().filter(|_| instance.supply.is_current(instance));
+    let prepared = current.ok_or(Wait::Preparing)?;
+    let repertoire = &prepared.trials.running;
+    if session.setup.mode != Mode::DirectLanes && repertoire.plan != session.setup.plan {
+        let advice = "The plan has changed. Pause, then restore and resume.";
+        return Err(Wait::SetupChanged(Error::new(advice)));
+    }
+    let rig = start::rig(repertoire, &prepared.state, instance).map_err(Wait::SetupChanged)?;
+    session.require_same(&rig).map_err(Wait::SetupChanged)?;
+    if instance.values().is_bypassed { Err(Wait::Bypassed) } else { Ok(()) }
 }

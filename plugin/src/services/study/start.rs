@@ -1,64 +1,167 @@
 //! Starts and resumes a test, if the project can play it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use earprint_core::experiment::{Mode, Session, Setup};
-use earprint_core::{Result, refuse};
+use earprint_core::experiment::{
+    Condition, Loaded, Mode, NamedHead, Part, Plan, QuickTest, Repertoire, Rig, Session, Setup,
+    Stimulus,
+};
+use earprint_core::swm::Profile;
+use earprint_core::{Error, Result, refuse};
 
 use crate::instance::Instance;
 use crate::project::{Edit, State};
 
-pub fn new(instance: &Instance, listener: String, mode: Mode, folder: &Path) -> Result<Session> {
+#[derive(Clone)]
+pub struct Start {
+    pub listener: String,
+    pub mode: Mode,
+    pub folder: PathBuf,
+    /// For the quick test alone.
+    pub quick_heads: [NamedHead; 2],
+}
+
+pub fn new(instance: &Instance, start: Start) -> Result<Session> {
+    let Start { listener, mode, folder, quick_heads } = start;
     let state = instance.project.state();
     if !folder.is_absolute() {
         refuse!("Give the whole path of the folder for the results.");
     }
-    if mode != Mode::DirectLanes {
-        require_files(&state)?;
-    }
-    let setup = Setup {
-        version: Session::VERSION,
-        listener,
-        mode,
-        plan: state.plan.clone(),
-        profile: state.profile.clone(),
-        sofa_files: sofa_files(&state),
+    let plan = match mode {
+        Mode::Guided | Mode::TrialLane => state.plan.clone(),
+        Mode::DirectLanes => every_choice(&state),
+        Mode::Quick => {
+            // A new order each time, so that a second test does not repeat the first.
+            let seed = (1e6 * instance.live.trials.now_seconds()) as u64 as u32;
+            let mut plan = QuickTest::plan(quick_heads, seed);
+            plan.check().map_err(|_| Error::new("Choose two different heads."))?;
+            plan.attach(&state.plan.files)?;
+            plan
+        }
     };
-    Session::create(folder, setup)
-}
-
-/// Restores the plan and the listener that the test began with.
-pub fn resumed(instance: &Instance, results: &Path) -> Result<Session> {
-    let session = Session::open(results)?;
-    let Setup { plan, profile, sofa_files: files, .. } = session.setup.clone();
-    if files != sofa_files(&instance.project.state()) {
-        let [a, b] = files.map(|name| if name.is_empty() { "nothing".into() } else { name });
-        refuse!("That test began with {a} in SOFA A and {b} in SOFA B. Set them so under Compare.");
+    if mode == Mode::TrialLane {
+        require_room_in_lane(&plan)?;
     }
-    instance.edit(Edit::Plan(Box::new(plan)));
-    instance.edit(Edit::Profile(Box::new(profile)));
+    require_free_number(&plan, &listener, &folder)?;
+    let repertoire = Repertoire::new(&plan, loaded(&state), instance.supply.rate());
+    let rig = rig(&repertoire, &state, instance)?;
+    let session =
+        Session::create(&folder, Setup::new(&listener, mode, &plan, &state.profile), rig)?;
+    prepare(instance, mode, plan);
     Ok(session)
 }
 
-/// Whether the plugin would play this test's trials as they were meant.
-pub fn fits(setup: &Setup, state: &State) -> bool {
-    setup.plan == state.plan
-        && setup.profile == state.profile
-        && setup.sofa_files == sofa_files(state)
+/// Restores the plan and the listener that the test began with, unless something else would still
+/// make it sound different. Then it changes nothing.
+pub fn resumed(instance: &Instance, results: &Path) -> Result<Session> {
+    let mut session = Session::open(results)?;
+    let state = instance.project.state();
+    let mode = session.setup.mode;
+    let profile = profile_to_restore(&session.setup, &state);
+    let mut plan =
+        if mode == Mode::DirectLanes { every_choice(&state) } else { session.setup.plan.clone() };
+    let refused = |error: Error| error.at("That test cannot go on as it began");
+    plan.attach(&state.plan.files).map_err(refused)?;
+
+    let loaded = Loaded { profile: profile.as_ref().unwrap_or(&state.profile), ..loaded(&state) };
+    let repertoire = Repertoire::new(&plan, loaded, instance.supply.rate());
+    let rig = rig(&repertoire, &state, instance).map_err(refused)?;
+    session.require_same(&rig).map_err(refused)?;
+    session.begin_sitting(rig)?;
+    if let Some(profile) = profile {
+        instance.edit(Edit::Profile(Box::new(profile)));
+    }
+    prepare(instance, mode, plan);
+    Ok(session)
 }
 
-pub fn require_files(state: &State) -> Result<()> {
-    for &condition in &state.plan.conditions {
-        if state.playing(condition) != condition {
-            refuse!(
-                "The plan uses {}, which is empty. Load a file under Compare.",
-                condition.name()
-            );
+/// The first trial must play through the test's own heads, so this waits for them.
+fn prepare(instance: &Instance, mode: Mode, plan: Plan) {
+    if mode.uses_project_plan() {
+        instance.edit(Edit::Plan(Box::new(plan)));
+        *instance.study.own_plan.lock() = None;
+    } else {
+        *instance.study.own_plan.lock() = Some(plan);
+    }
+    instance.supply.prepare(instance, None);
+}
+
+pub fn loaded(state: &State) -> Loaded<'_> {
+    Loaded { profile: &state.profile, slots: &state.sofa }
+}
+
+pub(super) fn rig(repertoire: &Repertoire, state: &State, instance: &Instance) -> Result<Rig> {
+    let headphones = state.headphones.as_ref().filter(|headphones| headphones.is_on);
+    let correction = headphones.map(|used| Part::of_correction(&used.name, &used.correction));
+    Rig::new(repertoire, instance.values().gain_db, correction)
+}
+
+/// What direct lanes can play, for the test's record.
+fn every_choice(state: &State) -> Plan {
+    let playable = Condition::ALL.into_iter().filter(|&choice| state.playing(choice) == choice);
+    Plan {
+        conditions: playable.map(NamedHead::from).collect(),
+        stimuli: vec![Stimulus::Track],
+        ..Plan::default()
+    }
+}
+
+/// Whether resuming would replace the project's plan or its listener.
+pub fn needs_restoring(setup: &Setup, state: &State) -> bool {
+    let has_other_plan = setup.mode.uses_project_plan() && setup.plan != state.plan.without_files();
+    has_other_plan || profile_to_restore(setup, state).is_some()
+}
+
+/// `None` if whoever is loaded gives the test's heads just as well.
+fn profile_to_restore(setup: &Setup, state: &State) -> Option<Profile> {
+    let then = Loaded { profile: &setup.profile, ..loaded(state) };
+    let differs = |head: &NamedHead| {
+        let files = &setup.plan.files;
+        head.follows_listener() && head.recipe(files, then) != head.recipe(files, loaded(state))
+    };
+    setup.plan.conditions.iter().any(differs).then(|| setup.profile.clone())
+}
+
+/// Fails if a condition has no head, so that its trials would be silent.
+pub fn require_heads(state: &State) -> Result<()> {
+    for head in &state.plan.conditions {
+        let place = format!("The condition {}", head.name);
+        head.recipe(&state.plan.files, loaded(state)).map_err(|error| error.at(place))?;
+    }
+    Ok(())
+}
+
+/// Fails if the lane's next trial would cut a stimulus short.
+pub fn require_room_in_lane(plan: &Plan) -> Result<()> {
+    for stimulus in &plan.stimuli {
+        if let Stimulus::File(path) = stimulus
+            && let seconds = plan.files.sound(path)?.seconds()
+            && seconds > plan.interval_seconds
+        {
+            refuse!("{} lasts {seconds:.1} s, longer than the lane's interval.", stimulus.name());
         }
     }
     Ok(())
 }
 
-fn sofa_files(state: &State) -> [String; 2] {
-    state.sofa.each_ref().map(|file| file.as_ref().map_or(String::new(), |file| file.name.clone()))
+/// Two listeners with one number would get one order, and unbalance the study.
+fn require_free_number(plan: &Plan, listener: &str, folder: &Path) -> Result<()> {
+    if plan.participant == 0 {
+        return Ok(());
+    }
+    let mut others: Vec<_> = Session::all_in(folder).into_iter().flatten().collect();
+    others.retain(|other| other.is_of_study(plan) && !other.answers.is_empty());
+    let holder = |number: u32| {
+        let mut setups = others.iter().map(|other| &other.setup);
+        setups.find(|setup| setup.plan.participant == number).map(|setup| &setup.listener)
+    };
+    match holder(plan.participant) {
+        Some(name) if name.to_lowercase() != listener.to_lowercase() => refuse!(
+            "Participant {} is {name}. The first free number is {}. To replace a listener, move \
+             their files out of the folder.",
+            plan.participant,
+            (1..).find(|&number| holder(number).is_none()).unwrap_or_default()
+        ),
+        _ => Ok(()),
+    }
 }

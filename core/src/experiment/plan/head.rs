@@ -1,0 +1,193 @@
+//! A study's conditions: heads with names.
+
+use std::sync::Arc;
+
+use super::{Attachments, file_stem};
+use crate::experiment::Condition;
+use crate::files::usual_letters;
+use crate::heads::HeadRecipe;
+use crate::hrtf::ImportedHrtf;
+use crate::swm::{Measure, Method, Profile};
+use crate::{Result, refuse};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedHead {
+    pub name: String,
+    pub source: HeadSource,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum HeadSource {
+    Synthesised {
+        method: Method,
+        /// The path of one of the plan's files, or `None` for whoever is loaded.
+        profile: Option<String>,
+    },
+    Sofa {
+        file: SofaSource,
+        is_equalised: bool,
+    },
+}
+
+impl HeadSource {
+    pub fn synthesised(method: Method, profile: Option<String>) -> Self {
+        Self::Synthesised { method, profile }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SofaSource {
+    /// Whatever the slot holds, which may be another file for each listener.
+    Slot(usize),
+    /// The path of one of the plan's files.
+    File(String),
+}
+
+/// What changes from one listener to the next, and so is no part of a plan.
+#[derive(Clone, Copy)]
+pub struct Loaded<'a> {
+    pub profile: &'a Profile,
+    pub slots: &'a [Option<Arc<ImportedHrtf>>; 2],
+}
+
+impl From<Condition> for NamedHead {
+    fn from(choice: Condition) -> Self {
+        let source = match (choice.method(), choice.sofa_slot()) {
+            (Some(method), _) => HeadSource::synthesised(method, None),
+            (None, slot) => {
+                HeadSource::Sofa { file: SofaSource::Slot(slot.unwrap_or(0)), is_equalised: true }
+            }
+        };
+        Self { name: choice.name().to_owned(), source }
+    }
+}
+
+impl NamedHead {
+    pub const MAX_NAME: usize = 40;
+
+    /// Named as the file is.
+    pub fn of_file(path: &str, source: HeadSource) -> Self {
+        let name: String = file_stem(path).chars().take(Self::MAX_NAME).collect();
+        Self { name: name.trim().to_owned(), source }
+    }
+
+    /// Its name as it is read back from a results file.
+    pub fn recorded_name(&self) -> String {
+        Condition::spelling(&usual_letters(&self.name)).to_owned()
+    }
+
+    pub(super) fn check_name(&self) -> Result<()> {
+        let name = &self.name;
+        if name.trim().is_empty() || name.chars().count() > Self::MAX_NAME {
+            refuse!("a condition needs a name of up to {} letters", Self::MAX_NAME);
+        }
+        if name.trim() != name || name.contains(char::is_control) {
+            refuse!("the name {name:?} must be one line, with no space at either end");
+        }
+        Ok(())
+    }
+
+    /// Whether the measurements of whoever is loaded shape it.
+    pub fn follows_listener(&self) -> bool {
+        match self.source {
+            HeadSource::Synthesised { method, profile: None } => is_personalised(method),
+            _ => false,
+        }
+    }
+
+    /// Fails if its slot is empty or its file is not loaded. No other head stands in for it.
+    pub fn recipe(&self, files: &Attachments, loaded: Loaded) -> Result<HeadRecipe> {
+        match &self.source {
+            HeadSource::Synthesised { method, profile } => {
+                let profile = match profile {
+                    Some(path) => files.profile(path)?,
+                    None => loaded.profile,
+                };
+                Ok(HeadRecipe::synthesised(*method, profile))
+            }
+            HeadSource::Sofa { file, is_equalised } => {
+                let file = file.resolve(files, loaded)?.clone();
+                Ok(if *is_equalised {
+                    HeadRecipe::Imported(file)
+                } else {
+                    HeadRecipe::Unequalised(file)
+                })
+            }
+        }
+    }
+
+    /// What it is made from, for the person who runs the test and for its record.
+    pub fn description(&self, files: &Attachments, loaded: Loaded) -> Result<String> {
+        match &self.source {
+            HeadSource::Synthesised { method, profile } => {
+                let method_name = method_choice(*method).name();
+                let whose = match profile {
+                    _ if !is_personalised(*method) => return Ok(method_name.to_owned()),
+                    Some(path) => ears(files.profile(path)?, file_stem(path)),
+                    None => ears(loaded.profile, "the listener"),
+                };
+                Ok(format!("{method_name} for {whose}"))
+            }
+            HeadSource::Sofa { file, is_equalised } => {
+                let form = if *is_equalised { "equalised" } else { "as it is" };
+                Ok(format!("{}, {form}", file.resolve(files, loaded)?.name))
+            }
+        }
+    }
+
+    /// The path of the file that it needs.
+    pub(super) fn path_mut(&mut self) -> Option<&mut String> {
+        match &mut self.source {
+            HeadSource::Synthesised { profile, .. } => profile.as_mut(),
+            HeadSource::Sofa { file: SofaSource::File(path), .. } => Some(path),
+            HeadSource::Sofa { .. } => None,
+        }
+    }
+}
+
+impl SofaSource {
+    fn resolve<'a>(
+        &self,
+        files: &'a Attachments,
+        loaded: Loaded<'a>,
+    ) -> Result<&'a Arc<ImportedHrtf>> {
+        match self {
+            Self::File(path) => files.sofa(path),
+            Self::Slot(slot) => match &loaded.slots[*slot] {
+                Some(file) => Ok(file),
+                None => {
+                    refuse!("{} is empty. Load a file under Compare.", slot_choice(*slot).name())
+                }
+            },
+        }
+    }
+}
+
+impl Loaded<'_> {
+    /// Whose measurements these are, and how many.
+    pub fn ears(self) -> String {
+        ears(self.profile, "an unnamed listener")
+    }
+}
+
+fn ears(profile: &Profile, unnamed: &str) -> String {
+    let name = if profile.name.is_empty() { unnamed } else { &profile.name };
+    match Measure::all().filter(|&measure| profile.measurements.get(measure).is_some()).count() {
+        0 => format!("{name} (no measurements)"),
+        1 => format!("{name} (1 measurement)"),
+        count => format!("{name} ({count} measurements)"),
+    }
+}
+
+fn is_personalised(method: Method) -> bool {
+    !matches!(method, Method::Average | Method::Kemar)
+}
+
+pub(super) fn method_choice(method: Method) -> Condition {
+    let found = Condition::ALL.into_iter().find(|choice| choice.method() == Some(method));
+    found.expect("every method is a choice of the HRTF parameter")
+}
+
+pub(super) fn slot_choice(slot: usize) -> Condition {
+    if slot == 0 { Condition::SofaA } else { Condition::SofaB }
+}

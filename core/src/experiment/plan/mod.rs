@@ -1,0 +1,191 @@
+//! What a test presents: its conditions, sounds and directions, and their order.
+
+mod files;
+mod head;
+mod key;
+mod recording;
+mod text;
+mod trials;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::files::{Attachment, Attachments};
+pub use self::head::{HeadSource, Loaded, NamedHead, SofaSource};
+pub use self::key::{Ramp, automation_csv, key_csv};
+pub use self::recording::Recording;
+pub use self::trials::Trial;
+use super::Condition;
+use crate::{Result, refuse};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Directions {
+    /// Evenly round the horizon, starting in front.
+    Ring,
+    /// Evenly from 30° below the front, over the head, to 30° below the back.
+    Median,
+    /// Evenly over the whole sphere.
+    Sphere,
+    /// Azimuths and elevations.
+    List(Vec<[f32; 2]>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stimulus {
+    Bursts,
+    Track,
+    /// The path of one of the plan's files.
+    File(String),
+}
+
+impl Stimulus {
+    /// As the key and the results give it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Bursts => "bursts",
+            Self::Track => "track",
+            Self::File(path) => file_stem(path),
+        }
+    }
+}
+
+/// Without its folders and its ending. A project may come from a system with the other slash.
+pub fn file_stem(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or(name)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    /// Each repetition holds every condition, shuffled together.
+    Interleaved,
+    /// One condition after another, in an order that the participant number decides.
+    Blocked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "files::Stored", into = "files::Stored")]
+pub struct Plan {
+    pub conditions: Vec<NamedHead>,
+    pub stimuli: Vec<Stimulus>,
+    pub directions: Directions,
+    /// How many directions, unless they are listed.
+    pub count: u32,
+    pub repetitions: u32,
+    pub distance_metres: f32,
+    /// Each trial's level is drawn from within this many dB of the nominal one.
+    pub roving_db: f32,
+    /// From one trial to the next in the `Trial` lane.
+    pub interval_seconds: f32,
+    pub seed: u32,
+    pub order: Order,
+    /// Each number from 1 has an order of its own. With 0, everyone gets the same.
+    pub participant: u32,
+    /// How many sounds with feedback come first.
+    pub training: u32,
+    /// The training takes the first values of the `Trial` lane.
+    pub trains_in_lane: bool,
+    /// A guided test waits after every so many answers; 0 for never.
+    pub break_every: u32,
+    /// What the paths among the conditions and the stimuli held when they were loaded.
+    pub files: Attachments,
+}
+
+/// A plan file leaves out whatever is as here, so these values never change.
+impl Default for Plan {
+    fn default() -> Self {
+        let choices = [Condition::Personal, Condition::PublishedSwm, Condition::Kemar];
+        Self {
+            conditions: choices.map(NamedHead::from).to_vec(),
+            stimuli: vec![Stimulus::Bursts],
+            directions: Directions::Sphere,
+            count: 24,
+            repetitions: 1,
+            distance_metres: 1.2,
+            roving_db: 3.0,
+            interval_seconds: 6.0,
+            seed: 1,
+            order: Order::Interleaved,
+            participant: 0,
+            training: 5,
+            trains_in_lane: false,
+            break_every: 0,
+            files: Attachments::default(),
+        }
+    }
+}
+
+impl Plan {
+    /// The range of the `Trial` parameter.
+    pub const MAX_TRIALS: u32 = 999;
+    pub const MAX_CONDITIONS: usize = 12;
+    pub const MAX_STIMULI: usize = 8;
+    pub const MAX_TRAINING: u32 = 200;
+    pub const MAX_PARTICIPANT: u32 = 9999;
+    pub const DISTANCES: RangeInclusive<f32> = 0.15..=50.0;
+    pub const ROVINGS_DB: RangeInclusive<f32> = 0.0..=10.0;
+    pub const INTERVALS: RangeInclusive<f32> = 1.0..=120.0;
+
+    /// Without the training.
+    pub fn trial_count(&self) -> usize {
+        self.trials_per_repetition() * self.repetitions as usize
+    }
+
+    pub(super) fn trials_per_repetition(&self) -> usize {
+        let directions = match &self.directions {
+            Directions::List(list) => list.len(),
+            _ => self.count as usize,
+        };
+        self.conditions.len() * self.stimuli.len() * directions
+    }
+
+    /// The highest value of the `Trial` lane that presents anything.
+    pub fn lane_count(&self) -> usize {
+        self.trial_count() + if self.trains_in_lane { self.training as usize } else { 0 }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.trial_count() == 0 {
+            refuse!("a plan needs at least one condition, one stimulus and one direction");
+        }
+        for (kind, count, limit) in [
+            ("conditions", self.conditions.len(), Self::MAX_CONDITIONS),
+            ("stimuli", self.stimuli.len(), Self::MAX_STIMULI),
+            ("trials", self.lane_count(), Self::MAX_TRIALS as usize),
+        ] {
+            if count > limit {
+                refuse!("that makes {count} {kind}, and the limit is {limit}");
+            }
+        }
+        for condition in &self.conditions {
+            condition.check_name()?;
+        }
+        require_distinct("conditions", self.conditions.iter().map(NamedHead::recorded_name))?;
+        require_distinct("stimuli", self.stimuli.iter().map(|stimulus| stimulus.name().to_owned()))
+    }
+
+    /// Adds a condition, with a number after its name if another has that name.
+    pub fn add_condition(&mut self, mut head: NamedHead) {
+        let stem: String = head.name.chars().take(NamedHead::MAX_NAME - 3).collect();
+        let mut number = 1;
+        let spelling = |head: &NamedHead| head.recorded_name().to_lowercase();
+        while self.conditions.iter().any(|other| spelling(other) == spelling(&head)) {
+            number += 1;
+            head.name = format!("{stem} {number}");
+        }
+        self.conditions.push(head);
+    }
+}
+
+/// Results are grouped by name, in any letter case.
+fn require_distinct(kind: &str, names: impl Iterator<Item = String>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for name in names {
+        if !seen.insert(name.to_lowercase()) {
+            refuse!("{name} is among the {kind} twice");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! A plan made ready to play, for the listener who is loaded.
+
+use std::sync::Arc;
+
+use super::setup::Part;
+use super::{Loaded, NamedHead, Plan, Stimulus, Trial};
+use crate::Result;
+use crate::heads::Head;
+
+/// What a trial sends through its head.
+#[derive(Clone)]
+pub enum TrialSound {
+    Bursts,
+    Track,
+    Samples(Arc<[f32]>),
+}
+
+/// Something to play, with what a test's record says of it.
+struct Item<T> {
+    playable: T,
+    record: Part,
+}
+
+pub struct Repertoire {
+    /// Without its files.
+    pub plan: Plan,
+    pub rate: f32,
+    trials: Vec<Trial>,
+    heads: Vec<Result<Item<Arc<Head>>>>,
+    sounds: Vec<Result<Item<TrialSound>>>,
+}
+
+impl Repertoire {
+    /// Takes as long as making the heads that are not yet in use.
+    pub fn new(plan: &Plan, loaded: Loaded, rate: f32) -> Self {
+        let head = |condition: &NamedHead| {
+            make_head(condition, plan, loaded, rate)
+                .map_err(|error| error.at(format!("The condition {}", condition.name)))
+        };
+        let sound = |stimulus: &Stimulus| {
+            make_sound(stimulus, plan, rate)
+                .map_err(|error| error.at(format!("The stimulus {}", stimulus.name())))
+        };
+        Self {
+            plan: plan.without_files(),
+            rate,
+            trials: plan.numbered(),
+            heads: plan.conditions.iter().map(head).collect(),
+            sounds: plan.stimuli.iter().map(sound).collect(),
+        }
+    }
+
+    /// `None` if there is no such trial, or if its head or its sound is missing. It does not
+    /// allocate, so the audio thread can call it.
+    pub fn get(&self, number: u32) -> Option<(&Trial, &Head, &TrialSound)> {
+        let trial = self.trials.get((number as usize).checked_sub(1)?)?;
+        let head = self.heads[trial.condition].as_ref().ok()?;
+        let sound = self.sounds[trial.stimulus].as_ref().ok()?;
+        Some((trial, &head.playable, &sound.playable))
+    }
+
+    /// Fails with the first that cannot be played.
+    pub fn head_records(&self) -> Result<Vec<Part>> {
+        records(&self.heads)
+    }
+
+    pub fn stimulus_records(&self) -> Result<Vec<Part>> {
+        records(&self.sounds)
+    }
+}
+
+fn records<T>(items: &[Result<Item<T>>]) -> Result<Vec<Part>> {
+    items.iter().map(|item| Ok(item.as_ref().map_err(Clone::clone)?.record.clone())).collect()
+}
+
+fn make_head(
+    condition: &NamedHead,
+    plan: &Plan,
+    loaded: Loaded,
+    rate: f32,
+) -> Result<Item<Arc<Head>>> {
+    let head = Head::shared(condition.recipe(&plan.files, loaded)?, rate)?;
+    let description = condition.description(&plan.files, loaded)?;
+    Ok(Item { record: Part::of_head(&condition.name, description, &head), playable: head })
+}
+
+fn make_sound(stimulus: &Stimulus, plan: &Plan, rate: f32) -> Result<Item<TrialSound>> {
+    let mut record = Part { name: stimulus.name().to_owned(), ..Part::default() };
+    let playable = match stimulus {
+        Stimulus::Bursts => TrialSound::Bursts,
+        Stimulus::Track => TrialSound::Track,
+        Stimulus::File(path) => {
+            let recording = plan.files.sound(path)?;
+            record.description = format!("{:.2} s", recording.seconds());
+            record.fingerprint = recording.fingerprint().to_string();
+            TrialSound::Samples(recording.playable(rate as u32)?)
+        }
+    };
+    Ok(Item { playable, record })
+}

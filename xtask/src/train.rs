@@ -1,13 +1,12 @@
-use std::path::PathBuf;
-use std::time::Instant;
-
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use earprint_core::files::write_atomically;
-use earprint_core::hrtf::Responses;
 use earprint_core::hrtf::sofa::SofaFile;
+use earprint_core::hrtf::{Population, Responses};
 use earprint_core::localize::{self, Recipe};
 use earprint_core::swm::{Config, Database, Model, Pool};
 use rayon::prelude::*;
@@ -19,10 +18,13 @@ pub fn run(folders: &[PathBuf]) -> Result<()> {
     let databases = load(folders)?;
     let pool = step("Aligning the ears", || Pool::new(&databases))?;
     let heads = Vec::from_iter(0..pool.heads.len());
-    for (name, config, limit_mb) in [("swm", Config::Aligned, 3), ("paper", Config::Paper, 2)] {
-        let model = step(&format!("Fitting {name}"), || Model::fit(&pool, &heads, config, SEED))?;
-        save(name, &model.to_bytes()?, limit_mb)?;
-    }
+    let whole_heads = pool.whole_heads(&heads)?;
+    let population = step("Fitting population", || Population::new(&whole_heads));
+    save("population", &population.to_bytes()?, 5)?;
+    let aligned = step("Fitting swm", || Model::fit(&pool, &heads, Config::Aligned, SEED))?;
+    save("swm", &aligned.to_bytes()?, 3)?;
+    let paper = step("Fitting paper", || Model::fit(&pool, &heads, Config::Paper, SEED))?;
+    save("paper", &paper.to_bytes()?, 2)?;
     let heads = read_heads(&databases)?;
     let model = step("Fitting localizer", || train(&Recipe::unknown_head(), &heads))?;
     save("localizer", &model.to_bytes()?, 2)

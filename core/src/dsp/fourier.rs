@@ -61,6 +61,16 @@ impl Fourier {
     }
 }
 
+/// The whole convolution of two signals.
+pub fn convolve(a: &[f32], b: &[f32]) -> Vec<f32> {
+    let length = a.len() + b.len() - 1;
+    let fourier = Fourier::new(length.next_power_of_two().max(2));
+    let products = fourier.forward(a).into_iter().zip(fourier.forward(b)).map(|(a, b)| a * b);
+    let mut signal = fourier.inverse(products.collect());
+    signal.truncate(length);
+    signal
+}
+
 /// The response of `filter` at one frequency.
 pub fn frequency_response(filter: &[f32], hz: f32, rate: f32) -> Complex {
     let delay = nalgebra::Complex::from_polar(

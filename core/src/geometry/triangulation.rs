@@ -63,6 +63,12 @@ impl Triangulation {
         &self.areas
     }
 
+    /// The barycentric weights of each of `targets`.
+    pub fn locate_all(&self, targets: impl IntoIterator<Item = Direction>) -> Vec<Corners> {
+        let mut hint = 0;
+        targets.into_iter().map(|target| self.locate(target, &mut hint)).collect()
+    }
+
     /// The barycentric weights of `target`. The search starts at the triangle in `hint` and
     /// leaves its result there, so following a moving source takes one step.
     #[inline]

@@ -17,7 +17,7 @@ pub struct Coverage {
     pub faulty: usize,
     /// A real head has several times as much.
     pub lacks_itd: bool,
-    /// The share of the sphere that was filled in from the nearest measured directions.
+    /// The share of the sphere that had no measurement, and was filled in.
     pub filled: f32,
     /// The file's azimuth was taken to run clockwise.
     pub mirrored: bool,
@@ -54,7 +54,7 @@ impl fmt::Display for Coverage {
         }
         if self.filled > 0.0 {
             let percent = (100.0 * self.filled).max(1.0);
-            write!(f, " {percent:.0}% of the sphere is filled in from the nearest directions.")?;
+            write!(f, " {percent:.0}% of the sphere is filled in.")?;
         }
         if let Some(db) = self.reflections_db {
             write!(f, " Late reflections at {db:.0} dB, over 12 ms after the sound, are cut off.")?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fill::FILL_DIRECTIONS;
 use super::sofa::SofaFile;
-use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Responses, Spectra, fill_gaps};
+use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Population, Responses, Spectra};
 use crate::geometry::{Direction, nearest, thin};
 use crate::{Error, Result, refuse};
 
@@ -43,6 +43,11 @@ impl ImportedHrtf {
     }
 
     pub fn new(name: &str, file: SofaFile) -> Result<Self> {
+        Self::filled_from(name, file, Population::embedded())
+    }
+
+    /// With the file's gaps filled from another population than the embedded one.
+    pub fn filled_from(name: &str, file: SofaFile, population: &Population) -> Result<Self> {
         let all = file.responses;
         if all.microphones() != 2 {
             refuse!("it has {} receivers, and an HRTF has the two ears", all.microphones());
@@ -67,16 +72,20 @@ impl ImportedHrtf {
             lacks_itd: spectra.itd_seconds[nearest(&spectra.directions, Direction::LEFT)]
                 - spectra.itd_seconds[nearest(&spectra.directions, Direction::LEFT.mirrored())]
                 < 400e-6,
-            filled: fill_gaps(&mut spectra),
+            filled: population.fill_gaps(&mut spectra),
             mirrored: file.mirrored,
             ears_exchanged: file.ears_exchanged,
             reflections_db: file.reflections_db,
         };
+        let mut credit = file.credit;
+        if coverage.filled > 0.0 {
+            credit = format!("{} {credit}", Population::CREDIT);
+        }
         let measured_db = spectra.db.clone();
         let equalised = HrtfSet::new(spectra)?;
         let data = encode(equalised.spectra());
         let removed = encode_removed(measured_db - &equalised.spectra().db);
-        let imported = Self { name: name.to_owned(), credit: file.credit, coverage, data, removed };
+        let imported = Self { name: name.to_owned(), credit, coverage, data, removed };
         imported.hrtf().map(|_| imported)
     }
 

@@ -1,10 +1,12 @@
 //! Head-related transfer functions: as measured, as played, and as files.
 
+pub(crate) mod compact;
 mod coverage;
 mod fill;
 mod import;
 pub mod metrics;
 mod onset;
+pub mod population;
 mod responses;
 mod set;
 pub mod sofa;
@@ -12,9 +14,9 @@ mod spectra;
 pub mod sphere;
 
 pub use coverage::Coverage;
-pub use fill::fill_gaps;
 pub use import::ImportedHrtf;
 pub use onset::{measure_itd, onset_seconds};
+pub use population::{ItdNoise, Population};
 pub use responses::Responses;
 pub use set::{HrtfSet, MAX_ITD_SECONDS, MinimumPhasePair, RATES, filter_length};
-pub use spectra::{BIN_HZ, BINS, Spectra};
+pub use spectra::{BIN_HZ, BINS, Spectra, sample_bins, warp};

@@ -1,9 +1,9 @@
 use std::f64::consts::TAU;
 
-use ndarray::{Array2, Array3, Axis, s};
+use ndarray::{Array2, Array3, ArrayView2, Axis, s};
 
 use super::Responses;
-use crate::dsp::power_to_db;
+use crate::dsp::{interpolate, power_to_db};
 use crate::geometry::{Corners, Direction};
 
 /// Every spectrum has the bins of a 256-point transform at 44.1 kHz, whatever its source's rate.
@@ -59,6 +59,15 @@ impl Spectra {
         }
     }
 
+    /// Only the directions at `indices`.
+    pub fn select(&self, indices: &[usize]) -> Self {
+        Self {
+            directions: indices.iter().map(|&index| self.directions[index]).collect(),
+            db: self.db.select(Axis(0), indices),
+            itd_seconds: indices.iter().map(|&index| self.itd_seconds[index]).collect(),
+        }
+    }
+
     /// The spectra at other directions, each a weighted mean in dB of three of these.
     pub fn resample(&self, directions: &[Direction], corners: &[Corners]) -> Self {
         let mut db = Array3::zeros((directions.len(), 2, BINS));
@@ -80,4 +89,20 @@ impl Spectra {
         }
         self.db -= &mean;
     }
+}
+
+/// Moves the features of each row, a spectrum, up by `octaves`.
+pub fn warp(spectra: ArrayView2<f32>, octaves: f32) -> Array2<f32> {
+    let ratio = (-octaves).exp2();
+    sample_bins(spectra, &Vec::from_iter((0..BINS).map(|bin| bin as f32 * ratio)))
+}
+
+/// Reads each row, a spectrum, at `bins` that need not be whole.
+pub fn sample_bins(spectra: ArrayView2<f32>, bins: &[f32]) -> Array2<f32> {
+    let mut sampled = Array2::zeros((spectra.nrows(), bins.len()));
+    for (mut output, spectrum) in sampled.outer_iter_mut().zip(spectra.outer_iter()) {
+        let spectrum = spectrum.to_vec();
+        output.iter_mut().zip(bins).for_each(|(level, &bin)| *level = interpolate(&spectrum, bin));
+    }
+    sampled
 }

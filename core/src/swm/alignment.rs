@@ -1,31 +1,15 @@
 //! Ears differ most in size, which slides their notches along the frequency axis. Blending them
 //! unaligned blurs the notches away.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use crate::dsp::interpolate;
-use crate::hrtf::{BIN_HZ, BINS};
+use crate::hrtf::{BIN_HZ, sample_bins};
 
 /// The pinna's cues lie here.
 const BAND_HZ: [f32; 2] = [3700.0, 12_900.0];
 const STEPS_PER_OCTAVE: f32 = 64.0;
 const MAX_STEPS: usize = 28;
-
-/// Moves the features of each row, a spectrum, up by `octaves`.
-pub fn warp(spectra: ArrayView2<f32>, octaves: f32) -> Array2<f32> {
-    let ratio = (-octaves).exp2();
-    sample(spectra, &Vec::from_iter((0..BINS).map(|bin| bin as f32 * ratio)))
-}
-
-fn sample(spectra: ArrayView2<f32>, bins: &[f32]) -> Array2<f32> {
-    let mut sampled = Array2::zeros((spectra.nrows(), bins.len()));
-    for (mut output, spectrum) in sampled.outer_iter_mut().zip(spectra.outer_iter()) {
-        let spectrum = spectrum.to_vec();
-        output.iter_mut().zip(bins).for_each(|(level, &bin)| *level = interpolate(&spectrum, bin));
-    }
-    sampled
-}
 
 /// For each pair of ears, the octaves by which the first one's features lie above the second's.
 pub fn pairwise_shifts(ears: &[Array2<f32>]) -> Array2<f32> {
@@ -39,7 +23,7 @@ pub fn pairwise_shifts(ears: &[Array2<f32>]) -> Array2<f32> {
             .collect();
         let values = ears
             .iter()
-            .flat_map(|ear| sample(ear.view(), &bins).into_raw_vec_and_offset().0)
+            .flat_map(|ear| sample_bins(ear.view(), &bins).into_raw_vec_and_offset().0)
             .collect();
         Array2::from_shape_vec((ears.len(), ears[0].nrows() * points), values)
             .expect("the ears share a grid")
@@ -64,6 +48,7 @@ pub fn pairwise_shifts(ears: &[Array2<f32>]) -> Array2<f32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::hrtf::{BINS, warp};
 
     #[test]
     fn a_notch_an_eighth_of_an_octave_higher_is_found_and_undone() {

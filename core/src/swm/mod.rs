@@ -4,7 +4,6 @@
 //! One pipeline: measurements, sparse weights (eq. 4), a network (eq. 6), a blend (eq. 7).
 
 mod alignment;
-mod compact;
 mod contrast;
 mod database;
 pub mod lasso;

@@ -1,13 +1,12 @@
 use ndarray::{Array1, Array2, Array3, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::alignment::warp;
-use super::compact::CompactSpectra;
 use super::contrast::Contrast;
 use super::pool::{Grid, Pool};
 use super::regression::{Regression, known_mean};
 use super::{Mapping, MappingConfig, Measure, Measurements, Profile, smooth_constant_q};
-use crate::hrtf::{BINS, HrtfSet, Spectra};
+use crate::hrtf::compact::CompactSpectra;
+use crate::hrtf::{BINS, HrtfSet, Spectra, warp};
 use crate::{Error, Result};
 
 /// The two configurations of the one pipeline.

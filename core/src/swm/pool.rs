@@ -126,6 +126,13 @@ impl<'a> Pool<'a> {
         HrtfSet::new(self.grid.spectra(mean.db, &mean.itd_seconds))
     }
 
+    /// Each of `heads` on the whole grid, less each ear's mean over it.
+    pub fn whole_heads(&self, heads: &[usize]) -> Result<Vec<Spectra>> {
+        let filler = self.filler(heads)?;
+        let ears = heads.iter().map(|&head| self.heads[head].ears.completed(&filler, &self.grid));
+        Ok(ears.map(|ears| self.grid.spectra(ears.db, &ears.itd_seconds)).collect())
+    }
+
     /// The mean of those of `heads` that were measured all round.
     pub(super) fn filler(&self, heads: &[usize]) -> Result<Ears> {
         let whole = heads
@@ -152,9 +159,8 @@ impl Ears {
     }
 
     fn new(measured: &Spectra, grid: &Grid, shared: &[usize]) -> Result<Self> {
-        let (mesh, mut hint) = (Triangulation::new(&measured.directions)?, 0);
-        let corners: Vec<_> =
-            grid.directions.iter().map(|&direction| mesh.locate(direction, &mut hint)).collect();
+        let mesh = Triangulation::new(&measured.directions)?;
+        let corners = mesh.locate_all(grid.directions.iter().copied());
         let mut spectra = measured.resample(&grid.directions, &corners);
         spectra.hold_above(HIGHEST_HZ);
         let mut areas = vec![0.0; grid.areas.len()];

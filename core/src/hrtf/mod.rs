@@ -3,6 +3,7 @@
 pub(crate) mod compact;
 mod coverage;
 mod fill;
+pub mod hesuvi;
 mod import;
 pub mod metrics;
 mod onset;

@@ -3,9 +3,9 @@ use std::ops::RangeInclusive;
 use ndarray::{Array2, Array3, s};
 
 use super::{BIN_HZ, BINS, Responses, Spectra, measure_itd};
-use crate::Result;
 use crate::dsp::{Fourier, db_to_power, interpolate, power_to_db, windowed_sinc};
 use crate::geometry::{Direction, Triangulation};
+use crate::{Result, refuse};
 
 /// The sample rates that Earprint plays and exports at.
 pub const RATES: RangeInclusive<u32> = 8_000..=384_000;
@@ -15,6 +15,13 @@ pub const MAX_ITD_SECONDS: f32 = 1.3e-3;
 
 /// No real ear has a peak this high above its mean, and no faulty file may.
 const MAX_GAIN_DB: f32 = 18.0;
+
+pub(super) fn check_rate(rate: u32) -> Result<()> {
+    if !RATES.contains(&rate) {
+        refuse!("the sample rate is {rate} Hz, outside {} to {} Hz", RATES.start(), RATES.end());
+    }
+    Ok(())
+}
 
 /// 2.7 ms, in whole SIMD vectors. A minimum-phase HRTF has died away by then.
 pub fn filter_length(rate: f32) -> usize {
@@ -76,51 +83,59 @@ impl HrtfSet {
 
     /// The interpolated spectra at any directions.
     pub fn at(&self, directions: &[Direction]) -> Spectra {
-        let mut hint = 0;
-        let corners: Vec<_> = directions.iter().map(|&d| self.mesh.locate(d, &mut hint)).collect();
-        self.spectra.resample(directions, &corners)
+        self.spectra.resample(directions, &self.mesh.locate_all(directions.iter().copied()))
     }
 
     /// The filters of every direction, [`filter_length`] taps long.
     pub fn minimum_phase(&self, rate: f32) -> impl Iterator<Item = MinimumPhasePair> {
-        let taps = filter_length(rate);
-        let fourier = Fourier::new(4 * taps.next_power_of_two());
-        let step = rate / fourier.size() as f32 / BIN_HZ;
-        self.spectra.db.outer_iter().zip(&self.spectra.itd_seconds).map(move |(ears, itd)| {
-            let ears = [0, 1].map(|ear| {
-                let db = ears.row(ear).to_vec();
-                fourier.minimum_phase(taps, |bin| interpolate(&db, bin as f32 * step))
-            });
-            let delay_seconds = itd - measure_itd(&ears[0], &ears[1], rate);
-            MinimumPhasePair {
-                ears,
-                delay_seconds: delay_seconds.clamp(-MAX_ITD_SECONDS, MAX_ITD_SECONDS),
-            }
-        })
+        minimum_phase(&self.spectra, rate)
     }
 
     /// Impulse responses with the delays in their taps, for other programs and the localizer.
     pub fn responses(&self, rate: f32) -> Responses {
-        const REACH: usize = 24;
-        let longest_delay = (MAX_ITD_SECONDS * rate).ceil() as usize;
-        let length = (filter_length(rate) + longest_delay + 2 * REACH).next_multiple_of(64);
-        let mut taps = Array3::zeros((self.spectra.directions.len(), 2, length));
-        for (mut ears, pair) in taps.outer_iter_mut().zip(self.minimum_phase(rate)) {
-            for ((mut output, filter), side) in
-                ears.outer_iter_mut().zip(&pair.ears).zip([-1.0, 1.0])
-            {
-                let delay =
-                    (MAX_ITD_SECONDS + side * pair.delay_seconds) / 2.0 * rate + REACH as f32;
-                for start in delay as usize + 1 - REACH..=delay as usize + REACH {
-                    let weight = windowed_sinc(start as f32 - delay, REACH as f32);
-                    output
-                        .slice_mut(s![start..start + filter.len()])
-                        .scaled_add(weight, &ndarray::aview1(filter));
-                }
+        responses(&self.spectra, rate)
+    }
+
+    /// The same at any directions.
+    pub fn responses_at(&self, directions: &[Direction], rate: f32) -> Responses {
+        responses(&self.at(directions), rate)
+    }
+}
+
+fn minimum_phase(spectra: &Spectra, rate: f32) -> impl Iterator<Item = MinimumPhasePair> {
+    let taps = filter_length(rate);
+    let fourier = Fourier::new(4 * taps.next_power_of_two());
+    let step = rate / fourier.size() as f32 / BIN_HZ;
+    spectra.db.outer_iter().zip(&spectra.itd_seconds).map(move |(ears, itd)| {
+        let ears = [0, 1].map(|ear| {
+            let db = ears.row(ear).to_vec();
+            fourier.minimum_phase(taps, |bin| interpolate(&db, bin as f32 * step))
+        });
+        let delay_seconds = itd - measure_itd(&ears[0], &ears[1], rate);
+        MinimumPhasePair {
+            ears,
+            delay_seconds: delay_seconds.clamp(-MAX_ITD_SECONDS, MAX_ITD_SECONDS),
+        }
+    })
+}
+
+fn responses(spectra: &Spectra, rate: f32) -> Responses {
+    const REACH: usize = 24;
+    let longest_delay = (MAX_ITD_SECONDS * rate).ceil() as usize;
+    let length = (filter_length(rate) + longest_delay + 2 * REACH).next_multiple_of(64);
+    let mut taps = Array3::zeros((spectra.directions.len(), 2, length));
+    for (mut ears, pair) in taps.outer_iter_mut().zip(minimum_phase(spectra, rate)) {
+        for ((mut output, filter), side) in ears.outer_iter_mut().zip(&pair.ears).zip([-1.0, 1.0]) {
+            let delay = (MAX_ITD_SECONDS + side * pair.delay_seconds) / 2.0 * rate + REACH as f32;
+            for start in delay as usize + 1 - REACH..=delay as usize + REACH {
+                let weight = windowed_sinc(start as f32 - delay, REACH as f32);
+                output
+                    .slice_mut(s![start..start + filter.len()])
+                    .scaled_add(weight, &ndarray::aview1(filter));
             }
         }
-        Responses::new(rate, self.spectra.directions.clone(), taps)
     }
+    Responses::new(rate, spectra.directions.clone(), taps)
 }
 
 fn equalise(db: &mut Array3<f32>, areas: &[f32]) {

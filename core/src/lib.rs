@@ -16,6 +16,7 @@ pub mod hrtf;
 pub mod localize;
 pub mod render;
 pub mod swm;
+pub mod take;
 
 pub use error::{Error, Result};
 

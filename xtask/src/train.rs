@@ -8,7 +8,7 @@ use earprint_core::files::write_atomically;
 use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::hrtf::{Population, Responses};
 use earprint_core::localize::{self, Recipe};
-use earprint_core::swm::{Config, Database, Model, Pool};
+use earprint_core::swm::{Config, Database, Emphasis, Model, Pool};
 use rayon::prelude::*;
 
 /// The one seed of every fit and every split.
@@ -23,6 +23,8 @@ pub fn run(folders: &[PathBuf]) -> Result<()> {
     save("population", &population.to_bytes()?, 5)?;
     let aligned = step("Fitting swm", || Model::fit(&pool, &heads, Config::Aligned, SEED))?;
     save("swm", &aligned.to_bytes()?, 3)?;
+    let emphasis = step("Fitting emphasis", || Emphasis::fit(&pool, &heads, &aligned, SEED))?;
+    save("emphasis", &emphasis.to_bytes()?, 1)?;
     let paper = step("Fitting paper", || Model::fit(&pool, &heads, Config::Paper, SEED))?;
     save("paper", &paper.to_bytes()?, 2)?;
     let heads = read_heads(&databases)?;

@@ -20,6 +20,12 @@ const LSD_BINS: Range<usize> = 2..93;
 const PLANES: [f32; 5] = [-30.0, -15.0, 0.0, 15.0, 30.0];
 /// Polar angles from -30° to 210° in steps of 5°.
 const POLAR_STEPS: usize = 49;
+/// The auditory bands lie one ERB apart, between these frequencies.
+const BAND_RANGE_HZ: [f32; 2] = [700.0, 18_000.0];
+/// How sharply the modelled listener tells slopes apart, for each dB of their mean difference.
+pub const SLOPE_SELECTIVITY: f32 = 6.0;
+/// What the independent observer hears.
+const OBSERVER_HZ: [f32; 2] = [4000.0, 16_000.0];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Scores {
@@ -27,6 +33,8 @@ pub struct Scores {
     pub lsd_db: f32,
     /// The modelled share of answers 90° or more off in polar angle.
     pub quadrant_error_pct: f32,
+    /// The same share for an observer that nothing in Earprint is trained on.
+    pub observer_error_pct: f32,
     /// How much the band levels vary with the polar angle.
     pub contrast_db: f32,
     pub itd_error_us: f32,
@@ -87,11 +95,15 @@ impl ScoringGrid {
                     .unwrap_or(0.0);
             temporal += area * (predicted.itd_seconds[index] - measured.itd_seconds[index]).powi(2);
         }
-        let errors =
-            (0..PLANES.len()).map(|plane| self.quadrant_error(plane, &predicted.db, &measured.db));
+        let mean_pct = |error: fn(&Self, usize, &Array3<f32>, &Array3<f32>) -> f32| {
+            let errors =
+                (0..PLANES.len()).map(|plane| error(self, plane, &predicted.db, &measured.db));
+            100.0 * errors.sum::<f32>() / PLANES.len() as f32
+        };
         Scores {
             lsd_db: spectral.sqrt(),
-            quadrant_error_pct: 100.0 * errors.sum::<f32>() / PLANES.len() as f32,
+            quadrant_error_pct: mean_pct(Self::quadrant_error),
+            observer_error_pct: mean_pct(Self::observer_error),
             contrast_db: self.contrast_db(&predicted),
             itd_error_us: 1e6 * temporal.sqrt(),
         }
@@ -118,16 +130,13 @@ impl ScoringGrid {
 
     /// Polar step, band.
     fn band_levels(&self, ear: ArrayView2<f32>, plane: usize) -> Array2<f32> {
-        ear.select(Axis(0), &self.planes[plane])
-            .mapv(db_to_power)
-            .dot(&self.gammatones)
-            .mapv(power_to_db)
+        auditory_levels(ear.select(Axis(0), &self.planes[plane]).view(), &self.gammatones)
     }
 
     /// The listener compares what is heard with the rising slopes of their own spectra, trusts the
     /// nearer ear more, and points with some scatter.
     fn quadrant_error(&self, plane: usize, heard: &Array3<f32>, known: &Array3<f32>) -> f32 {
-        let left_share = 1.0 / (1.0 + (-PLANES[plane] / 13.0).exp());
+        let left_share = left_ear_share(PLANES[plane]);
         let mut similarity = Array2::zeros((POLAR_STEPS, POLAR_STEPS));
         for (ear, share) in [left_share, 1.0 - left_share].into_iter().enumerate() {
             let [heard, known] = [heard, known].map(|db| {
@@ -136,20 +145,85 @@ impl ScoringGrid {
             });
             for ((target, answer), sum) in similarity.indexed_iter_mut() {
                 let distance = mean_distance(heard.row(target), known.row(answer));
-                *sum += share / (1.0 + (6.0 * (distance - 0.7)).min(80.0).exp());
+                *sum += share * slope_similarity(distance);
             }
         }
-        let polar = |step: usize| self.polar_angles[self.planes[plane][step]];
-        let errors = Array2::from_shape_fn(similarity.dim(), |(a, b)| {
-            wrap_degrees(polar(a) - polar(b)).abs()
-        });
-        let sharpness = (PLANES[plane].to_radians().cos() / 17f32.to_radians()).powi(2);
-        let scatter = rows_summing_to_one(
-            errors.mapv(|error| ((error.to_radians().cos() - 1.0) * sharpness).exp()),
-        );
-        let answers = rows_summing_to_one(similarity.dot(&scatter));
-        (answers * errors.mapv(|error| f32::from(error > 89.9995))).sum() / POLAR_STEPS as f32
+        let errors = self.polar_errors(plane);
+        let answers =
+            rows_summing_to_one(similarity.dot(&pointing_scatter(&errors, PLANES[plane])));
+        (answers * errors.mapv(quadrant_errors)).sum() / POLAR_STEPS as f32
     }
+
+    /// The observer answers where its own band levels correlate best with the heard ones, after
+    /// Middlebrooks, "Narrow-band sound localization related to external ear acoustics". A
+    /// correlation does not grow with contrast, so exaggeration cannot fool it.
+    fn observer_error(&self, plane: usize, heard: &Array3<f32>, known: &Array3<f32>) -> f32 {
+        let [lowest, highest] = OBSERVER_HZ.map(|hz| band_position(erb_number(hz)));
+        let bands = s![.., lowest.ceil() as usize..=highest as usize];
+        let left_share = left_ear_share(PLANES[plane]);
+        let mut correlations = Array2::<f32>::zeros((POLAR_STEPS, POLAR_STEPS));
+        for (ear, share) in [left_share, 1.0 - left_share].into_iter().enumerate() {
+            let [heard, known] = [heard, known].map(|db| {
+                standardised_rows(self.band_levels(db.index_axis(Axis(1), ear), plane).slice(bands))
+            });
+            correlations += &(share * heard.dot(&known.t()));
+        }
+        let errors = self.polar_errors(plane);
+        let misses = correlations.outer_iter().zip(errors.outer_iter()).map(|(row, errors)| {
+            let answer = (0..POLAR_STEPS).max_by(|&a, &b| row[a].total_cmp(&row[b]));
+            answer.map_or(0.0, |answer| quadrant_errors(errors[answer]))
+        });
+        misses.sum::<f32>() / POLAR_STEPS as f32
+    }
+
+    /// In degrees: target, answer.
+    fn polar_errors(&self, plane: usize) -> Array2<f32> {
+        let polar = |step: usize| self.polar_angles[self.planes[plane][step]];
+        Array2::from_shape_fn((POLAR_STEPS, POLAR_STEPS), |(target, answer)| {
+            wrap_degrees(polar(target) - polar(answer)).abs()
+        })
+    }
+}
+
+/// One for an answer that is 90° or more off, and otherwise zero.
+fn quadrant_errors(error_degrees: f32) -> f32 {
+    f32::from(error_degrees > 89.9995)
+}
+
+/// How far the listener trusts the left ear in the plane at `lateral` degrees.
+pub fn left_ear_share(lateral: f32) -> f32 {
+    1.0 / (1.0 + (-lateral / 13.0).exp())
+}
+
+/// From 1 to 0, as the mean difference of two spectra's rising slopes grows.
+pub fn slope_similarity(distance_db: f32) -> f32 {
+    1.0 / (1.0 + (SLOPE_SELECTIVITY * (distance_db - 0.7)).min(80.0).exp())
+}
+
+/// How often each intended answer (row) ends as each other one, with 17° of scatter.
+pub fn pointing_scatter(polar_errors: &Array2<f32>, lateral: f32) -> Array2<f32> {
+    let sharpness = (lateral.to_radians().cos() / 17f32.to_radians()).powi(2);
+    rows_summing_to_one(
+        polar_errors.mapv(|error| ((error.to_radians().cos() - 1.0) * sharpness).exp()),
+    )
+}
+
+/// The level of each row, a spectrum, in each auditory band.
+pub fn auditory_levels(spectra: ArrayView2<f32>, gammatones: &Array2<f32>) -> Array2<f32> {
+    spectra.mapv(db_to_power).dot(gammatones).mapv(power_to_db)
+}
+
+/// Where an ERB number lies among the auditory bands, which count from 0.
+pub fn band_position(erb: f32) -> f32 {
+    let [lowest, highest] = BAND_RANGE_HZ.map(erb_number);
+    erb - lowest - (highest - lowest).fract() / 2.0
+}
+
+/// Each row with no mean and unit length, so that the product of two is their correlation.
+fn standardised_rows(rows: ArrayView2<f32>) -> Array2<f32> {
+    let centred = &rows - rows.sum_axis(Axis(1)).insert_axis(Axis(1)) / rows.ncols() as f32;
+    let lengths = centred.pow2().sum_axis(Axis(1)).sqrt().insert_axis(Axis(1));
+    centred / (lengths + f32::MIN_POSITIVE)
 }
 
 fn mean_distance(a: ArrayView1<f32>, b: ArrayView1<f32>) -> f32 {
@@ -161,10 +235,11 @@ fn rows_summing_to_one(matrix: Array2<f32>) -> Array2<f32> {
     matrix / sums
 }
 
-/// The share of each bin in the power of bands one ERB apart, from 700 Hz to 18 kHz.
-fn gammatone_weights() -> Array2<f32> {
+/// The share of each bin in the power of each auditory band: bin, band.
+pub fn gammatone_weights() -> Array2<f32> {
     const FINE_STEPS: usize = 4 * BINS;
-    let (lowest, span) = (erb_number(700.0), erb_number(18_000.0) - erb_number(700.0));
+    let [lowest, highest] = BAND_RANGE_HZ.map(erb_number);
+    let span = highest - lowest;
     let mut weights = Array2::zeros((span as usize + 1, BINS));
     for (band, mut row) in weights.outer_iter_mut().enumerate() {
         let centre = erb_to_hz(lowest + span.fract() / 2.0 + band as f32);

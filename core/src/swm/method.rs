@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
-use super::{Config, Measure, Model, Profile, Weighting};
-use crate::hrtf::HrtfSet;
+use super::{Emphasis, Measure, Measurements, Model, Profile, Weighting};
+use crate::hrtf::{HrtfSet, Population};
 
 /// Goes into every HRTF that is exported from the embedded models.
 pub const CREDIT: &str = "Synthesised by Earprint from two databases. \
@@ -13,6 +13,10 @@ static ALIGNED: LazyLock<Model> =
     LazyLock::new(|| embedded(include_bytes!("../../../assets/swm.model")));
 static PAPER: LazyLock<Model> =
     LazyLock::new(|| embedded(include_bytes!("../../../assets/paper.model")));
+static EMPHASIS: LazyLock<Emphasis> = LazyLock::new(|| {
+    Emphasis::from_bytes(include_bytes!("../../../assets/emphasis.model"))
+        .expect("`cargo xtask train` wrote the table")
+});
 
 fn embedded(bytes: &[u8]) -> Model {
     Model::from_bytes(bytes).expect("`cargo xtask train` wrote the model")
@@ -21,7 +25,8 @@ fn embedded(bytes: &[u8]) -> Model {
 /// The heads that the embedded models can make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Method {
-    /// SWM on aligned ears: the default, and the only one that the trims adjust.
+    /// The default: the listener's measured ears if the profile plays them, or else SWM on aligned
+    /// ears, which is the only one that the trims adjust.
     Personal,
     Published,
     Sparse,
@@ -32,20 +37,22 @@ pub enum Method {
 impl Method {
     /// The part of `profile` that this method depends on.
     pub fn relevant(self, profile: &Profile) -> Profile {
-        let measurements = super::Measurements::from_fn(|measure| {
+        let mut relevant = Profile::default();
+        if let (Self::Personal, Some(take)) = (self, profile.playing_take()) {
+            relevant.take = Some(take.clone());
+            return relevant;
+        }
+        relevant.measurements = Measurements::from_fn(|measure| {
             profile.measurements.get(measure).filter(|_| self.uses(measure))
         });
-        let trims = if self == Self::Personal {
-            [profile.ear_size_trim, profile.head_size_trim]
-        } else {
-            [0.0; 2]
-        };
-        Profile {
-            name: String::new(),
-            measurements,
-            ear_size_trim: trims[0],
-            head_size_trim: trims[1],
+        if self == Self::Personal {
+            relevant.ear_size_trim = profile.ear_size_trim;
+            relevant.head_size_trim = profile.head_size_trim;
         }
+        if matches!(self, Self::Personal | Self::Average) {
+            relevant.emphasis_pct = profile.emphasis_pct;
+        }
+        relevant
     }
 
     pub fn uses(self, measure: Measure) -> bool {
@@ -60,18 +67,25 @@ impl Method {
 
     pub fn synthesize(self, profile: &Profile) -> HrtfSet {
         let profile = self.relevant(profile);
+        if let Some(take) = &profile.take {
+            return take.head(Population::embedded());
+        }
         match self {
             Self::Personal | Self::Average => {
-                Self::model(Config::Aligned).synthesize(&profile, Weighting::Mapped)
+                ALIGNED.synthesize(&profile, Weighting::Mapped, Some(&EMPHASIS))
             }
-            Self::Published => Self::model(Config::Paper).synthesize(&profile, Weighting::Mapped),
-            Self::Sparse => Self::model(Config::Paper).synthesize(&profile, Weighting::Sparse),
-            Self::Kemar => Self::model(Config::Aligned).kemar(),
+            Self::Published => PAPER.synthesize(&profile, Weighting::Mapped, None),
+            Self::Sparse => PAPER.synthesize(&profile, Weighting::Sparse, None),
+            Self::Kemar => ALIGNED.kemar(),
         }
     }
+}
 
-    fn model(config: Config) -> &'static Model {
-        if config == Config::Aligned { &ALIGNED } else { &PAPER }
+impl Profile {
+    /// The ruler's best estimate of this listener's HRTF, which a take has to beat. It has no
+    /// emphasis, since that would make it easier to beat.
+    pub fn ruler_head(&self) -> HrtfSet {
+        ALIGNED.synthesize(self, Weighting::Mapped, None)
     }
 }
 
@@ -117,9 +131,20 @@ mod tests {
     }
 
     #[test]
+    fn emphasis_moves_the_cues_a_little_at_the_same_contrast_and_none_changes_nothing() {
+        let [none, half, full] = [0, 50, 100].map(|pct| personal(&format!("emphasis = {pct}")));
+        assert_eq!(none.spectra(), Profile::default().ruler_head().spectra());
+        let grid = crate::hrtf::metrics::ScoringGrid::new(&none.spectra().directions);
+        let [half, full] = [half, full].map(|head| grid.score(head.spectra(), none.spectra()));
+        assert!((0.5..1.5).contains(&full.lsd_db), "{full:?}");
+        assert!((0.4..0.6).contains(&(half.lsd_db / full.lsd_db)), "{half:?}");
+        assert!((full.contrast_db - grid.contrast_db(none.spectra())).abs() < 0.02, "{full:?}");
+    }
+
+    #[test]
     fn every_method_gives_a_usable_head_at_the_limits_of_the_measurements() {
         for pick in [f32::min, f32::max] {
-            let measurements = crate::swm::Measurements::from_fn(|measure| {
+            let measurements = Measurements::from_fn(|measure| {
                 Some(pick(*measure.possible().start(), *measure.possible().end()))
             });
             for method in [Method::Personal, Method::Published, Method::Sparse, Method::Kemar] {

@@ -6,6 +6,7 @@
 mod alignment;
 mod contrast;
 mod database;
+mod emphasis;
 pub mod lasso;
 mod mapping;
 mod measure;
@@ -18,6 +19,7 @@ mod regression;
 mod units;
 
 pub use database::{Database, Subject, smooth_constant_q};
+pub use emphasis::Emphasis;
 pub use mapping::{Mapping, MappingConfig, min_max};
 pub use measure::{Measure, Measurements};
 pub use method::{CREDIT, Method};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::contrast::Contrast;
 use super::pool::{Grid, Pool};
 use super::regression::{Regression, known_mean};
-use super::{Mapping, MappingConfig, Measure, Measurements, Profile, smooth_constant_q};
+use super::{Emphasis, Mapping, MappingConfig, Measure, Measurements, Profile, smooth_constant_q};
 use crate::hrtf::compact::CompactSpectra;
 use crate::hrtf::{BINS, HrtfSet, Spectra, warp};
 use crate::{Error, Result};
@@ -147,19 +147,35 @@ impl Model {
         })
     }
 
-    pub fn synthesize(&self, profile: &Profile, weighting: Weighting) -> HrtfSet {
+    /// How far the listener's notches are predicted to lie above the usual, trim included.
+    pub fn scale_octaves(&self, profile: &Profile) -> f32 {
+        let features = self.config.features(&profile.measurements);
+        self.regression.predict(features.view(), &self.scales_octaves)
+            - (1.0 + profile.ear_size_trim / 100.0).log2()
+    }
+
+    /// The `emphasis` must have been fitted for this model. The profile says how much of it to add.
+    pub fn synthesize(
+        &self,
+        profile: &Profile,
+        weighting: Weighting,
+        emphasis: Option<&Emphasis>,
+    ) -> HrtfSet {
         let features = self.config.features(&profile.measurements);
         let weights = match weighting {
             Weighting::Mapped => self.mapping.weights(features.view()),
             Weighting::Sparse => self.regression.sparse_weights(features.view()),
             Weighting::Equal => self.mapping.equal_weights(),
         };
-        let scale = self.regression.predict(features.view(), &self.scales_octaves)
-            - (1.0 + profile.ear_size_trim / 100.0).log2();
+        let mut blend = self.spectra.blend(weights.view());
+        if let Some(emphasis) = emphasis {
+            let share = profile.emphasis_pct / Profile::FULL_EMPHASIS_PCT;
+            blend.scaled_add(share, &emphasis.gains_db(&self.grid.directions));
+        }
         let itd_gain = self.regression.predict(features.view(), &self.itd_gains)
             * (1.0 + profile.head_size_trim / 100.0);
         let mut spectra = self.unfold(
-            warp(self.spectra.blend(weights.view()).view(), scale),
+            warp(blend.view(), self.scale_octaves(profile)),
             &(&self.mean_itd_seconds * itd_gain),
         );
         if let Some(contrast) = &self.contrast {

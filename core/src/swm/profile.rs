@@ -1,4 +1,6 @@
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::Value;
@@ -7,14 +9,16 @@ use super::{Measure, Measurements};
 use crate::files::{
     config_folder, parse_number, parse_settings_with, read_text, unknown_name, write_atomically,
 };
+use crate::take::Take;
 use crate::{Error, Result, refuse};
 
 const TRIMS: [&str; 2] = ["ear_size_trim", "head_size_trim"];
 /// The trims as the window calls them.
 const TRIM_LABELS: [&str; 2] = ["ear_size", "head_size"];
+const OTHER_KEYS: [&str; 5] = ["name", "emphasis", "ears", "take", "take_rate"];
 
 /// A listener, as a TOML file or a project keeps them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Profile {
     pub name: String,
@@ -23,10 +27,42 @@ pub struct Profile {
     pub ear_size_trim: f32,
     /// Per cent more ITD than the measurements predict.
     pub head_size_trim: f32,
+    /// How much of the emphasis a head from the ruler gets. Measured ears get none.
+    pub emphasis_pct: f32,
+    /// The listener's own ears, as measured at home.
+    pub take: Option<Arc<Take>>,
+    /// Personal plays the ruler's head although there is a take.
+    pub prefers_ruler: bool,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            measurements: Measurements::default(),
+            ear_size_trim: 0.0,
+            head_size_trim: 0.0,
+            emphasis_pct: Self::FULL_EMPHASIS_PCT,
+            take: None,
+            prefers_ruler: false,
+        }
+    }
 }
 
 impl Profile {
     pub const MAX_TRIM_PCT: f32 = 25.0;
+    pub const FULL_EMPHASIS_PCT: f32 = 100.0;
+
+    /// The take, if Personal plays it.
+    pub fn playing_take(&self) -> Option<&Arc<Take>> {
+        self.take.as_ref().filter(|_| !self.prefers_ruler)
+    }
+
+    /// Keeps a new take in place of any other, and plays it.
+    pub fn adopt(&mut self, take: Arc<Take>) {
+        self.take = Some(take);
+        self.prefers_ruler = false;
+    }
 
     /// Where the profile that new plugin instances start with is kept.
     pub fn default_path() -> Option<PathBuf> {
@@ -42,7 +78,7 @@ impl Profile {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let is_key = |key: &str| key == "name" || Measure::named(key).is_some();
+        let is_key = |key: &str| OTHER_KEYS.contains(&key) || Measure::named(key).is_some();
         let settings = parse_settings_with(text, is_key)?;
         if settings.is_empty()
             && text.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
@@ -50,6 +86,7 @@ impl Profile {
             refuse!("it holds no measurements; write each line as name = value");
         }
         let mut profile = Self::default();
+        let mut take = TakeKeys::default();
         for (key, value) in settings {
             let text = match value {
                 Value::String(text) => text,
@@ -57,8 +94,14 @@ impl Profile {
                 Value::Table(_) => refuse!("a profile has no sections; remove the line [{key}]"),
                 _ => refuse!("{key} is {value}, where a number or text is needed"),
             };
-            profile.set(&key, &text)?;
+            match &*key {
+                "take" => take.responses = Some(text),
+                "take_rate" => take.rate = Some(text),
+                "ears" => take.ears = Some(text),
+                _ => profile.set(&key, &text)?,
+            }
         }
+        take.apply(&mut profile)?;
         Ok(profile)
     }
 
@@ -78,10 +121,13 @@ impl Profile {
             "name" => self.name = text.to_owned(),
             "ear_size_trim" => self.ear_size_trim = parse_trim(key, text)?,
             "head_size_trim" => self.head_size_trim = parse_trim(key, text)?,
+            "emphasis" => {
+                self.emphasis_pct = parse_percentage(key, text, 0.0..=Self::FULL_EMPHASIS_PCT)?
+            }
             "height" => return Err(unknown_name("key", key, ["body_height"])),
             _ => {
                 let keys: Vec<_> = Measure::all().map(Measure::key).collect();
-                let known = keys.iter().map(String::as_str).chain(TRIMS).chain(["name"]);
+                let known = keys.iter().map(String::as_str).chain(TRIMS).chain(OTHER_KEYS);
                 let likely = key
                     .strip_prefix("ear_")
                     .map(|rest| format!("pinna_{rest}"))
@@ -108,15 +154,62 @@ impl Profile {
         for (key, value) in measured.chain(trims.filter(|(_, trim)| *trim != 0.0)) {
             text += &format!("{key} = {value}\n");
         }
+        text += &format!("emphasis = {}\n", self.emphasis_pct);
+        if let Some(take) = &self.take {
+            let ears = if self.prefers_ruler { "ruler" } else { "measured" };
+            text += &format!("ears = \"{ears}\" # measured or ruler\n");
+            text += &format!("take_rate = {}\ntake = \"{}\"\n", take.rate(), take.encode());
+        }
         text
     }
 }
 
+/// The keys that only make sense together.
+#[derive(Default)]
+struct TakeKeys {
+    responses: Option<String>,
+    rate: Option<String>,
+    ears: Option<String>,
+}
+
+impl TakeKeys {
+    fn apply(self, profile: &mut Profile) -> Result<()> {
+        profile.take = match (self.responses, self.rate) {
+            (None, None) => None,
+            (Some(responses), Some(rate)) => {
+                let Some(hz) = parse_number(&rate).filter(|hz| hz.fract() == 0.0) else {
+                    refuse!("take_rate is `{rate}`; write the recording's sample rate in Hz");
+                };
+                Some(Arc::new(
+                    Take::decode(hz as u32, &responses).map_err(|error| error.at("take"))?,
+                ))
+            }
+            _ => refuse!("take and take_rate belong together; copy both lines, or neither"),
+        };
+        match (self.ears.map(|ears| ears.trim().to_lowercase()).as_deref(), &profile.take) {
+            (None, _) | (Some("measured"), Some(_)) => {}
+            (Some("ruler"), take) => profile.prefers_ruler = take.is_some(),
+            (Some("measured"), None) => {
+                refuse!("ears is `measured`, but the profile holds no take; measure them first")
+            }
+            (Some(other), _) => refuse!("ears is `{other}`; write `measured` or `ruler`"),
+        }
+        Ok(())
+    }
+}
+
 fn parse_trim(key: &str, text: &str) -> Result<f32> {
-    let limit = Profile::MAX_TRIM_PCT;
-    match parse_number(text.trim().trim_end_matches('%')).map(|trim| trim as f32) {
-        Some(trim) if trim.abs() <= limit => Ok(trim),
-        _ => refuse!("{key} is `{text}`; write a percentage from -{limit} to {limit}"),
+    parse_percentage(key, text, -Profile::MAX_TRIM_PCT..=Profile::MAX_TRIM_PCT)
+}
+
+fn parse_percentage(key: &str, text: &str, range: RangeInclusive<f32>) -> Result<f32> {
+    match parse_number(text.trim().trim_end_matches('%')).map(|number| number as f32) {
+        Some(number) if range.contains(&number) => Ok(number),
+        _ => refuse!(
+            "{key} is `{text}`; write a percentage from {} to {}",
+            range.start(),
+            range.end()
+        ),
     }
 }
 
@@ -167,11 +260,24 @@ mod tests {
         assert!(Profile::parse("pinna_height = 6\nleft_pinna_height = 7").is_err());
     }
 
+    #[test]
+    fn keys_that_contradict_each_other_or_their_range_are_named() {
+        for (text, complaint) in [
+            ("emphasis = 120", "from 0 to 100"),
+            ("ears = measured", "holds no take"),
+            ("ears = mine", "`measured` or `ruler`"),
+            ("take_rate = 48000", "belong together"),
+        ] {
+            let message = Profile::parse(text).unwrap_err().to_string();
+            assert!(message.contains(complaint), "{message}");
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::seeded_cases(64))]
         #[test]
         fn a_saved_profile_loads_whole(name in "\\PC{0,12}", shares in prop::collection::vec(prop::option::of(0.01f32..0.99), 37), trim in -25f32..25.0) {
-            let mut profile = Profile { name, ear_size_trim: trim, head_size_trim: -trim, ..Profile::default() };
+            let mut profile = Profile { name, ear_size_trim: trim, head_size_trim: -trim, emphasis_pct: 50.0 + 2.0 * trim, ..Profile::default() };
             for (measure, share) in Measure::all().zip(shares) {
                 let (low, high) = measure.possible().into_inner();
                 let text = share.map_or(String::new(), |share| (low + share * (high - low)).to_string());

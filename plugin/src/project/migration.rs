@@ -42,4 +42,12 @@ fn to_format_2(document: &mut Object, state: &mut Object) {
     if let Some(tracking) = state.get_mut("tracking") {
         crate::services::tracker::to_format_2(tracking);
     }
+    state.insert("is_input_muted".into(), false.into());
+
+    // Format 1 had no emphasis, and its projects must sound as they did.
+    if let Some(Value::String(profile)) = state.get_mut("profile")
+        && !profile.contains("\nemphasis =")
+    {
+        profile.push_str("\nemphasis = 0\n");
+    }
 }

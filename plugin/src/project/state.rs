@@ -28,6 +28,8 @@ pub struct State {
     pub names: BTreeMap<usize, String>,
     /// An export holds the headphone correction, the tracker's pose and audition sounds.
     pub prints_monitoring: bool,
+    /// The input holds microphones in the listener's ears, and must not reach a loudspeaker.
+    pub is_input_muted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

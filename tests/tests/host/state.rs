@@ -96,6 +96,9 @@ fn the_first_release_s_projects_open_whole() {
         assert!(contains(&again["params"], &project["params"]), "{file}");
         let (mut old, new) = (own_part(&project), own_part(&again));
         let window_size = old["state"].as_object_mut().unwrap().remove("window_size").unwrap();
+        // The profile gains a line that keeps its sound as it was.
+        let profile = &mut old["state"]["profile"];
+        *profile = format!("{}emphasis = 0\n", profile.as_str().unwrap()).into();
         assert!(contains(&new["state"], &old["state"]), "{file}");
         assert_eq!(new["window_size"], window_size);
         assert_eq!(new["state"]["prints_monitoring"], false);

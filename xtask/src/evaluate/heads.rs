@@ -1,14 +1,12 @@
-//! The default method on heads that were left out of its training.
+//! The ruler's heads, with and without emphasis, on heads that were left out of their training.
 
 use anyhow::Result;
 use earprint_core::hrtf::metrics::{Scores, ScoringGrid};
-use earprint_core::hrtf::{HrtfSet, Spectra};
-use earprint_core::swm::{
-    Config, Database, Measure, Measurements, Model, Pool, PooledHead, Profile, Weighting,
-};
+use earprint_core::swm::{Emphasis, Measure, Measurements, Pool, Profile, Weighting};
 use rayon::prelude::*;
 
-use super::{FOLDS, Limits, folds, mean, print_heading};
+use super::scoring::{Ceiling, Exported, Results, USUAL_FIGURES, is_scored, usual_figures};
+use super::{Fold, Limits, mean, print_heading};
 use crate::train::{SEED, step};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,178 +19,170 @@ enum Row {
     Three,
     Uncorrected,
     Own,
+    Emphasised,
     Measured,
 }
 
-const ROWS: [(Row, &str); 9] = [
-    (Row::Kemar, "KEMAR"),
-    (Row::Mean, "plain mean of the heads"),
-    (Row::Stranger, "another person's measurements"),
-    (Row::Blank, "no measurements (Average head)"),
-    (Row::EqualWeights, "own six, equal weights"),
-    (Row::Three, "own first three"),
-    (Row::Uncorrected, "own six, without the lab's offset removed"),
-    (Row::Own, "**own six (Personal)**"),
-    (Row::Measured, "own measured HRTF"),
-];
+impl Row {
+    const ALL: [Self; 10] = [
+        Self::Kemar,
+        Self::Mean,
+        Self::Stranger,
+        Self::Blank,
+        Self::EqualWeights,
+        Self::Three,
+        Self::Uncorrected,
+        Self::Own,
+        Self::Emphasised,
+        Self::Measured,
+    ];
 
-/// LSD in dB, quadrant error in per cent and ITD error in µs, for CIPIC and HUTUBS.
-const LIMITS: [[f32; 3]; 2] = [[4.29, 25.2, 31.0], [4.10, 22.6, 20.0]];
-
-struct Outcome {
-    database: usize,
-    scores: [Scores; ROWS.len()],
-}
-
-pub fn run(databases: &[Database], limits: &mut Limits) -> Result<()> {
-    let pool = step("Aligning the ears", || Pool::new(databases))?;
-    let grids: Vec<_> = databases
-        .iter()
-        .map(|database| ScoringGrid::new(&database.subjects[0].spectra.directions))
-        .collect();
-    let fit_and_score = |(training, test): (Vec<usize>, Vec<usize>)| -> Result<Vec<Outcome>> {
-        let model = Model::fit(&pool, &training, Config::Aligned, SEED)?;
-        let fixed = [
-            model.kemar(),
-            pool.mean(&training)?,
-            model.synthesize(&Profile::default(), Weighting::Mapped),
-        ]
-        .map(|hrtf| as_exported(&hrtf));
-        let scored = test.into_iter().filter(|&head| is_scored(&pool.heads[head]));
-        Ok(scored
-            .map(|head| score(&pool, head, &model, &fixed, &grids[pool.heads[head].database]))
-            .collect())
-    };
-    let outcomes = step(&format!("Fitting and scoring {FOLDS} folds"), || {
-        folds(pool.heads.len()).into_par_iter().map(fit_and_score).collect::<Result<Vec<_>>>()
-    })?;
-    report(databases, &outcomes.into_iter().flatten().collect::<Vec<_>>(), limits);
-    Ok(())
-}
-
-/// CIPIC's complete subjects, and those of HUTUBS who were measured.
-fn is_scored(head: &PooledHead) -> bool {
-    if head.database == 0 {
-        head.subject.has(Measure::all())
-    } else {
-        head.subject.has(Measure::SIX)
+    fn name(self) -> &'static str {
+        match self {
+            Self::Kemar => "KEMAR",
+            Self::Mean => "plain mean of the heads",
+            Self::Stranger => "another person's measurements",
+            Self::Blank => "no measurements (Average head)",
+            Self::EqualWeights => "own six, equal weights",
+            Self::Three => "own first three",
+            Self::Uncorrected => "own six, without the lab's offset removed",
+            Self::Own => "**own six (Personal)**",
+            Self::Emphasised => "own six, emphasis 100",
+            Self::Measured => "own measured HRTF",
+        }
     }
 }
 
-/// Scores pass through the filters that users get, not just the model's spectra.
-fn as_exported(hrtf: &HrtfSet) -> (HrtfSet, Spectra) {
-    (hrtf.clone(), Spectra::measure(&hrtf.responses(44_100.0)))
+/// For CIPIC and HUTUBS, with no emphasis.
+const CEILINGS: [Ceiling; 2] = [
+    Ceiling { lsd_db: 4.29, quadrant_error_pct: 25.2, itd_error_us: 31.0 },
+    Ceiling { lsd_db: 4.10, quadrant_error_pct: 22.6, itd_error_us: 20.0 },
+];
+
+/// Emphasis must leave at most this share of the independent observer's errors. It may add this
+/// much LSD, and change the contrast by this much.
+const MOST_OBSERVER_SHARE: f32 = 0.8;
+const MOST_EXTRA_LSD_DB: f32 = 0.13;
+const MOST_CONTRAST_CHANGE_DB: f32 = 0.02;
+
+struct Outcome {
+    database: usize,
+    scores: [Scores; Row::ALL.len()],
 }
 
-fn score(
-    pool: &Pool,
-    index: usize,
-    model: &Model,
-    [kemar, plain, blank]: &[(HrtfSet, Spectra); 3],
-    grid: &ScoringGrid,
-) -> Outcome {
-    let head = &pool.heads[index];
-    let measured = &head.subject.spectra;
-    let against = |(hrtf, exported): &(HrtfSet, Spectra)| {
-        let mut hint = 0;
-        let corners: Vec<_> = measured
-            .directions
-            .iter()
-            .map(|&direction| hrtf.mesh().locate(direction, &mut hint))
-            .collect();
-        grid.score(&exported.resample(&measured.directions, &corners), measured)
-    };
-    let from = |measurements, weighting| {
-        against(&as_exported(
-            &model.synthesize(&Profile { measurements, ..Profile::default() }, weighting),
-        ))
-    };
-    let typed =
-        |head: &PooledHead| model.without_lab_offset(&head.subject.measurements, head.database);
-    let own = typed(head);
-    let mut later = pool.heads.iter().cycle().skip(index + 1);
-    let stranger =
-        later.find(|other| other.database == head.database && is_scored(other)).unwrap_or(head);
-    let scores = ROWS.map(|(row, _)| match row {
-        Row::Kemar => against(kemar),
-        Row::Mean => against(plain),
-        Row::Stranger => from(typed(stranger), Weighting::Mapped),
-        Row::Blank => against(blank),
-        Row::EqualWeights => from(own.clone(), Weighting::Equal),
-        Row::Three => from(
-            Measurements::from_fn(|measure| {
-                own.get(measure).filter(|_| Measure::SIX[..3].contains(&measure))
-            }),
-            Weighting::Mapped,
-        ),
-        Row::Uncorrected => from(head.subject.measurements.clone(), Weighting::Mapped),
-        Row::Own => from(own.clone(), Weighting::Mapped),
-        Row::Measured => grid.score(measured, measured),
-    });
-    Outcome { database: head.database, scores }
+struct Table([Results; Row::ALL.len()]);
+
+impl std::ops::Index<Row> for Table {
+    type Output = Results;
+
+    fn index(&self, row: Row) -> &Results {
+        &self.0[row as usize]
+    }
 }
 
-fn report(databases: &[Database], outcomes: &[Outcome], limits: &mut Limits) {
-    let of = |database| outcomes.iter().filter(move |outcome| outcome.database == database);
-    let figures = |scores: Scores| {
-        [scores.lsd_db, scores.quadrant_error_pct, scores.itd_error_us, scores.contrast_db]
+pub fn run(pool: &Pool, folds: &[Fold], grids: &[ScoringGrid], limits: &mut Limits) -> Result<()> {
+    let outcomes = step("Scoring the ruler's heads", || {
+        folds.par_iter().map(|fold| score_fold(pool, fold, grids)).collect::<Result<Vec<_>>>()
+    })?;
+    let mut table = Table(Default::default());
+    for outcome in outcomes.iter().flatten() {
+        for (results, &scores) in table.0.iter_mut().zip(&outcome.scores) {
+            results.add(outcome.database, scores);
+        }
+    }
+    print(pool, &table);
+    for (index, database) in pool.databases.iter().enumerate() {
+        check(database.name, |row| table[row].mean(index), &CEILINGS[index], limits);
+    }
+    Ok(())
+}
+
+fn score_fold(pool: &Pool, fold: &Fold, grids: &[ScoringGrid]) -> Result<Vec<Outcome>> {
+    let model = &fold.model;
+    let emphasis = Emphasis::fit(pool, &fold.training, model, SEED)?;
+    let kemar = Exported::new(model.kemar());
+    let plain = Exported::new(pool.mean(&fold.training)?);
+    let blank = Exported::new(model.synthesize(&Profile::default(), Weighting::Mapped, None));
+
+    let score = |&index: &usize| {
+        let head = &pool.heads[index];
+        let (measured, grid) = (&head.subject.spectra, &grids[head.database]);
+        let from = |measurements, weighting, emphasis| {
+            let emphasis_pct = Profile::FULL_EMPHASIS_PCT;
+            let profile = Profile { measurements, emphasis_pct, ..Profile::default() };
+            Exported::new(model.synthesize(&profile, weighting, emphasis)).score(measured, grid)
+        };
+        let own = fold.typed(head);
+        let first_three = Measurements::from_fn(|measure| {
+            own.get(measure).filter(|_| Measure::SIX[..3].contains(&measure))
+        });
+        let mut later = pool.heads.iter().cycle().skip(index + 1);
+        let stranger = later.find(|other| other.database == head.database && is_scored(other));
+        let scores = Row::ALL.map(|row| match row {
+            Row::Kemar => kemar.score(measured, grid),
+            Row::Mean => plain.score(measured, grid),
+            Row::Stranger => from(fold.typed(stranger.unwrap_or(head)), Weighting::Mapped, None),
+            Row::Blank => blank.score(measured, grid),
+            Row::EqualWeights => from(own.clone(), Weighting::Equal, None),
+            Row::Three => from(first_three.clone(), Weighting::Mapped, None),
+            Row::Uncorrected => from(head.subject.measurements.clone(), Weighting::Mapped, None),
+            Row::Own => from(own.clone(), Weighting::Mapped, None),
+            Row::Emphasised => from(own.clone(), Weighting::Mapped, Some(&emphasis)),
+            Row::Measured => grid.score(measured, measured),
+        });
+        Outcome { database: head.database, scores }
     };
-    let means = |database, row: Row| {
-        [0, 1, 2, 3].map(|figure| {
-            mean(of(database).map(|outcome| figures(outcome.scores[row as usize])[figure]))
-        })
-    };
-    let names = databases
-        .iter()
-        .enumerate()
-        .map(|(index, database)| format!("{} ({} heads)", database.name, of(index).count()));
-    print_heading(
-        "Directional LSD, dB / modelled quadrant error, % / ITD error, µs / contrast, dB",
-        &Vec::from_iter([String::new()].into_iter().chain(names)),
-    );
-    for (row, name) in ROWS {
-        let cells =
-            [0, 1].map(|database| means(database, row)).map(|[lsd, quadrant, itd, contrast]| {
-                format!("{lsd:.2} / {quadrant:.1} / {itd:.1} / {contrast:.2}")
-            });
-        println!("| {name} | {} |", cells.join(" | "));
+    Ok(fold.scored.par_iter().map(score).collect())
+}
+
+fn print(pool: &Pool, table: &Table) {
+    table[Row::Own].print_heading(USUAL_FIGURES, pool.databases);
+    for row in Row::ALL {
+        table[row].print_row(row.name(), usual_figures);
     }
 
     print_heading(
         "Personal less each baseline, paired over all heads, ± standard error",
         &["", "LSD, dB", "quadrant error, points", "ITD error, µs"],
     );
+    let figures: [fn(&Scores) -> f32; 3] =
+        [|scores| scores.lsd_db, |scores| scores.quadrant_error_pct, |scores| scores.itd_error_us];
     for row in [Row::EqualWeights, Row::Blank, Row::Stranger] {
-        let cells = [0, 1, 2].map(|figure| {
-            let differences = outcomes.iter().map(|outcome| {
-                figures(outcome.scores[Row::Own as usize])[figure]
-                    - figures(outcome.scores[row as usize])[figure]
-            });
-            let centre = mean(differences.clone());
-            let variance = mean(differences.map(|difference| (difference - centre).powi(2)));
-            format!("{centre:+.3} ± {:.3}", (variance / (outcomes.len() - 1) as f32).sqrt())
-        });
-        println!("| {} | {} |", ROWS[row as usize].1, cells.join(" | "));
+        let cells = figures.map(|figure| paired_difference(&table[Row::Own], &table[row], figure));
+        println!("| {} | {} |", row.name(), cells.join(" | "));
     }
 
-    for (index, database) in databases.iter().enumerate() {
-        let own = means(index, Row::Own);
-        let mut check = |figure: usize, limit| {
-            limits.at_most(
-                &format!(
-                    "{} {}",
-                    database.name,
-                    ["LSD", "quadrant error", "ITD error", "contrast"][figure]
-                ),
-                own[figure],
-                limit,
-            )
-        };
-        LIMITS[index].into_iter().enumerate().for_each(|(figure, limit)| check(figure, limit));
-        check(3, means(index, Row::Measured)[3]);
-        for baseline in [Row::Blank, Row::Stranger].map(|row| means(index, row)) {
-            check(0, baseline[0]);
-            check(2, baseline[2]);
-        }
+    table[Row::Own].print_heading("The independent observer's quadrant errors, %", pool.databases);
+    for row in [Row::Kemar, Row::Own, Row::Emphasised] {
+        table[row].print_row(row.name(), |scores| format!("{:.1}", scores.observer_error_pct));
     }
+    let gain = paired_difference(&table[Row::Emphasised], &table[Row::Own], |scores| {
+        scores.observer_error_pct
+    });
+    println!("\nEmphasis changes them by {gain} points, paired over all heads.");
+}
+
+fn paired_difference(a: &Results, b: &Results, figure: fn(&Scores) -> f32) -> String {
+    let differences: Vec<_> = a.all().zip(b.all()).map(|(a, b)| figure(a) - figure(b)).collect();
+    let centre = mean(differences.iter().copied());
+    let variance = mean(differences.iter().map(|difference| (difference - centre).powi(2)));
+    format!("{centre:+.3} ± {:.3}", (variance / (differences.len() - 1) as f32).sqrt())
+}
+
+fn check(database: &str, means: impl Fn(Row) -> Scores, ceiling: &Ceiling, limits: &mut Limits) {
+    let own = means(Row::Own);
+    ceiling.check(database, own, means(Row::Measured), limits);
+    let mut at_most =
+        |what, value, limit| limits.at_most(&format!("{database}, {what}"), value, limit);
+    for baseline in [Row::Blank, Row::Stranger].map(&means) {
+        at_most("LSD against a baseline", own.lsd_db, baseline.lsd_db);
+        at_most("ITD error against a baseline", own.itd_error_us, baseline.itd_error_us);
+    }
+    let emphasised = means(Row::Emphasised);
+    let share = emphasised.observer_error_pct / own.observer_error_pct;
+    at_most("the share of the observer's errors that emphasis leaves", share, MOST_OBSERVER_SHARE);
+    at_most("the LSD that emphasis adds", emphasised.lsd_db - own.lsd_db, MOST_EXTRA_LSD_DB);
+    let contrast_change = (emphasised.contrast_db - own.contrast_db).abs();
+    at_most("emphasis's change of contrast", contrast_change, MOST_CONTRAST_CHANGE_DB);
+    at_most("contrast with emphasis", emphasised.contrast_db, means(Row::Measured).contrast_db);
 }

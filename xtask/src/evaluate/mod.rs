@@ -3,17 +3,22 @@
 mod heads;
 mod hearing_aid;
 mod localizer;
+mod measuring;
 mod paper;
+mod scoring;
 mod talkers;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use earprint_core::dsp::seeded;
+use earprint_core::hrtf::metrics::ScoringGrid;
+use earprint_core::swm::{Config, Database, Measurements, Model, Pool, PooledHead};
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 
 use self::talkers::Talkers;
-use crate::train::{SEED, load};
+use crate::train::{SEED, load, step};
 
 const FOLDS: usize = 7;
 
@@ -39,6 +44,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Heads,
+    Measuring,
     Paper,
     HearingAid,
     Localizer,
@@ -48,8 +54,8 @@ pub fn run(options: &Options) -> Result<()> {
     let databases = load(&options.databases)?;
     let wanted = |part| options.only.is_none_or(|only| only == part);
     let mut limits = Limits::default();
-    if wanted(Part::Heads) {
-        heads::run(&databases, &mut limits)?;
+    if wanted(Part::Heads) || wanted(Part::Measuring) {
+        score_heads(&databases, wanted, &mut limits)?;
     }
     if wanted(Part::Paper) {
         paper::run(&databases[0], &mut limits)?;
@@ -69,6 +75,47 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(limits.missed.is_empty(), "limits missed:\n{}", limits.missed.join("\n"));
     println!("\nAll {} limits met.", limits.checked);
     Ok(())
+}
+
+/// The two parts that need the ruler's model of each fold, which is fitted once for both.
+fn score_heads(
+    databases: &[Database],
+    wanted: impl Fn(Part) -> bool,
+    limits: &mut Limits,
+) -> Result<()> {
+    let pool = step("Aligning the ears", || Pool::new(databases))?;
+    let grids: Vec<_> = databases
+        .iter()
+        .map(|database| ScoringGrid::new(&database.subjects[0].spectra.directions))
+        .collect();
+    let fit = |(training, mut scored): (Vec<usize>, Vec<usize>)| {
+        scored.retain(|&head| scoring::is_scored(&pool.heads[head]));
+        Ok(Fold { model: Model::fit(&pool, &training, Config::Aligned, SEED)?, training, scored })
+    };
+    let folds = step(&format!("Fitting {FOLDS} folds"), || {
+        folds(pool.heads.len()).into_par_iter().map(fit).collect::<Result<Vec<_>>>()
+    })?;
+    if wanted(Part::Heads) {
+        heads::run(&pool, &folds, &grids, limits)?;
+    }
+    if wanted(Part::Measuring) {
+        measuring::run(&pool, &folds, &grids, limits)?;
+    }
+    Ok(())
+}
+
+/// Some heads of the pool, the ruler's model of them, and the other heads that it is scored on.
+struct Fold {
+    training: Vec<usize>,
+    model: Model,
+    scored: Vec<usize>,
+}
+
+impl Fold {
+    /// What the owner of `head` would have typed.
+    fn typed(&self, head: &PooledHead) -> Measurements {
+        self.model.without_lab_offset(&head.subject.measurements, head.database)
+    }
 }
 
 #[derive(Default)]

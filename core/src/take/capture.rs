@@ -1,0 +1,178 @@
+//! One sweep as the two microphones caught it: its gated response, and what is wrong with it.
+
+use std::ops::Range;
+
+use ndarray::{Array2, Array3, ArrayView1, Axis, s};
+
+use super::Cause;
+use super::sweep::{Deconvolver, SWEEP_SECONDS, smooth_step};
+use crate::dsp::{db_to_power, energy, median, power_to_db};
+use crate::geometry::Direction;
+use crate::hrtf::{BIN_HZ, Responses, Spectra};
+
+/// The gate opens this long before the onset. It closes this long after it, which is before the
+/// floor's reflection arrives, and fades over the last part.
+const LEAD_SECONDS: f32 = 0.5e-3;
+const OPEN_SECONDS: f32 = 3e-3;
+const FADE_SECONDS: f32 = 1e-3;
+
+/// The loudest arrival may be a reflection, so the onset is sought from this long before it.
+const ONSET_SEARCH_SECONDS: f32 = 0.008;
+/// The onset is where the response first comes within 20 dB of its peak, clear of the noise.
+const ONSET_SHARE: f32 = 0.1;
+const ONSET_NOISE_DEVIATIONS: f32 = 5.0;
+/// From this long before the loudest arrival until the onset's search, the response holds only the
+/// noise that sounded during the sweep. The loudspeaker's distortion lands earlier still.
+pub const QUIET_SECONDS: f32 = 0.055;
+
+/// The edges of the bands in which the sweep must stand clear of the noise, in the better ear.
+const BAND_EDGES_HZ: [f32; 5] = [1000.0, 2000.0, 4000.0, 8000.0, 14_000.0];
+pub const LEAST_SNR_DB: f32 = 18.0;
+/// A sweep shows above the noise by this much in all bands but one, however noisy it is.
+const PRESENT_DB: f32 = 6.0;
+/// In the lowest band, a head's shadow is never as deep as this.
+const DEAD_DB: f32 = 30.0;
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    /// Ear, tap.
+    pub taps: Array2<f32>,
+    /// Positive when the left ear leads.
+    pub itd_seconds: f32,
+    /// The recording's highest sample during the sweep.
+    pub peak: f32,
+    /// In the worst band of the better ear.
+    pub snr_db: f32,
+    /// When the sweep arrived in the recording.
+    pub seconds: f32,
+    /// Otherwise it is no sweep, but a short sound such as a consonant, whose bands the inverse
+    /// filter has moved apart in time.
+    pub is_broadband: bool,
+    is_clipped: bool,
+    dead_ear: Option<usize>,
+}
+
+impl Capture {
+    /// The sweep whose loudest arrival began near the frame `arrival` of `ears`.
+    pub fn new(ears: [&[f32]; 2], rate: u32, arrival: usize, deconvolver: &Deconvolver) -> Self {
+        let rate = rate as f32;
+        let frames = |seconds: f32| (seconds * rate) as usize;
+        let start = arrival as isize - frames(QUIET_SECONDS) as isize;
+        let response = ears.map(|ear| deconvolver.response(ear, start));
+        let quiet = frames(QUIET_SECONDS - ONSET_SEARCH_SECONDS);
+        let onset = find_onset(&response, quiet..frames(QUIET_SECONDS + OPEN_SECONDS));
+
+        // The first gate holds the response, and the others the noise.
+        let gate = gate(rate);
+        let noise_starts = (0..quiet - gate.len()).step_by(gate.len());
+        let starts: Vec<_> =
+            [onset - frames(LEAD_SECONDS)].into_iter().chain(noise_starts).collect();
+        let taps = Array3::from_shape_fn((starts.len(), 2, gate.len()), |(index, ear, tap)| {
+            response[ear][starts[index] + tap] * gate[tap]
+        });
+        let gated = Responses::new(rate, vec![Direction::FRONT; starts.len()], taps);
+        let spectra = Spectra::measure(&gated);
+        let bands: Vec<_> = BAND_EDGES_HZ
+            .windows(2)
+            .map(|edges| Levels::new(&spectra, edges[0]..edges[1]))
+            .collect();
+
+        let snrs_db = bands.iter().map(|band| band.snr_db(0).max(band.snr_db(1)));
+
+        let end = (arrival + frames(SWEEP_SECONDS)).min(ears[0].len());
+        let during = ears.map(|ear| &ear[arrival..end]);
+        Self {
+            taps: gated.taps.index_axis(Axis(0), 0).to_owned(),
+            itd_seconds: spectra.itd_seconds[0],
+            peak: during.map(peak).into_iter().fold(0.0, f32::max),
+            snr_db: snrs_db.clone().fold(f32::MAX, f32::min),
+            is_broadband: snrs_db.filter(|&snr_db| snr_db < PRESENT_DB).count() <= 1,
+            seconds: arrival as f32 / rate,
+            dead_ear: (0..2).find(|&ear| bands[0].is_dead(ear)),
+            is_clipped: during.into_iter().any(is_clipped),
+        }
+    }
+
+    /// What can be told from this sweep alone, whatever its pose.
+    pub fn problem(&self) -> Option<Cause> {
+        if let Some(ear) = self.dead_ear {
+            Some(Cause::DeadMicrophone { ear })
+        } else if self.is_clipped {
+            Some(Cause::Clipping)
+        } else if self.snr_db < LEAST_SNR_DB {
+            Some(Cause::Noise { snr_db: self.snr_db })
+        } else {
+            None
+        }
+    }
+}
+
+/// The levels of the response and of the noise in one band, for each ear.
+struct Levels {
+    signal_db: [f32; 2],
+    noise_db: [f32; 2],
+}
+
+impl Levels {
+    fn new(gated: &Spectra, hz: Range<f32>) -> Self {
+        let bins = (hz.start / BIN_HZ) as usize..(hz.end / BIN_HZ) as usize;
+        let level = |gate: usize, ear: usize| {
+            let db: ArrayView1<f32> = gated.db.slice(s![gate, ear, bins.clone()]);
+            power_to_db(db.mapv(db_to_power).sum())
+        };
+        Self {
+            signal_db: [0, 1].map(|ear| level(0, ear)),
+            noise_db: [0, 1]
+                .map(|ear| median((1..gated.directions.len()).map(|at| level(at, ear)))),
+        }
+    }
+
+    fn snr_db(&self, ear: usize) -> f32 {
+        self.signal_db[ear] - self.noise_db[ear]
+    }
+
+    /// An open input may hum or hiss louder than a live microphone, but holds no sweep.
+    fn is_dead(&self, ear: usize) -> bool {
+        let is_silent = self.signal_db[ear] < self.signal_db[1 - ear] - DEAD_DB;
+        is_silent || (self.snr_db(ear) < PRESENT_DB && self.snr_db(1 - ear) > DEAD_DB)
+    }
+}
+
+fn peak(samples: &[f32]) -> f32 {
+    samples.iter().fold(0.0, |most, sample| most.max(sample.abs()))
+}
+
+/// The frame within `search` at which the nearer ear's response begins. Before it lies noise.
+fn find_onset(response: &[Vec<f32>; 2], search: Range<usize>) -> usize {
+    let loudest = peak(&response[0][search.clone()]).max(peak(&response[1][search.clone()]));
+    let onsets = response.iter().filter_map(|ear| {
+        let noise = (energy(&ear[..search.start]) / search.start as f32).sqrt();
+        let threshold = (ONSET_SHARE * loudest).max(ONSET_NOISE_DEVIATIONS * noise);
+        search.clone().find(|&frame| ear[frame].abs() >= threshold)
+    });
+    onsets.min().unwrap_or(search.end)
+}
+
+fn gate(rate: f32) -> Vec<f32> {
+    let length = (LEAD_SECONDS * rate) as usize + (OPEN_SECONDS * rate) as usize;
+    let weight = |tap: usize| {
+        let opening = tap as f32 / rate / (LEAD_SECONDS / 2.0);
+        let closing = (length - tap) as f32 / rate / FADE_SECONDS;
+        smooth_step(opening.min(closing).into()) as f32
+    };
+    (0..length).map(weight).collect()
+}
+
+/// A clipped wave dwells at its limit, wherever a later gain has put that. A clean sine spends a
+/// sixth as long within 0.1% of its peak as in the next 5% below.
+fn is_clipped(samples: &[f32]) -> bool {
+    [1.0, -1.0].into_iter().any(|sign: f32| {
+        let limit = samples.iter().fold(0.0f32, |most, sample| most.max(sign * sample));
+        let count_above =
+            |share: f32| samples.iter().filter(|&sample| sign * sample > share * limit).count();
+        let at_limit = count_above(0.999);
+        let just_below = count_above(0.95) - at_limit;
+        // A recording of a few bits has a flat top too, but is noisy rather than clipped.
+        limit > 1e-3 && at_limit >= 12 && 2 * at_limit > just_below
+    })
+}

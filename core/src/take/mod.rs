@@ -1,0 +1,33 @@
+//! Measuring one's own ears at home, with a microphone in each ear and one loudspeaker.
+//!
+//! The loudspeaker plays one sweep for each of 16 [`POSES`]. Each sweep gives a [`Capture`], either
+//! out of a recording or during a [`Guide`]d session. Captures that pass the checks form a
+//! [`Take`], from which the population completes a head.
+
+mod capture;
+mod checks;
+mod comparison;
+mod fault;
+mod guide;
+mod order;
+mod pass;
+mod pose;
+mod recording;
+mod resemblance;
+mod script;
+pub mod simulate;
+mod stored;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod voice;
+
+pub use comparison::{Comparison, Curves, MedianPlane};
+pub use fault::{Cause, Fault};
+pub use guide::{Guide, Progress, Stage};
+pub use pass::Pass;
+pub use pose::{POSE_COUNT, POSES, Pose};
+pub use recording::Recording;
+pub use script::write_sweeps;
+pub use stored::Take;
+pub use sweep::{RATES, sweep};

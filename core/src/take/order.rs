@@ -1,0 +1,80 @@
+//! Works out which sweeps are missing or doubled, when a recording does not hold sixteen.
+
+use ndarray::Array2;
+
+use super::capture::Capture;
+use super::{Cause, Fault, POSE_COUNT, checks, resemblance};
+use crate::dsp::median;
+use crate::hrtf::Population;
+
+/// What it costs to explain the sweeps by one more missed or doubled pose.
+const SLIP_COST: f32 = 60.0;
+/// A missed pose costs this much less where the rhythm of the sweeps has a hole for it.
+const HOLE_CREDIT: f32 = 40.0;
+/// With fewer or more sweeps than this, there is no telling which they are.
+const TRACEABLE: std::ops::RangeInclusive<usize> = 10..=22;
+
+pub fn explain_count(captures: &[Capture], rate: u32, population: &Population) -> Fault {
+    // Noise can hide sweeps, and is then the thing to mend.
+    if let Some(fault) = checks::first_problem(captures)
+        && 2 * fault.poses.len() >= captures.len()
+    {
+        return fault.cause.at([]);
+    }
+    let found = captures.len();
+    let mut counts = [1; POSE_COUNT];
+    if TRACEABLE.contains(&found) {
+        let costs = resemblance::costs(&checks::spectra(captures, rate), population);
+        counts.fill(0);
+        for pose in align(&costs, &holes(captures)) {
+            counts[pose] += 1;
+        }
+    }
+    if found < POSE_COUNT {
+        Cause::MissedSweep { found }.at((0..POSE_COUNT).filter(|&pose| counts[pose] == 0))
+    } else {
+        Cause::DoubledSweep { found }.at((0..POSE_COUNT).filter(|&pose| counts[pose] > 1))
+    }
+}
+
+/// For each sweep, how many more would fit before it if the sweeps keep a steady rhythm.
+fn holes(captures: &[Capture]) -> Vec<usize> {
+    let gaps: Vec<_> = captures.windows(2).map(|pair| pair[1].seconds - pair[0].seconds).collect();
+    let period = median(gaps.iter().copied());
+    let beats: Vec<_> = gaps.iter().map(|gap| gap / period).collect();
+    let is_steady = beats.iter().all(|beats| (beats - beats.round()).abs() < 0.05);
+    let holes = beats.iter().map(|beats| if is_steady { (beats - 0.5) as usize } else { 0 });
+    [0].into_iter().chain(holes).collect()
+}
+
+/// The pose of each sweep, in the order of the poses, at the least cost (sweep, pose).
+fn align(costs: &Array2<f32>, holes: &[usize]) -> Vec<usize> {
+    #[derive(Clone)]
+    struct Path {
+        cost: f32,
+        poses: Vec<usize>,
+    }
+    let cheaper = |a: &Path, b: &Path| a.cost.total_cmp(&b.cost);
+
+    let mut paths = vec![Path { cost: 0.0, poses: Vec::new() }];
+    for (sweep, &holes) in costs.outer_iter().zip(holes) {
+        let extend = |path: &Path, pose: usize| {
+            let slips = match path.poses.last() {
+                Some(&last) if last > pose => return None,
+                Some(&last) if last == pose => SLIP_COST,
+                last => {
+                    let missed = pose - last.map_or(0, |last| last + 1);
+                    SLIP_COST * missed as f32 - HOLE_CREDIT * missed.min(holes) as f32
+                }
+            };
+            let poses = path.poses.iter().copied().chain([pose]).collect();
+            Some(Path { cost: path.cost + slips + sweep[pose], poses })
+        };
+        let best_to = |pose| paths.iter().filter_map(|path| extend(path, pose)).min_by(cheaper);
+        paths = (0..POSE_COUNT).filter_map(best_to).collect();
+    }
+    for (last, path) in paths.iter_mut().enumerate() {
+        path.cost += SLIP_COST * (POSE_COUNT - 1 - last) as f32;
+    }
+    paths.into_iter().min_by(cheaper).map_or(Vec::new(), |path| path.poses)
+}

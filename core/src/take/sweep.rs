@@ -1,0 +1,80 @@
+//! The exponential sweep, and the way back from its recording to an impulse response.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::ops::RangeInclusive;
+
+use crate::dsp::{Complex, Fourier};
+
+/// The sample rates that can hold the sweep.
+pub const RATES: RangeInclusive<u32> = 44_100..=768_000;
+
+pub const SWEEP_SECONDS: f32 = 0.5;
+const LOWEST_HZ: f64 = 100.0;
+const HIGHEST_HZ: f64 = 21_000.0;
+const FADE_IN_SECONDS: f64 = 0.02;
+const FADE_OUT_SECONDS: f64 = 0.003;
+
+/// The inverse filter has rung out this long before and after the sweep.
+const MARGIN_SECONDS: f32 = 0.05;
+
+/// The sweep at full scale.
+pub fn sweep(rate: f64) -> Vec<f32> {
+    let length = f64::from(SWEEP_SECONDS);
+    let growth_seconds = length / (HIGHEST_HZ / LOWEST_HZ).ln();
+    let sample = |frame: usize| {
+        let seconds = frame as f64 / rate;
+        let phase = TAU * LOWEST_HZ * growth_seconds * (seconds / growth_seconds).exp_m1();
+        let edge = (seconds / FADE_IN_SECONDS).min((length - seconds) / FADE_OUT_SECONDS);
+        (phase.sin() * smooth_step(edge)) as f32
+    };
+    (0..(length * rate) as usize).map(sample).collect()
+}
+
+/// Rises from 0 to 1 as `position` does, with no corner at either end.
+pub(super) fn smooth_step(position: f64) -> f64 {
+    (FRAC_PI_2 * position.clamp(0.0, 1.0)).sin().powi(2)
+}
+
+/// Turns each sweep in a signal into an impulse response, at the frame where the sweep began.
+pub(super) struct Deconvolver {
+    fourier: Fourier,
+    inverse: Vec<Complex>,
+    margin: usize,
+    /// How many frames one transform yields.
+    pub block: usize,
+}
+
+impl Deconvolver {
+    pub fn new(rate: u32) -> Self {
+        let sweep = sweep(rate.into());
+        let fourier = Fourier::new((2 * sweep.len()).next_power_of_two());
+        let spectrum = fourier.forward(&sweep);
+        let floor = 1e-5 * spectrum.iter().map(Complex::norm_sqr).fold(0.0, f32::max);
+        let invert = |(bin, value): (usize, &Complex)| {
+            let hz = bin as f64 * f64::from(rate) / fourier.size() as f64;
+            // The band is faded where the sweep fades, so that no noise is raised there.
+            let edge = (hz / (2.0 * LOWEST_HZ)).min((HIGHEST_HZ - 500.0 - hz) / 2000.0);
+            value.conj() * smooth_step(edge) as f32 / (value.norm_sqr() + floor)
+        };
+        let inverse = spectrum.iter().enumerate().map(invert).collect();
+        let margin = (MARGIN_SECONDS * rate as f32) as usize;
+        Self { block: fourier.size() - sweep.len() - 2 * margin, fourier, inverse, margin }
+    }
+
+    /// One block of the response from the frame `start` on. Beyond its ends the signal is silent.
+    pub fn response(&self, signal: &[f32], start: isize) -> Vec<f32> {
+        let first = start - self.margin as isize;
+        let sample = |offset| {
+            first
+                .checked_add_unsigned(offset)
+                .and_then(|frame| signal.get(usize::try_from(frame).ok()?))
+        };
+        let excerpt: Vec<_> =
+            (0..self.fourier.size()).map(|offset| sample(offset).map_or(0.0, |&at| at)).collect();
+        let mut spectrum = self.fourier.forward(&excerpt);
+        for (value, inverse) in spectrum.iter_mut().zip(&self.inverse) {
+            *value *= inverse;
+        }
+        self.fourier.inverse(spectrum)[self.margin..][..self.block].to_vec()
+    }
+}

@@ -1,0 +1,345 @@
+//! Takes of KEMAR, which is not among the population's heads, in a simulated home.
+
+use std::sync::LazyLock;
+
+use super::simulate::{Conditions, Home};
+use super::*;
+use crate::dsp::{convolve, db_to_gain, resample};
+use crate::geometry::Direction;
+use crate::hrtf::metrics::ScoringGrid;
+use crate::hrtf::{HrtfSet, Population, Responses};
+use crate::swm::{Method, Profile};
+
+const RATE: u32 = 44_100;
+
+static KEMAR: LazyLock<HrtfSet> = LazyLock::new(|| Method::Kemar.synthesize(&Profile::default()));
+static EARS: LazyLock<Responses> = LazyLock::new(|| KEMAR.responses(RATE as f32));
+static RULER: LazyLock<HrtfSet> = LazyLock::new(|| Profile::default().ruler_head());
+static GOOD: LazyLock<Recording> = LazyLock::new(|| home(Conditions::default()).record());
+
+fn home(conditions: Conditions) -> Home<'static> {
+    Home::new(&EARS, conditions, 1)
+}
+
+fn fault(recording: &Recording) -> Fault {
+    recording.take(Population::embedded()).unwrap_err()
+}
+
+/// The frames of the good recording during which the sweep of `pose` sounds.
+fn frames_of(pose: usize) -> std::ops::Range<usize> {
+    let start = (GOOD.captures()[pose].seconds * RATE as f32) as usize - 100;
+    start..start + (0.74 * RATE as f32) as usize
+}
+
+#[test]
+fn the_sweep_rises_from_100_hz_to_21_khz_in_half_a_second() {
+    let sweep = sweep(96_000.0);
+    let cycles = sweep.windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+    // The integral of the frequency: (21000 - 100) Hz × 0.5 s / ln 210.
+    assert_eq!((sweep.len(), cycles), (48_000, 1954));
+}
+
+#[test]
+fn each_instruction_puts_the_loudspeaker_where_the_pose_says() {
+    for pose in POSES {
+        let nose = pose.head().to_scene(Direction::FRONT);
+        let says = |words| pose.instruction.contains(words);
+        assert_eq!(says("look down"), nose.elevation() < -1.0, "{pose:?}");
+        assert_eq!(says("look up"), nose.elevation() > 1.0, "{pose:?}");
+        assert_eq!(says("your back"), nose.vector().x < -0.1, "{pose:?}");
+        assert!(pose.head().to_head(Direction::FRONT).angle_to(pose.direction()) < 0.01);
+    }
+    let nose = |pose: usize| POSES[pose].head().to_scene(Direction::FRONT).azimuth().round();
+    // 40° to the right of the loudspeaker, and 40° to the left of facing away.
+    assert_eq!([nose(1), nose(5)], [-40.0, -140.0]);
+}
+
+#[test]
+fn a_take_brings_the_head_closer_than_the_ruler_s_and_knows_it() {
+    let take = GOOD.take(Population::embedded()).unwrap();
+    let truth = KEMAR.spectra();
+    let grid = ScoringGrid::new(&truth.directions);
+    let own = grid.score(&take.head(Population::embedded()).at(&truth.directions), truth);
+    let ruler = grid.score(&RULER.at(&truth.directions), truth);
+    assert!(own.lsd_db < ruler.lsd_db - 0.5, "{own:?} {ruler:?}");
+    assert!(own.quadrant_error_pct < ruler.quadrant_error_pct, "{own:?} {ruler:?}");
+    assert!(take.compare(&RULER, Population::embedded()).verdict().unwrap().poses_won > 10);
+}
+
+#[test]
+fn each_ear_gets_its_own_hrtf() {
+    let mut mixed = EARS.clone();
+    let other = RULER.responses(RATE as f32);
+    mixed.taps.slice_mut(ndarray::s![.., 1, ..]).assign(&other.taps.slice(ndarray::s![.., 1, ..]));
+    let take = Home::new(&mixed, Conditions::default(), 2).record().take(Population::embedded());
+    let head = take.unwrap().head(Population::embedded());
+    let distance = |other: &HrtfSet, ear: usize| {
+        (&head.spectra().db - &other.spectra().db).slice(ndarray::s![.., ear, 4..93]).pow2().sum()
+    };
+    assert!(distance(&KEMAR, 0) < 0.8 * distance(&KEMAR, 1));
+    assert!(distance(&RULER, 1) < 0.8 * distance(&RULER, 0));
+}
+
+#[test]
+fn a_take_that_does_not_beat_the_ruler_s_head_is_refused() {
+    let take = GOOD.take(Population::embedded()).unwrap();
+    let fault = take.compare(&KEMAR, Population::embedded()).verdict().unwrap_err();
+    assert!(fault.to_string().ends_with("the ruler's head is kept"), "{fault}");
+}
+
+#[test]
+fn rate_gain_long_gaps_and_talk_between_the_sweeps_change_nothing() {
+    let mut ears = [Vec::new(), Vec::new()];
+    for pose in 0..POSE_COUNT {
+        let talk = voice::POSES[pose].samples(RATE, 0.9);
+        for (ear, good) in ears.iter_mut().zip(&GOOD.ears) {
+            ear.extend(&talk[..talk.len() * (pose % 3) / 2]);
+            ear.extend(vec![0.0; 5000]);
+            ear.extend(&good[frames_of(pose)]);
+        }
+    }
+    ears.iter_mut().flatten().for_each(|sample| *sample *= 0.03);
+    let ears = resample(&ears, RATE, 96_000).unwrap().try_into().unwrap();
+    let heads = [&*GOOD, &Recording { rate: 96_000, ears }].map(|recording| {
+        recording.take(Population::embedded()).unwrap().head(Population::embedded())
+    });
+    let difference =
+        (&heads[0].spectra().db - &heads[1].spectra().db).pow2().mean().unwrap().sqrt();
+    assert!(difference < 0.15, "{difference}");
+}
+
+#[test]
+fn clipping_is_named_even_after_the_gain_was_lowered() {
+    let mut recording = GOOD.clone();
+    for sample in &mut recording.ears[0][frames_of(3)] {
+        *sample = 0.3 * (6.0 * *sample).clamp(-1.0, 1.0);
+    }
+    assert_eq!(fault(&recording), Cause::Clipping.at([3]));
+    assert!(fault(&recording).to_string().starts_with("pose 4 (point your left ear"));
+}
+
+#[test]
+fn noise_is_named_whether_it_passes_or_stays() {
+    let mut recording = GOOD.clone();
+    let frames = frames_of(9);
+    for ear in &mut recording.ears {
+        let noise = home(Conditions::default()).noise(frames.len(), 0.1);
+        ear[frames.clone()].iter_mut().zip(noise).for_each(|(sample, noise)| *sample += noise);
+    }
+    let passing = fault(&recording);
+    assert!(matches!(passing.cause, Cause::Noise { .. }) && passing.poses == [9], "{passing}");
+    for snr_db in [0.0, -15.0, -40.0] {
+        let staying = fault(&home(Conditions { snr_db, ..Conditions::default() }).record());
+        assert!(staying.to_string().contains("noise"), "{snr_db}: {staying}");
+    }
+}
+
+#[test]
+fn a_missed_sweep_is_named_with_or_without_a_hole_in_the_rhythm() {
+    for pose in [0, 4, 9, 15] {
+        let mut silenced = GOOD.clone();
+        silenced.ears.iter_mut().for_each(|ear| ear[frames_of(pose)].fill(0.0));
+        assert_eq!(fault(&silenced), Cause::MissedSweep { found: 15 }.at([pose]));
+        let mut shortened = GOOD.clone();
+        shortened.ears.iter_mut().for_each(|ear| drop(ear.drain(frames_of(pose))));
+        assert_eq!(fault(&shortened), Cause::MissedSweep { found: 15 }.at([pose]));
+    }
+    let mut cut_off = GOOD.clone();
+    cut_off.ears.iter_mut().for_each(|ear| ear.truncate(frames_of(15).start + 18_000));
+    assert_eq!(fault(&cut_off), Cause::MissedSweep { found: 15 }.at([15]));
+}
+
+#[test]
+fn a_doubled_sweep_is_named() {
+    for pose in [0, 6, 10] {
+        let mut poses = POSES.to_vec();
+        poses.insert(pose, POSES[pose]);
+        let recording = home(Conditions::default()).record_poses(&poses);
+        assert_eq!(fault(&recording), Cause::DoubledSweep { found: 17 }.at([pose]));
+    }
+}
+
+#[test]
+fn a_dead_microphone_is_named_whether_it_is_silent_or_hisses() {
+    for (ear, rms) in [(0, 0.0), (1, 1e-4), (1, 0.03)] {
+        let mut recording = GOOD.clone();
+        recording.ears[ear] = home(Conditions::default()).noise(GOOD.ears[0].len(), rms);
+        assert_eq!(fault(&recording).cause, Cause::DeadMicrophone { ear }, "{rms}");
+    }
+    let mut recording = GOOD.clone();
+    recording.ears[1][frames_of(13).start..].fill(0.0);
+    assert_eq!(fault(&recording), Cause::DeadMicrophone { ear: 1 }.at(13..16));
+}
+
+#[test]
+fn exchanged_microphones_and_a_mono_signal_are_named() {
+    let mut recording = GOOD.clone();
+    recording.ears.reverse();
+    assert_eq!(fault(&recording).cause, Cause::ExchangedMicrophones);
+    recording.ears[1] = recording.ears[0].clone();
+    assert_eq!(fault(&recording).cause, Cause::OneMicrophone);
+}
+
+#[test]
+fn a_wrong_pose_is_named_with_the_one_that_was_held() {
+    // The wrong way round, facing away instead of towards, and looking up instead of down.
+    for (pose, held) in [(1, 2), (0, 7), (8, 10)] {
+        let mut poses = POSES;
+        poses[pose] = POSES[held];
+        let recording = home(Conditions::default()).record_poses(&poses);
+        assert_eq!(fault(&recording), Cause::WrongPose { resembles: Some(held) }.at([pose]));
+    }
+}
+
+#[test]
+fn a_desk_s_reflection_is_named_with_its_delay() {
+    for depth in [0.35, 0.45, 0.7] {
+        let conditions = Conditions { desk_metres: Some(depth), ..Conditions::default() };
+        let fault = fault(&home(conditions).record());
+        let Cause::Reflection { delay_seconds } = fault.cause else { panic!("{fault}") };
+        let detour_metres = 1.2f32.hypot(2.0 * depth) - 1.2;
+        assert!((delay_seconds - detour_metres / 343.0).abs() < 0.2e-3, "{depth}: {fault}");
+    }
+}
+
+#[test]
+fn a_take_comes_back_from_its_profile_whole_and_a_damaged_one_is_refused() {
+    let take = GOOD.take(Population::embedded()).unwrap();
+    let profile = Profile { take: Some(take.clone().into()), ..Profile::default() };
+    let text = profile.to_toml();
+    assert_eq!(Profile::parse(&text), Ok(profile));
+    let encoded = take.encode();
+    for damaged in [&encoded[..encoded.len() / 2], &encoded[4..], &encoded.to_lowercase(), ""] {
+        let error = Profile::parse(&text.replace(&encoded, damaged)).unwrap_err();
+        assert!(error.to_string().contains("damaged"), "{error}");
+    }
+}
+
+/// A listener who does as told, but for the slips that a test adds.
+struct Session {
+    guide: Guide,
+    home: Home<'static>,
+    /// The stage and the sweep's level of every pass so far.
+    log: Vec<(Stage, f32)>,
+}
+
+impl Session {
+    fn new(conditions: Conditions) -> Self {
+        let guide = Guide::new(RATE, 2, [0, 1], RULER.clone()).unwrap();
+        Self { guide, home: home(conditions), log: Vec::new() }
+    }
+
+    /// Runs until the guide is done. `held` turns the pose asked for into the one held, and
+    /// `wire` changes what reaches the inputs.
+    fn run(
+        &mut self,
+        mut held: impl FnMut(usize) -> usize,
+        wire: impl Fn(&mut [Vec<f32>; 2]),
+    ) -> Stage {
+        while let Some(mut pass) = self.guide.next_pass() {
+            let progress = self.guide.progress().clone();
+            self.log.push((progress.stage.clone(), progress.sweep_db));
+            let Some(pose) = progress.pose() else { continue };
+            let frames = pass.recording.ears[0].len();
+            let mut played = vec![0.0; RATE as usize / 5];
+            played.extend(sweep(RATE.into()).iter().map(|at| at * db_to_gain(progress.sweep_db)));
+            let mut ears = self.home.response(&POSES[held(pose)]).map(|response| {
+                let heard = convolve(&played, &response).into_iter().chain(std::iter::repeat(0.0));
+                heard.zip(self.home.noise(frames, 1e-3)).map(|(sum, noise)| sum + noise).collect()
+            });
+            wire(&mut ears);
+            pass.recording.ears = progress.inputs.map(|input| ears[input].clone());
+            self.guide.hear(&pass);
+        }
+        self.guide.progress().stage.clone()
+    }
+
+    fn count(&self, stage: Stage) -> usize {
+        self.log.iter().filter(|entry| entry.0 == stage).count()
+    }
+
+    fn loudest_db(&self) -> f32 {
+        self.log.iter().map(|entry| entry.1).fold(f32::MIN, f32::max)
+    }
+}
+
+#[test]
+fn the_guide_starts_quietly_sorts_out_the_microphones_and_repeats_one_pose() {
+    let mut session = Session::new(Conditions::default());
+    let first = session.run(|pose| pose, |ears| ears.reverse());
+    assert!(matches!(first, Stage::Finished(..)), "{first:?}");
+    assert_eq!((session.log[0].1, session.guide.progress().inputs), (-48.0, [1, 0]));
+    assert!((0..POSE_COUNT).all(|pose| session.count(Stage::Pose(pose)) == 1));
+
+    session.log.clear();
+    session.guide.repeat(5);
+    let second = session.run(|pose| pose, |ears| ears.reverse());
+    assert!(matches!(second, Stage::Finished(..)) && second != first);
+    assert_eq!((session.log.len(), session.count(Stage::Pose(5))), (2, 1));
+}
+
+#[test]
+fn the_guide_asks_again_for_wrong_poses_by_itself() {
+    // The first slip shows in its own ITD, and the second only once the take is whole.
+    let mut slips = vec![(1, 2), (7, 0)];
+    let mut session = Session::new(Conditions::default());
+    let held =
+        |pose| slips.extract_if(.., |slip| slip.0 == pose).next().map_or(pose, |slip| slip.1);
+    assert!(matches!(session.run(held, |_| {}), Stage::Finished(..)));
+    assert_eq!([1, 7, 8].map(|pose| session.count(Stage::Pose(pose))), [2, 2, 1]);
+}
+
+#[test]
+fn the_guide_gives_up_on_a_pose_after_three_tries() {
+    let mut session = Session::new(Conditions::default());
+    let end = session.run(|pose| if pose == 4 { 3 } else { pose }, |_| {});
+    assert_eq!(end, Stage::Failed(Cause::WrongPose { resembles: None }.at([4])));
+    assert_eq!(session.count(Stage::Pose(4)), 3);
+}
+
+#[test]
+fn the_guide_stays_quiet_while_it_hears_nothing() {
+    let mut session = Session::new(Conditions::default());
+    let end = session.run(|pose| pose, |ears| ears.iter_mut().for_each(|ear| ear.fill(0.0)));
+    assert_eq!((end, session.loudest_db()), (Stage::Failed(Cause::NoSweep.at([])), -30.0));
+}
+
+#[test]
+fn the_guide_names_a_dead_microphone_and_a_desk_early() {
+    let mut session = Session::new(Conditions::default());
+    let end = session.run(|pose| pose, |ears| ears[1].fill(0.0));
+    assert_eq!(end, Stage::Failed(Cause::DeadMicrophone { ear: 1 }.at([3])));
+
+    let mut session = Session::new(Conditions { desk_metres: Some(0.45), ..Conditions::default() });
+    let Stage::Failed(fault) = session.run(|pose| pose, |_| {}) else { panic!() };
+    assert!(matches!(fault.cause, Cause::Reflection { .. }), "{fault}");
+    assert_eq!(session.count(Stage::Pose(8)), 0);
+}
+
+#[test]
+fn the_guide_turns_down_when_the_microphones_clip() {
+    let mut session = Session::new(Conditions::default());
+    let passes = std::cell::Cell::new(0);
+    let clip = |ears: &mut [Vec<f32>; 2]| {
+        if passes.replace(passes.get() + 1) == 10 {
+            let limit = 0.5 * ears[0].iter().fold(0.0f32, |peak, sample| peak.max(*sample));
+            ears[0].iter_mut().for_each(|sample| *sample = sample.clamp(-limit, limit));
+        }
+    };
+    assert!(matches!(session.run(|pose| pose, clip), Stage::Finished(..)));
+    assert_eq!(session.guide.progress().sweep_db, session.loudest_db() - 6.0);
+    assert_eq!((0..POSE_COUNT).map(|pose| session.count(Stage::Pose(pose))).sum::<usize>(), 17);
+}
+
+#[test]
+fn a_pass_leaves_nothing_of_the_input_in_any_channel() {
+    let mut pass = Pass::new(vec![0.5; 100], 30, [2, 1], RATE);
+    for block in 0..3 {
+        let mut channels = [1.0, 2.0, 3.0].map(|level| [level + block as f32; 64]);
+        pass.process(&mut channels.each_mut().map(|channel| &mut channel[..]));
+        let played = [64, 36, 0][block];
+        assert_eq!(channels.as_flattened(), [vec![0.5; played], vec![0.0; 192 - played]].concat());
+    }
+    assert!(pass.is_finished());
+    assert_eq!(pass.recording.ears[0], [vec![3.0; 34], vec![4.0; 36]].concat());
+}

@@ -1,0 +1,64 @@
+//! The spoken cues. A listener who faces away from the screen has nothing else to go by.
+
+use std::io::Cursor;
+
+use symphonia::core::formats::TrackType;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::io::MediaSourceStream;
+
+use super::POSE_COUNT;
+use crate::dsp::resample;
+
+const RATE: u32 = 16_000;
+
+macro_rules! clip {
+    ($name:literal) => {
+        Phrase(include_bytes!(concat!("../../../assets/voice/", $name, ".ogg")))
+    };
+}
+
+/// A clip in Ogg Vorbis, which `assets/voice/speak.sh` made.
+#[derive(Clone, Copy)]
+pub struct Phrase(&'static [u8]);
+
+pub static WELCOME: Phrase = clip!("welcome");
+pub static LEVELS: Phrase = clip!("levels");
+pub static HOLD_STILL: Phrase = clip!("hold");
+pub static ONCE_MORE: Phrase = clip!("again");
+pub static DONE: Phrase = clip!("done");
+pub static STOPPED: Phrase = clip!("stopped");
+#[rustfmt::skip]
+pub static POSES: [Phrase; POSE_COUNT] = [
+    clip!("01"), clip!("02"), clip!("03"), clip!("04"), clip!("05"), clip!("06"), clip!("07"),
+    clip!("08"), clip!("09"), clip!("10"), clip!("11"), clip!("12"), clip!("13"), clip!("14"),
+    clip!("15"), clip!("16"),
+];
+
+impl Phrase {
+    /// At `rate`, with `peak` as its highest sample.
+    pub fn samples(self, rate: u32, peak: f32) -> Vec<f32> {
+        let decoded = self.decode().expect("the embedded clips are whole");
+        let converted =
+            resample(&[decoded], RATE, rate).expect("any rate can be reached").remove(0);
+        let highest = converted.iter().fold(0.0f32, |most, sample| most.max(sample.abs()));
+        converted.iter().map(|sample| sample / highest * peak).collect()
+    }
+
+    fn decode(self) -> Option<Vec<f32>> {
+        let stream = MediaSourceStream::new(Box::new(Cursor::new(self.0)), Default::default());
+        let mut format = symphonia::default::get_probe()
+            .probe(&Hint::new(), stream, Default::default(), Default::default())
+            .ok()?;
+        let parameters = format.default_track(TrackType::Audio)?.codec_params.as_ref()?.audio()?;
+        let mut codec = symphonia::default::get_codecs()
+            .make_audio_decoder(parameters, &Default::default())
+            .ok()?;
+        let mut samples = Vec::new();
+        let mut part = Vec::new();
+        while let Some(packet) = format.next_packet().ok()? {
+            codec.decode(&packet).ok()?.copy_to_vec_interleaved::<f32>(&mut part);
+            samples.append(&mut part);
+        }
+        Some(samples)
+    }
+}

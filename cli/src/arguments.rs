@@ -10,7 +10,7 @@ use earprint_core::swm::{Method, Profile};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum MethodName {
-    /// SWM on aligned ears (the plugin's Personal)
+    /// The plugin's Personal: your measured ears, or else SWM on aligned ears
     #[default]
     Swm,
     /// SWM as published
@@ -37,6 +37,13 @@ pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
     Ok(profile)
 }
 
+/// Also says what the file covers, and what was done to it.
+pub fn import_sofa(file: &Path) -> Result<ImportedHrtf> {
+    let imported = ImportedHrtf::load(file)?;
+    eprintln!("{}: {}", imported.name, imported.coverage);
+    Ok(imported)
+}
+
 #[derive(clap::Args)]
 pub struct HeadOptions {
     /// The listener's measurements, as TOML
@@ -58,9 +65,7 @@ impl HeadOptions {
                 .unwrap_or_default()
                 .synthesize(&load_profile(self.profile.as_deref())?));
         };
-        let imported = ImportedHrtf::load(file)?;
-        eprintln!("{}: {}", imported.name, imported.coverage);
-        Ok(imported.hrtf()?)
+        Ok(import_sofa(file)?.hrtf()?)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

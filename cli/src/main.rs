@@ -3,6 +3,7 @@
 mod arguments;
 mod experiment;
 mod localize;
+mod measure;
 mod mix;
 mod progress;
 mod render;
@@ -16,8 +17,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "earprint", version, about = env!("CARGO_PKG_DESCRIPTION"), after_help = "Angles are in degrees: azimuth is positive to the left, elevation positive up.")]
 enum Command {
-    /// Make an HRTF from body measurements, as a SOFA file
+    /// Export an HRTF, from a profile or a sparse SOFA file, as SOFA or for HeSuVi
     Synthesize(synthesize::Options),
+    /// Measure your own ears, with a phone and a microphone in each ear
+    Measure(measure::Options),
     /// Render an audio file for headphones
     Render(render::Options),
     /// Find the directions of the sounds in a binaural recording
@@ -30,6 +33,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Synthesize(options) => synthesize::run(&options),
+        Command::Measure(options) => measure::run(&options),
         Command::Render(options) => render::run(&options),
         Command::Localize(options) => localize::run(&options),
         Command::Experiment(command) => experiment::run(&command),

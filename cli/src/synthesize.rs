@@ -1,18 +1,32 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use earprint_core::hrtf::sofa;
+use anyhow::{Result, ensure};
+use earprint_core::hrtf::{hesuvi, sofa};
 use earprint_core::swm::CREDIT;
 
-use crate::arguments::{MethodName, load_profile, protect_inputs, require_ending};
+use crate::arguments::{MethodName, import_sofa, load_profile, protect_inputs, require_ending};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// SimpleFreeFieldHRIR, with every direction
+    Sofa,
+    /// A 14-channel WAV file with the loudspeakers of 7.1, for HeSuVi and PipeWire
+    Hesuvi,
+}
 
 #[derive(clap::Args)]
 pub struct Options {
     /// The listener's measurements, as TOML [default: the average head]
     profile: Option<PathBuf>,
-    /// The SOFA file to write
+    /// Export this HRTF instead, with whatever it lacks filled in
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["profile", "method"])]
+    sofa: Option<PathBuf>,
+    /// The file to write
     #[arg(short, long, value_name = "OUT.sofa")]
     output: PathBuf,
+    /// What kind of file to write
+    #[arg(long, default_value = "sofa", ignore_case = true)]
+    format: Format,
     /// How the HRTF is made from the measurements
     #[arg(long, default_value = "swm", ignore_case = true)]
     method: MethodName,
@@ -22,8 +36,29 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    protect_inputs(&options.output, &options.profile)?;
-    require_ending(&options.output, "sofa")?;
-    let hrtf = options.method.synthesize(&load_profile(options.profile.as_deref())?);
-    Ok(sofa::export(&options.output, &hrtf, options.rate, "Earprint HRTF", CREDIT)?)
+    let output = &options.output;
+    protect_inputs(output, options.profile.iter().chain(&options.sofa))?;
+    let is_wav = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
+    ensure!(
+        !is_wav || options.format == Format::Hesuvi,
+        "{} would be a SOFA file; give it a name that ends in .sofa, or add --format hesuvi",
+        output.display()
+    );
+    require_ending(output, if options.format == Format::Sofa { "sofa" } else { "wav" })?;
+
+    let (hrtf, credit) = match &options.sofa {
+        Some(file) => {
+            let imported = import_sofa(file)?;
+            (imported.hrtf()?, imported.credit)
+        }
+        None => {
+            let profile = load_profile(options.profile.as_deref())?;
+            (options.method.synthesize(&profile), CREDIT.to_owned())
+        }
+    };
+    match options.format {
+        Format::Sofa => sofa::export(output, &hrtf, options.rate, "Earprint HRTF", &credit)?,
+        Format::Hesuvi => hesuvi::export(output, &hrtf, options.rate)?,
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use crate::command::Command;
 use crate::engine::live::Sound;
 use crate::host::layout::Layout;
 use crate::project::Edit;
+use crate::services::measuring::MeasuringCommand;
 use crate::services::tracker::TrackerCommand;
 use crate::snapshot::Snapshot;
 
@@ -43,6 +44,7 @@ pub fn on_the_project(snapshot: &Snapshot) -> Vec<Advice> {
         set_aside,
         panic,
         refused_rate,
+        muted_input,
         one_output,
         named_layout,
         silent_tracker,
@@ -116,6 +118,16 @@ fn refused_rate(snapshot: &Snapshot) -> Option<Advice> {
         RATES.start(),
         RATES.end()
     )))
+}
+
+fn muted_input(snapshot: &Snapshot) -> Option<Advice> {
+    let status = &snapshot.measuring;
+    (status.is_input_muted && !status.is_running).then(|| {
+        let text = "The input is muted for measuring, in exports too. Before you unmute it, make \
+                    sure that no microphone on this track can hear a loudspeaker.";
+        let commands = vec![Command::Measuring(MeasuringCommand::UnmuteInput)];
+        Advice::caution(text).offer("Unmute the input", "Play the track again", commands)
+    })
 }
 
 fn one_output(snapshot: &Snapshot) -> Option<Advice> {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use earprint_plugin::{Earprint, loop_on_opening};
+use earprint_plugin::{Earprint, loop_on_opening, start_muted};
 use nice_plug::prelude::nice_export_standalone_with_args;
 
 fn main() -> ExitCode {
@@ -11,6 +11,11 @@ fn main() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args().collect();
     if arguments.get(1).is_some_and(|first| !first.starts_with('-')) {
         loop_on_opening(arguments.remove(1).into());
+    }
+    // Microphones and a loudspeaker would howl.
+    let inputs = ["--input-device", "--connect-jack-inputs"];
+    if arguments.iter().any(|argument| inputs.iter().any(|input| argument.starts_with(input))) {
+        start_muted();
     }
     if nice_export_standalone_with_args::<Earprint, _>(arguments) {
         ExitCode::SUCCESS

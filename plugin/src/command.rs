@@ -10,6 +10,7 @@ use crate::instance::Instance;
 use crate::project::Edit;
 use crate::services::dialog::DialogCommand;
 use crate::services::files;
+use crate::services::measuring::MeasuringCommand;
 use crate::services::study::StudyCommand;
 use crate::services::tracker::TrackerCommand;
 
@@ -35,6 +36,7 @@ pub enum Command {
     Dialog(DialogCommand),
     Tracker(TrackerCommand),
     Study(StudyCommand),
+    Measuring(MeasuringCommand),
     /// Says why something that the user tried was not done.
     Refuse(Error),
     DismissNotice,
@@ -66,6 +68,7 @@ impl Command {
             Self::Dialog(command) => instance.dialog.carry_out(command, instance),
             Self::Tracker(command) => instance.tracker.carry_out(command, instance),
             Self::Study(command) => instance.study.carry_out(command, instance),
+            Self::Measuring(command) => instance.measuring.carry_out(command, instance),
             Self::Refuse(reason) => instance.tell(Err(reason)),
             Self::DismissNotice => *instance.notice.lock() = None,
         }

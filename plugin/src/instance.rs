@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use crate::engine::Engine;
 use crate::engine::live::{Live, Sound};
+use crate::engine::measuring::Sequencer;
 use crate::engine::supply::Supply;
 use crate::host::bus::Bus;
 use crate::host::gestures::Gestures;
@@ -22,6 +23,7 @@ use crate::project::{Edit, Project, State};
 use crate::services::analysis::Analysis;
 use crate::services::clip::Clips;
 use crate::services::dialog::Dialog;
+use crate::services::measuring::Measuring;
 use crate::services::study::Study;
 use crate::services::tracker::Tracker;
 use crate::services::worker::Worker;
@@ -45,6 +47,7 @@ pub struct Instance {
     pub clips: Clips,
     pub dialog: Dialog,
     pub study: Study,
+    pub measuring: Measuring,
     /// What the editor should tell the user about the last thing that was done.
     pub notice: Mutex<Option<Result<String>>>,
 }
@@ -72,6 +75,7 @@ impl Instance {
             clips: Clips::default(),
             dialog: Dialog::default(),
             study: Study::default(),
+            measuring: Measuring::new(),
             notice: Mutex::new(notice),
         });
         ALL.lock().push(Arc::downgrade(&instance));
@@ -82,6 +86,7 @@ impl Instance {
     pub fn shut_down(&self) {
         ALL.lock().retain(|other| !std::ptr::eq(other.as_ptr(), self));
         self.analysis.shut_down();
+        self.measuring.shut_down();
         self.worker.shut_down();
     }
 
@@ -98,7 +103,8 @@ impl Instance {
         if self.clips.needs_converting(rate) {
             self.worker.refresh();
         }
-        Some(Engine::new(prepared, inputs, self.analysis.new_tap(rate)))
+        let sequencer = Sequencer::new(self.measuring.exchange.clone(), rate);
+        Some(Engine::new(prepared, inputs, self.analysis.new_tap(rate), sequencer))
     }
 
     pub fn open_editor(&self) {
@@ -113,6 +119,7 @@ impl Instance {
         self.live.is_editor_open.store(false, SeqCst);
         self.live.sound.store(Sound::Track);
         self.study.pause_if_guided(self);
+        self.measuring.stop();
         self.dialog.cancel();
     }
 

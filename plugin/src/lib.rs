@@ -19,3 +19,4 @@ mod tests;
 pub use self::host::clap::clap_entry;
 pub use self::host::vst3::GetPluginFactory;
 pub use self::host::{Earprint, EarprintMulti, loop_on_opening};
+pub use self::services::measuring::start_muted;

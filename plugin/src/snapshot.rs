@@ -17,6 +17,7 @@ use crate::instance::Instance;
 use crate::project::State;
 use crate::services::analysis::Readings;
 use crate::services::dialog::FileQuestion;
+use crate::services::measuring::MeasuringStatus;
 use crate::services::study::StudyStatus;
 use crate::services::tracker::TrackerStatus;
 
@@ -45,6 +46,7 @@ pub struct Snapshot<'a> {
     pub readings: Readings,
     pub tracker: TrackerStatus,
     pub study: StudyStatus,
+    pub measuring: MeasuringStatus,
     pub file_question: Option<FileQuestion>,
     pub notice: Option<Result<String>>,
 }
@@ -73,6 +75,7 @@ impl<'a> Snapshot<'a> {
             readings: instance.analysis.readings.lock().clone(),
             tracker: instance.tracker.status(instance),
             study: instance.study.status(instance),
+            measuring: instance.measuring.status(instance),
             file_question: instance.dialog.question(),
             notice: instance.notice.lock().clone(),
         }

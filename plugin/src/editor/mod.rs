@@ -8,9 +8,11 @@ mod dial;
 mod drawings;
 mod file_prompt;
 mod header;
+mod measuring;
 mod panels;
 mod placing;
 mod plot;
+mod pose_drawing;
 pub mod size;
 mod status;
 mod study;
@@ -103,6 +105,8 @@ impl Editor {
         CentralPanel::default().frame(theme::stage()).show(ui, |ui| {
             if self.tab == Tab::Test && !view.study.results.scores.is_empty() {
                 study::results::show(ui, view);
+            } else if self.tab == Tab::Listener && self.listener.shows_ears() {
+                measuring::show(ui, view);
             } else {
                 self.placing.show(ui, view);
             }

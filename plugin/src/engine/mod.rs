@@ -5,6 +5,7 @@ mod arrangement;
 mod auditions;
 mod fade;
 pub mod live;
+pub mod measuring;
 pub mod meters;
 mod mix;
 mod player;
@@ -26,6 +27,7 @@ use self::arrangement::Arrangement;
 use self::auditions::Auditions;
 use self::fade::Fade;
 use self::live::Live;
+use self::measuring::Sequencer;
 use self::mix::Mix;
 use self::prepared::Prepared;
 pub use self::transport::Transport;
@@ -68,6 +70,9 @@ pub struct Engine {
     inputs: usize,
     /// Whether the last block held monitoring.
     monitored: bool,
+    /// Whether the last block's input was kept from the output.
+    was_muted: bool,
+    sequencer: Sequencer,
     chain: Chain,
 }
 
@@ -86,7 +91,7 @@ struct Chain {
 }
 
 impl Engine {
-    pub fn new(prepared: Arc<Prepared>, inputs: usize, tap: Tap) -> Self {
+    pub fn new(prepared: Arc<Prepared>, inputs: usize, tap: Tap, sequencer: Sequencer) -> Self {
         let rate = prepared.rate;
         let chain = Chain {
             arrangement: Arrangement::new(),
@@ -99,7 +104,7 @@ impl Engine {
             dry: Fade::new(CROSSFADE_SECONDS, rate),
             others: Fade::new(CROSSFADE_SECONDS, rate),
         };
-        Self { prepared, inputs, monitored: true, chain }
+        Self { prepared, inputs, monitored: true, was_muted: false, sequencer, chain }
     }
 
     pub fn reset(&mut self) {
@@ -126,6 +131,10 @@ impl Engine {
         if std::mem::replace(&mut self.monitored, monitors) != monitors {
             self.chain.reset();
         }
+        instance.live.frames_played.fetch_add(frames as u64, Relaxed);
+        if self.guard_microphones(&instance.live, channels, monitors) {
+            return ProcessStatus::KeepAlive;
+        }
         let block = Block {
             values: Values::read(&instance.parameters, self.inputs, &Pending::default()),
             prepared: &self.prepared,
@@ -134,8 +143,35 @@ impl Engine {
             frames,
             monitors,
         };
-        instance.live.frames_played.fetch_add(frames as u64, Relaxed);
-        self.chain.process(&block, channels)
+        let status = self.chain.process(&block, channels);
+        // A host must not let the plugin sleep just before a measurement begins.
+        if self.was_muted { ProcessStatus::KeepAlive } else { status }
+    }
+
+    /// Takes the input out of `channels` while it is muted for measuring. Returns whether a
+    /// measurement has filled them. Its sounds are monitoring, so it waits during an export.
+    fn guard_microphones(
+        &mut self,
+        live: &Live,
+        channels: &mut [&mut [f32]],
+        monitors: bool,
+    ) -> bool {
+        let is_muted = self.sequencer.is_input_muted() || self.prepared.state.is_input_muted;
+        // Not even the room's tail may hold any of the input.
+        if !std::mem::replace(&mut self.was_muted, is_muted) && is_muted {
+            self.chain.reset();
+        }
+        if !is_muted {
+            return false;
+        }
+        let loudest = meters::measure(&channels[..self.inputs], &live.meters.inputs);
+        live.repaint.request_repaint_with(loudest > AUDIBLE);
+        if monitors && self.sequencer.process(channels) {
+            meters::measure(&channels[..2], &live.meters.outputs);
+            return true;
+        }
+        channels.iter_mut().for_each(|channel| channel.fill(0.0));
+        false
     }
 }
 

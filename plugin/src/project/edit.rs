@@ -5,6 +5,7 @@ use std::sync::Arc;
 use earprint_core::experiment::Plan;
 use earprint_core::hrtf::ImportedHrtf;
 use earprint_core::swm::Profile;
+use earprint_core::take::Take;
 
 use super::{AnalysisSettings, Headphones, State};
 use crate::services::tracker::Tracking;
@@ -12,6 +13,8 @@ use crate::services::tracker::Tracking;
 #[derive(Clone, Debug)]
 pub enum Edit {
     Profile(Box<Profile>),
+    /// Newly measured ears, for whatever the profile is by then.
+    Take(Arc<Take>),
     Sofa {
         slot: usize,
         file: Option<Arc<ImportedHrtf>>,
@@ -26,12 +29,14 @@ pub enum Edit {
         name: String,
     },
     PrintsMonitoring(bool),
+    InputMuted(bool),
 }
 
 impl Edit {
     pub(super) fn apply(self, state: &mut State) {
         match self {
             Self::Profile(profile) => state.profile = *profile,
+            Self::Take(take) => state.profile.adopt(take),
             Self::Sofa { slot, file } => state.sofa[slot] = file,
             Self::Headphones(headphones) => state.headphones = Some(*headphones),
             Self::Plan(plan) => state.plan = *plan,
@@ -44,6 +49,7 @@ impl Edit {
                 state.names.insert(source, name);
             }
             Self::PrintsMonitoring(is_on) => state.prints_monitoring = is_on,
+            Self::InputMuted(is_muted) => state.is_input_muted = is_muted,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use earprint_core::experiment::Condition;
 use earprint_core::heads::Head;
-use earprint_core::hrtf::{ImportedHrtf, sofa};
+use earprint_core::hrtf::{ImportedHrtf, hesuvi, sofa};
 use earprint_core::render::{Correction, MAX_SOURCES};
 use earprint_core::swm::Profile;
 use earprint_core::{Error, Result};
@@ -61,6 +61,14 @@ pub fn export_sofa(head: Arc<Head>, condition: Condition) -> FileJob {
         let title = format!("Earprint HRTF: {name}");
         sofa::export(path, &head.hrtf, rate, &title, head.recipe.credit())?;
         Ok(format!("Exported {name} at {rate} Hz to {}.", path.display()))
+    })
+}
+
+pub fn export_hesuvi(head: Arc<Head>, condition: Condition) -> FileJob {
+    FileJob::save("Export for HeSuVi", "earprint-hesuvi.wav", move |_, path| {
+        let rate = head.rate as u32;
+        hesuvi::export(path, &head.hrtf, rate)?;
+        Ok(format!("Exported {} at {rate} Hz to {}.", condition.name(), path.display()))
     })
 }
 

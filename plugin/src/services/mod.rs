@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod clip;
 pub mod dialog;
 pub mod files;
+pub mod measuring;
 pub mod study;
 pub mod tracker;
 pub mod worker;

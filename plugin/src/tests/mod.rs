@@ -1,6 +1,7 @@
 //! The whole plugin, clicked and typed into, with the audio engine running behind it.
 
 mod hosting;
+mod measuring;
 mod monitoring;
 mod panels;
 mod studio;

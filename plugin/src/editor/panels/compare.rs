@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, view: &View) {
 
 fn describe(condition: Condition) -> &'static str {
     match condition {
-        Condition::Personal => "SWM on aligned ears, from your six measurements",
+        Condition::Personal => "Your measured ears, or else SWM from your six measurements",
         Condition::PublishedSwm => "SWM exactly as published, from all 37",
         Condition::SparseWeights => "The sparse weights of your measurements, with no mapping",
         Condition::AverageHead => "Personal with no measurements",
@@ -54,6 +54,12 @@ fn heads(ui: &mut Ui, view: &View) {
             && let Some(head) = view.head.clone()
         {
             view.ask_for_file(files::export_sofa(head, view.state.playing(chosen)));
+        }
+        let tip = "Save the head that is playing as a 14-channel WAV file, for HeSuVi or PipeWire";
+        if button(ui, "For HeSuVi…", tip)
+            && let Some(head) = view.head.clone()
+        {
+            view.ask_for_file(files::export_hesuvi(head, view.state.playing(chosen)));
         }
     });
 }

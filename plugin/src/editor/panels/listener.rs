@@ -7,6 +7,7 @@ use earprint_core::hrtf::BIN_HZ;
 use earprint_core::swm::{Measure, Profile};
 use egui::{Ui, vec2};
 
+use super::ears::{self, EarsPanel};
 use super::measurements::{Fields, usual_range};
 use crate::command::Command;
 use crate::editor::controls::{Setting, button, label_of_width};
@@ -22,24 +23,43 @@ const COLUMNS: usize = 97;
 const POLAR_ANGLES: [f32; 2] = [-45.0, 225.0];
 const LEVELS_DB: [f32; 2] = [-18.0, 12.0];
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Page {
+    #[default]
+    Six,
+    All,
+    Ears,
+}
+
 #[derive(Default)]
 pub struct ListenerPanel {
     fields: Fields,
-    shows_all: bool,
+    page: Page,
+    ears: EarsPanel,
     /// The head that was plotted last, and its plot.
     plotted: (Weak<Head>, Vec<f32>),
 }
 
 impl ListenerPanel {
+    pub fn shows_ears(&self) -> bool {
+        self.page == Page::Ears
+    }
+
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
         let condition = view.state.playing(view.values.condition);
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.shows_all, false, "The six that Personal uses")
+            ui.selectable_value(&mut self.page, Page::Six, "The six that Personal uses")
                 .on_hover_text("The first three matter most");
-            ui.selectable_value(&mut self.shows_all, true, "All 37")
+            ui.selectable_value(&mut self.page, Page::All, "All 37")
                 .on_hover_text("Published SWM and Sparse weights use them all");
+            ui.selectable_value(&mut self.page, Page::Ears, "Your own ears")
+                .on_hover_text("Measure them with microphones, which gains far more than a ruler");
         });
-        if self.shows_all {
+        if self.shows_ears() {
+            return self.ears.show(ui, view);
+        }
+        ears::switch(ui, view);
+        if self.page == Page::All {
             let used = Measure::all()
                 .filter(|&measure| {
                     condition.method().is_some_and(|method| method.uses(measure))
@@ -94,6 +114,9 @@ impl ListenerPanel {
         if let Some(head) = &view.head {
             self.plot(ui, head);
         }
+        if view.state.profile.playing_take().is_some() {
+            theme::note(ui, "Measured ears take no trim and no emphasis.");
+        }
         trims(ui, view);
         if profiles(ui, view) {
             self.fields.forget_drafts();
@@ -123,7 +146,7 @@ impl ListenerPanel {
         let polar =
             Axis { ends: POLAR_ANGLES, ticks: &[(0.0, "Front"), (90.0, "Above"), (180.0, "Back")] };
         let tip = "The level in the median plane, from -18 dB (dark) to +12 dB (light). The dark notches tell you a sound's elevation.";
-        Plot::new(ui, vec2(ui.available_width(), 140.0), [frequency, polar], tip)
+        Plot::new(ui, vec2(ui.available_width(), 112.0), [frequency, polar], tip)
             .heat(&self.plotted.1, COLUMNS);
     }
 }
@@ -143,6 +166,15 @@ fn trims(ui: &mut Ui, view: &View) {
     let tip =
         "Trims Personal by ear: a larger head has a longer ITD, which moves sounds to the side";
     is_changed |= trim("Head size", tip).show(ui, &mut profile.head_size_trim);
+    let emphasis = Setting {
+        name: "Emphasis",
+        range: 0.0..=Profile::FULL_EMPHASIS_PCT,
+        unit: " %",
+        default: Profile::FULL_EMPHASIS_PCT,
+        tip: "Moves the cues of the ruler's head and the Average head to where most ears expect \
+              them. It is the same for everyone, and only a model of hearing has judged it.",
+    };
+    is_changed |= emphasis.show(ui, &mut profile.emphasis_pct);
     if is_changed {
         view.edit(Edit::Profile(Box::new(profile)));
     }

@@ -1,6 +1,7 @@
 //! The tabs of the side panel.
 
 pub mod compare;
+mod ears;
 mod headphones;
 pub mod listener;
 pub mod localizer;

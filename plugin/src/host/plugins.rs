@@ -1,7 +1,7 @@
 //! The two plugins, as the framework sees them.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Weak};
 
 use nice_plug::prelude::*;
@@ -143,6 +143,10 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
         let channels = buffer.as_slice();
         let Some(engine) = &mut self.engine else {
             engine::pass_through(channels, instance.bus.inputs.load(Relaxed));
+            // Microphones that are set up for a measurement must not reach the loudspeaker.
+            if instance.measuring.exchange.is_input_muted.load(SeqCst) {
+                channels.iter_mut().for_each(|channel| channel.fill(0.0));
+            }
             return ProcessStatus::Normal;
         };
         let transport = match context.transport() {

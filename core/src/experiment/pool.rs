@@ -34,7 +34,6 @@ impl Pool {
         let mut answers = Vec::new();
         let mut repeats = vec![0; files.len()];
         let mut seen = HashSet::new();
-        let mut spellings = HashMap::new();
         for index in 0..sittings.len() {
             let (earlier, later) = sittings.split_at_mut(index);
             let sitting = &mut later[0];
@@ -43,17 +42,19 @@ impl Pool {
             if let Some(original) = originals.first() {
                 sitting.name = original.name.clone();
             }
-            let name = spellings.entry(sitting.name.to_lowercase()).or_insert(sitting.name.clone());
             for (place, answer) in &sitting.rows {
                 let is_copied = originals.iter().any(|other| other.by_place.contains_key(place));
                 let is_repeated = identity(answer, index).is_some_and(|row| !seen.insert(row));
                 if is_copied || is_repeated {
                     repeats[sitting.file] += 1;
                 } else {
-                    answers.push(Answer { listener: name.clone(), ..(*answer).clone() });
+                    answers.push(Answer { listener: sitting.name.clone(), ..(*answer).clone() });
                 }
             }
         }
+        unify_spellings(answers.iter_mut().map(|answer| &mut answer.listener));
+        unify_spellings(answers.iter_mut().map(|answer| &mut answer.condition));
+        unify_spellings(answers.iter_mut().map(|answer| &mut answer.stimulus));
 
         let mut notes = Vec::new();
         for ((path, _), count) in files.iter().zip(repeats).filter(|(_, count)| *count > 0) {
@@ -78,6 +79,17 @@ impl Sitting<'_> {
             .filter_map(|(place, answer)| Some((*answer, *other.by_place.get(place)?)))
             .peekable();
         shared.peek().is_some() && shared.all(|(one, other)| agree(one, other))
+    }
+}
+
+/// A stray full stop in one row would otherwise make a listener of one trial, who would count as
+/// much as any other.
+fn unify_spellings<'a>(names: impl Iterator<Item = &'a mut String>) {
+    let mut spellings = HashMap::new();
+    for name in names {
+        let bare = name.trim_end_matches(|letter: char| letter == '.' || letter.is_control());
+        let first = spellings.entry(bare.to_lowercase()).or_insert_with(|| name.clone());
+        name.clone_from(first);
     }
 }
 
@@ -191,6 +203,12 @@ mod tests {
         assert_eq!(count("listener,trial,", &[&["S,1,20", "T,1,20"]]), 2);
         assert_eq!(count("listener,block,trial,", &[&["S,1,1,20", "S,2,1,20"]]), 2);
         assert_eq!(count("listener,", &[&["S,20", "S,20"]]), 2);
+    }
+
+    #[test]
+    fn a_slip_in_a_name_makes_no_new_listener() {
+        let answers = pool("listener,", &[&["Sam,0", "Sam.,10", "SAM,20"]]).answers;
+        assert!(answers.len() == 3 && answers.iter().all(|answer| answer.listener == "Sam"));
     }
 
     #[test]

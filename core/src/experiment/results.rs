@@ -76,7 +76,12 @@ impl Columns {
 
     fn answer(&self, row: &Row) -> Result<Answer> {
         let text = |name| self.get(name).map_or(Ok(""), |column| row.text(column));
+        // R writes an empty cell back as NA.
+        let is_missing = |name| Ok::<_, Error>(matches!(text(name)?, "" | "NA" | "NaN"));
         let amount = |name| {
+            if is_missing(name)? {
+                return Ok(None);
+            }
             let number = self.get(name).map_or(Ok(None), |column| row.optional_number(column))?;
             match number {
                 Some(number) if !(0.0..=u32::MAX.into()).contains(&number) => {
@@ -91,7 +96,7 @@ impl Columns {
         }
         let target = self.direction(row, self.target()?)?;
         let side = match &*text("response_side")?.to_lowercase() {
-            "" => None,
+            _ if is_missing("response_side")? => None,
             "front" => Some(Hemisphere::Front),
             "back" => Some(Hemisphere::Back),
             other => refuse!("response_side is `{other}`; it must be front, back or empty"),
@@ -189,6 +194,14 @@ mod tests {
             .unwrap_err()
             .to_string();
         assert_eq!(message, "line 4: response_azimuth is empty");
+    }
+
+    #[test]
+    fn results_saved_again_by_r_are_the_same() {
+        let rows = |empty: &str| {
+            parse_results(&format!("{HEADER},response_side,replays\nL,1,A,0,0,0,0,{empty},{empty}"))
+        };
+        assert_eq!(rows("NA"), Ok(rows("").unwrap()));
     }
 
     fn columns(assignments: &str) -> Columns {

@@ -28,7 +28,7 @@ pub use condition::Condition;
 pub use export::{is_scores_csv, scores_csv};
 pub use metric::{Metric, USUAL_TOLERANCE};
 pub use plan::{
-    Attachment, Attachments, Directions, HeadSource, Loaded, NamedHead, Order, Plan, Ramp,
+    Attachment, Attachments, Directions, Ears, HeadSource, Loaded, NamedHead, Order, Plan, Ramp,
     Recording, SofaSource, Stimulus, Trial, automation_csv, key_csv,
 };
 pub use plot::{guide_lines, plot};

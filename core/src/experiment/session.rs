@@ -113,6 +113,7 @@ impl Session {
     pub fn begin_sitting(&mut self, rig: Rig) -> Result<()> {
         let sitting = Sitting { began_at: now(), answers_before: self.answers.len(), rig };
         self.setup.sittings.push(sitting);
+        self.setup.profile = self.setup.played_profile();
         self.setup.version = Setup::VERSION;
         let text = toml::to_string(&self.setup).map_err(Error::new)?;
         write_atomically(&self.results.with_extension(SETUP_EXTENSION), text)

@@ -368,3 +368,39 @@ fn the_quick_test_names_the_better_head_and_leaves_the_plan_alone() {
     assert!(studio.shows("0 of 24 trials with Personal, and in 12 with KEMAR"));
     assert_eq!(studio.instance.project.state().plan, Plan::default());
 }
+
+#[test]
+fn a_test_that_the_first_release_began_goes_on_with_its_heads_and_its_columns() {
+    let _turn = alone();
+    let folder = tempfile::tempdir().unwrap();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/tests/fixtures/v1");
+    for name in ["results.csv", "results.setup.toml"] {
+        std::fs::copy(fixtures.join(name), folder.path().join(name)).unwrap();
+    }
+    let mut studio = Studio::new(false);
+    studio.start_test(folder.path(), "Restore and resume");
+    studio.wait_for("Where was the sound?");
+    studio.point([0.0, 0.0]);
+    studio.click("Answer");
+    studio.wait_for("5 of 24 answered");
+    let profile = studio.instance.project.state().profile.clone();
+    assert_eq!((&*profile.name, profile.emphasis_pct), ("Fixture", 0.0));
+    let session = Session::all_in(folder.path()).remove(0).unwrap();
+    assert_eq!((session.answers[4].trial, session.setup.played_profile()), (Some(5), profile));
+}
+
+#[test]
+fn a_condition_is_added_named_and_removed_in_the_window() {
+    let _turn = alone();
+    let mut studio = Studio::new(false);
+    studio.set_plan("conditions = KEMAR");
+    studio.click("Test");
+    studio.click("Add a head");
+    studio.click("Sparse weights");
+    studio.type_into("Name of condition 2", "kemar");
+    studio.wait_for("among the conditions twice");
+    studio.type_into("Name of condition 2", "KEMAR 2 ");
+    studio.click("Remove KEMAR");
+    let expected = Plan::parse("[[condition]]\nname = KEMAR 2\nmethod = sparse").unwrap();
+    studio.wait_until("the new plan", |studio| studio.instance.project.state().plan == expected);
+}

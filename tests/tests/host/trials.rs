@@ -12,7 +12,7 @@ fn silence(frames: usize) -> [Vec<f32>; 1] {
 }
 
 #[test]
-fn a_trial_starts_on_its_sample_as_the_quick_preset_s_key_says() {
+fn a_trial_starts_on_its_sample_as_the_usual_plan_s_key_says() {
     let (number, trial) = (1..)
         .zip(Plan::default().trials())
         .find(|(_, trial)| Plan::default().conditions[trial.condition].name == "KEMAR")

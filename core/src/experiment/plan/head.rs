@@ -22,6 +22,7 @@ pub enum HeadSource {
         method: Method,
         /// The path of one of the plan's files, or `None` for whoever is loaded.
         profile: Option<String>,
+        ears: Ears,
     },
     Sofa {
         file: SofaSource,
@@ -31,7 +32,36 @@ pub enum HeadSource {
 
 impl HeadSource {
     pub fn synthesised(method: Method, profile: Option<String>) -> Self {
-        Self::Synthesised { method, profile }
+        Self::Synthesised { method, profile, ears: Ears::AsInProfile }
+    }
+}
+
+/// Which of a profile's two heads Personal plays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ears {
+    AsInProfile,
+    /// With the profile's emphasis, unless one is given here.
+    Ruler {
+        emphasis_pct: Option<f32>,
+    },
+    Measured,
+}
+
+impl Ears {
+    fn apply(self, profile: &Profile) -> Result<Profile> {
+        let mut profile = profile.clone();
+        match self {
+            Self::AsInProfile => {}
+            Self::Ruler { emphasis_pct } => {
+                profile.prefers_ruler = true;
+                profile.emphasis_pct = emphasis_pct.unwrap_or(profile.emphasis_pct);
+            }
+            Self::Measured if profile.take.is_none() => {
+                refuse!("these ears have not been measured, so there is only the ruler's head")
+            }
+            Self::Measured => profile.prefers_ruler = false,
+        }
+        Ok(profile)
     }
 }
 
@@ -90,7 +120,7 @@ impl NamedHead {
     /// Whether the measurements of whoever is loaded shape it.
     pub fn follows_listener(&self) -> bool {
         match self.source {
-            HeadSource::Synthesised { method, profile: None } => is_personalised(method),
+            HeadSource::Synthesised { method, profile: None, .. } => is_personalised(method),
             _ => false,
         }
     }
@@ -98,12 +128,9 @@ impl NamedHead {
     /// Fails if its slot is empty or its file is not loaded. No other head stands in for it.
     pub fn recipe(&self, files: &Attachments, loaded: Loaded) -> Result<HeadRecipe> {
         match &self.source {
-            HeadSource::Synthesised { method, profile } => {
-                let profile = match profile {
-                    Some(path) => files.profile(path)?,
-                    None => loaded.profile,
-                };
-                Ok(HeadRecipe::synthesised(*method, profile))
+            HeadSource::Synthesised { method, profile, ears } => {
+                let profile = ears.apply(resolve_profile(profile, files, loaded)?)?;
+                Ok(HeadRecipe::synthesised(*method, &profile))
             }
             HeadSource::Sofa { file, is_equalised } => {
                 let file = file.resolve(files, loaded)?.clone();
@@ -119,14 +146,18 @@ impl NamedHead {
     /// What it is made from, for the person who runs the test and for its record.
     pub fn description(&self, files: &Attachments, loaded: Loaded) -> Result<String> {
         match &self.source {
-            HeadSource::Synthesised { method, profile } => {
-                let method_name = method_choice(*method).name();
-                let whose = match profile {
-                    _ if !is_personalised(*method) => return Ok(method_name.to_owned()),
-                    Some(path) => ears(files.profile(path)?, file_stem(path)),
-                    None => ears(loaded.profile, "the listener"),
-                };
-                Ok(format!("{method_name} for {whose}"))
+            HeadSource::Synthesised { method, profile: path, ears } => {
+                let mut profile = ears.apply(resolve_profile(path, files, loaded)?)?;
+                profile.prefers_ruler |= *method != Method::Personal;
+                let mut text = method_choice(*method).name().to_owned();
+                if is_personalised(*method) {
+                    let unnamed = path.as_deref().map_or("the listener", file_stem);
+                    text += &format!(" for {}", whose_ears(&profile, unnamed));
+                }
+                if has_emphasis(*method) && profile.playing_take().is_none() {
+                    text += &format!(", emphasis {}%", profile.emphasis_pct);
+                }
+                Ok(text)
             }
             HeadSource::Sofa { file, is_equalised } => {
                 let form = if *is_equalised { "equalised" } else { "as it is" };
@@ -166,13 +197,22 @@ impl SofaSource {
 impl Loaded<'_> {
     /// Whose measurements these are, and how many.
     pub fn ears(self) -> String {
-        ears(self.profile, "an unnamed listener")
+        whose_ears(self.profile, "an unnamed listener")
     }
 }
 
-fn ears(profile: &Profile, unnamed: &str) -> String {
+fn resolve_profile<'a>(
+    path: &Option<String>,
+    files: &'a Attachments,
+    loaded: Loaded<'a>,
+) -> Result<&'a Profile> {
+    path.as_ref().map_or(Ok(loaded.profile), |path| files.profile(path))
+}
+
+fn whose_ears(profile: &Profile, unnamed: &str) -> String {
     let name = if profile.name.is_empty() { unnamed } else { &profile.name };
     match Measure::all().filter(|&measure| profile.measurements.get(measure).is_some()).count() {
+        _ if profile.playing_take().is_some() => format!("{name} (measured in the ears)"),
         0 => format!("{name} (no measurements)"),
         1 => format!("{name} (1 measurement)"),
         count => format!("{name} ({count} measurements)"),
@@ -183,6 +223,10 @@ fn is_personalised(method: Method) -> bool {
     !matches!(method, Method::Average | Method::Kemar)
 }
 
+pub(super) fn has_emphasis(method: Method) -> bool {
+    matches!(method, Method::Personal | Method::Average)
+}
+
 pub(super) fn method_choice(method: Method) -> Condition {
     let found = Condition::ALL.into_iter().find(|choice| choice.method() == Some(method));
     found.expect("every method is a choice of the HRTF parameter")
@@ -190,4 +234,26 @@ pub(super) fn method_choice(method: Method) -> Condition {
 
 pub(super) fn slot_choice(slot: usize) -> Condition {
     if slot == 0 { Condition::SofaA } else { Condition::SofaB }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experiment::Plan;
+
+    #[test]
+    fn a_condition_varies_the_listener_s_emphasis_and_never_stands_in_for_measured_ears() {
+        let text = "conditions = [{name = 'Plain', emphasis = 0}, 'Personal', \
+            {name = 'In-ear', ears = 'measured'}]";
+        let plan = Plan::parse(text).unwrap();
+        assert_eq!(Plan::parse(&plan.to_toml()).as_ref(), Ok(&plan));
+        let profile = Profile::parse("head_width = 16\nemphasis = 60").unwrap();
+        let loaded = Loaded { profile: &profile, slots: &[None, None] };
+        let recipe = |index: usize| plan.conditions[index].recipe(&plan.files, loaded);
+        for (index, emphasis_pct) in [(0, 0.0), (1, 60.0)] {
+            let varied = Profile { emphasis_pct, ..profile.clone() };
+            assert_eq!(recipe(index), Ok(HeadRecipe::synthesised(Method::Personal, &varied)));
+        }
+        assert!(recipe(2).unwrap_err().to_string().contains("not been measured"));
+    }
 }

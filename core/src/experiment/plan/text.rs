@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use toml::{Table, Value};
 
-use super::head::{method_choice, slot_choice};
-use super::{Directions, HeadSource, NamedHead, Order, Plan, SofaSource, Stimulus};
+use super::head::{has_emphasis, method_choice, slot_choice};
+use super::{Directions, Ears, HeadSource, NamedHead, Order, Plan, SofaSource, Stimulus};
 use crate::experiment::Condition;
 use crate::files::{normalise_name, parse_number, parse_settings_with, unknown_name};
-use crate::swm::Method;
+use crate::swm::{Method, Profile};
 use crate::{Error, Result, refuse};
 
 const VERSION: u32 = 1;
@@ -31,7 +31,8 @@ const KEYS: [&str; 17] = [
     "training_in_lane",
     "break_every",
 ];
-const CONDITION_KEYS: [&str; 5] = ["name", "method", "profile", "sofa", "equalised"];
+const CONDITION_KEYS: [&str; 7] =
+    ["name", "method", "profile", "ears", "emphasis", "sofa", "equalised"];
 
 impl Plan {
     /// What is left out keeps its default. The files that it names are not read.
@@ -303,40 +304,63 @@ fn described_condition(section: &Table) -> Result<NamedHead> {
         }
     }
     let name = fields.remove("name").as_ref().map(text);
-    let mut head = match (fields.remove("sofa"), fields.remove("method"), fields.remove("profile"))
-    {
-        (Some(file), None, None) => sofa_condition(&text(&file)),
-        (Some(_), ..) => refuse!("a condition is either a SOFA file, or a method and a profile"),
-        // Personal would be a guess, and would run under a name that says something else.
-        (None, None, None) => match name.as_deref().and_then(Condition::from_name) {
-            Some(choice) => choice.into(),
-            None => refuse!(
-                "{} needs a method, a profile or a sofa",
-                name.unwrap_or("a condition".into())
-            ),
-        },
-        (None, method, profile) => {
-            let method = method.as_ref().map_or(Ok(Method::Personal), parse_method)?;
-            match profile.as_ref().map(text) {
-                Some(path) => {
-                    let profile = Some(path.clone());
-                    NamedHead::of_file(&path, HeadSource::synthesised(method, profile))
-                }
-                None => method_choice(method).into(),
-            }
-        }
-    };
+    let mut head = plain_condition(&mut fields, name.as_deref())?;
     head.name = name.unwrap_or(head.name);
-    for (key, value) in &fields {
-        let setting = Setting { key, value };
-        match (&mut head.source, setting.key) {
-            (HeadSource::Sofa { is_equalised, .. }, "equalised") => {
-                *is_equalised = setting.switch()?
-            }
-            _ => refuse!("{key} does not apply to the condition {}", head.name),
+    // Emphasis comes after the ears, whichever was written first.
+    for key in ["equalised", "ears", "emphasis"] {
+        if let Some(value) = fields.get(key) {
+            vary(&mut head, Setting { key, value })?;
         }
     }
     Ok(head)
+}
+
+/// Takes from `fields` the keys that say what the head is made from.
+fn plain_condition(fields: &mut Table, name: Option<&str>) -> Result<NamedHead> {
+    let [sofa, method, profile] = ["sofa", "method", "profile"].map(|key| fields.remove(key));
+    if let Some(file) = sofa {
+        if method.is_some() || profile.is_some() {
+            refuse!("a condition is either a SOFA file, or a method and a profile");
+        }
+        return Ok(sofa_condition(&text(&file)));
+    }
+    let method = match (method, name.and_then(Condition::from_name)) {
+        (Some(method), _) => parse_method(&method)?,
+        (None, Some(choice)) if profile.is_none() => return Ok(choice.into()),
+        // With nothing but a name, Personal would be a guess that runs under another head's name.
+        (None, _) if profile.is_none() && fields.is_empty() => {
+            refuse!("{} needs a method, a profile or a sofa", name.unwrap_or("a condition"))
+        }
+        (None, _) => Method::Personal,
+    };
+    Ok(match profile.as_ref().map(text) {
+        Some(path) => {
+            NamedHead::of_file(&path, HeadSource::synthesised(method, Some(path.clone())))
+        }
+        None => method_choice(method).into(),
+    })
+}
+
+fn vary(head: &mut NamedHead, setting: Setting) -> Result<()> {
+    match (&mut head.source, setting.key) {
+        (HeadSource::Sofa { is_equalised, .. }, "equalised") => *is_equalised = setting.switch()?,
+        (HeadSource::Synthesised { method: Method::Personal, ears, .. }, "ears") => {
+            *ears = match &*word(setting.value) {
+                "ruler" => Ears::Ruler { emphasis_pct: None },
+                "measured" => Ears::Measured,
+                _ => return Err(setting.must_be("\"ruler\" or \"measured\"")),
+            }
+        }
+        (HeadSource::Synthesised { ears: Ears::Measured, .. }, "emphasis") => {
+            refuse!("{} has measured ears, which take no emphasis", head.name)
+        }
+        (HeadSource::Synthesised { method, ears, .. }, "emphasis") if has_emphasis(*method) => {
+            let emphasis_pct = Some(setting.within(0.0..=Profile::FULL_EMPHASIS_PCT)?);
+            *ears = Ears::Ruler { emphasis_pct };
+        }
+        (_, key) => refuse!("{key} does not apply to the condition {}", head.name),
+    }
+    Ok(())
 }
 
 /// By its name in the editor or in the command.
@@ -357,9 +381,15 @@ fn condition_lines(head: &NamedHead) -> Vec<String> {
     let line = |key: &str, text: &str| format!("{key} = {}", Value::from(text));
     let mut lines = vec![String::new(), "[[condition]]".into(), line("name", &head.name)];
     match &head.source {
-        HeadSource::Synthesised { method, profile } => {
+        HeadSource::Synthesised { method, profile, ears } => {
             lines.push(line("method", method_choice(*method).name()));
             lines.extend(profile.iter().map(|path| line("profile", path)));
+            match ears {
+                Ears::AsInProfile => {}
+                Ears::Measured => lines.push(line("ears", "measured")),
+                Ears::Ruler { emphasis_pct: None } => lines.push(line("ears", "ruler")),
+                Ears::Ruler { emphasis_pct: Some(pct) } => lines.push(format!("emphasis = {pct}")),
+            }
         }
         HeadSource::Sofa { file, is_equalised } => {
             lines.push(match file {
@@ -409,6 +439,8 @@ mod tests {
             ("[[condition]]\nname = 'Mine'", "Mine needs a method"),
             ("[[condition]]\nmethod = 'kemar'\nequalised = false", "does not apply"),
             ("[[condition]]\nsofa = 'a'\ndistance = 3\n[[condition]]\nsofa = 'b'", "whole plan"),
+            ("[[condition]]\nmethod = 'paper'\nemphasis = 0", "does not apply"),
+            ("[[condition]]\nemphasis = 0\nears = 'measured'", "take no emphasis"),
             (&thirteen, "13 conditions"),
         ] {
             let message = Plan::parse(text).unwrap_err().to_string();

@@ -1,6 +1,7 @@
 //! A plan's conditions: a name and a head for each.
 
-use earprint_core::experiment::{Condition, HeadSource, NamedHead, Plan};
+use earprint_core::experiment::{Condition, Ears, HeadSource, NamedHead, Plan};
+use earprint_core::swm::{Method, Profile};
 use egui::{Button, Label, RichText, TextEdit, Ui};
 
 use crate::editor::controls::{button, choice_of_width};
@@ -76,23 +77,49 @@ fn options(ui: &mut Ui, head: &mut NamedHead) {
                        plays with the frequency response that the file has.";
             ui.checkbox(is_equalised, "Equalised").on_hover_text(tip);
         }
-        HeadSource::Synthesised { method, profile: Some(_), .. } => {
-            let choices = [Condition::Personal, Condition::PublishedSwm, Condition::SparseWeights];
-            if let Some(mut index) = choices.iter().position(|it| it.method() == Some(*method)) {
-                let tip = "How the head is made from the profile";
-                choice_of_width(
-                    ui,
-                    130.0,
-                    "Method",
-                    &mut index,
-                    &choices.map(Condition::name),
-                    tip,
-                );
-                *method = choices[index].method().unwrap_or(*method);
+        HeadSource::Synthesised { method, profile, ears } => {
+            if profile.is_some() || *method == Method::Personal {
+                ui.horizontal(|ui| {
+                    if profile.is_some() {
+                        choose_method(ui, method, ears);
+                    }
+                    if *method == Method::Personal {
+                        choose_ears(ui, ears);
+                    }
+                });
             }
         }
-        HeadSource::Synthesised { .. } => {}
     }
+}
+
+fn choose_method(ui: &mut Ui, method: &mut Method, ears: &mut Ears) {
+    let choices = [Condition::Personal, Condition::PublishedSwm, Condition::SparseWeights];
+    let Some(mut index) = choices.iter().position(|it| it.method() == Some(*method)) else {
+        return;
+    };
+    let tip = "How the head is made from the profile";
+    if choice_of_width(ui, 120.0, "Method", &mut index, &choices.map(Condition::name), tip) {
+        *method = choices[index].method().unwrap_or(*method);
+        *ears = Ears::AsInProfile;
+    }
+}
+
+fn choose_ears(ui: &mut Ui, ears: &mut Ears) {
+    let ruler = |pct| Ears::Ruler { emphasis_pct: Some(pct) };
+    let mut choices = vec![
+        (Ears::AsInProfile, "As in the profile"),
+        (ruler(Profile::FULL_EMPHASIS_PCT), "Ruler, with emphasis"),
+        (ruler(0.0), "Ruler, without emphasis"),
+        (Ears::Measured, "Measured in the ears"),
+    ];
+    // A plan's file can ask for any emphasis.
+    if choices.iter().all(|(other, _)| other != ears) {
+        choices.push((*ears, "Ruler, as in the plan's file"));
+    }
+    let names: Vec<_> = choices.iter().map(|(_, name)| *name).collect();
+    let mut index = choices.iter().position(|(other, _)| other == ears).unwrap_or(0);
+    choice_of_width(ui, 170.0, "Ears", &mut index, &names, "Which of the profile's heads plays");
+    *ears = choices[index].0;
 }
 
 fn add_buttons(ui: &mut Ui, view: &View, plan: &mut Plan) {

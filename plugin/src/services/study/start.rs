@@ -114,12 +114,11 @@ pub fn needs_restoring(setup: &Setup, state: &State) -> bool {
 
 /// `None` if whoever is loaded gives the test's heads just as well.
 fn profile_to_restore(setup: &Setup, state: &State) -> Option<Profile> {
-    let then = Loaded { profile: &setup.profile, ..loaded(state) };
-    let differs = |head: &NamedHead| {
-        let files = &setup.plan.files;
-        head.follows_listener() && head.recipe(files, then) != head.recipe(files, loaded(state))
-    };
-    setup.plan.conditions.iter().any(differs).then(|| setup.profile.clone())
+    let profile = setup.played_profile();
+    let then = Loaded { profile: &profile, ..loaded(state) };
+    let files = &setup.plan.files;
+    let differs = |head: &NamedHead| head.recipe(files, then) != head.recipe(files, loaded(state));
+    setup.plan.conditions.iter().any(differs).then_some(profile)
 }
 
 /// Fails if a condition has no head, so that its trials would be silent.

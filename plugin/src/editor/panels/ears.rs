@@ -105,7 +105,7 @@ pub fn switch(ui: &mut Ui, view: &View) {
         return;
     }
     ui.horizontal(|ui| {
-        label(ui, "Personal plays", "Both stay in the profile");
+        ui.label("Personal plays").on_hover_text("Both stay in the profile");
         for (prefers_ruler, name) in [(false, "Measured ears"), (true, "The ruler's")] {
             if ui.add(Button::new(name).selected(profile.prefers_ruler == prefers_ruler)).clicked()
             {

@@ -9,7 +9,7 @@ use earprint_core::geometry::{Direction, fibonacci_sphere};
 use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::hrtf::{ImportedHrtf, Responses};
 use earprint_core::localize::{Classifier, Estimate, Model, Recipe, Source, Stage};
-use earprint_core::swm::{Database, Method, Profile, Subject};
+use earprint_core::swm::{Database, Profile, Subject};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
@@ -68,7 +68,7 @@ fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) ->
         known_head(&versions, &subject.spectra.directions, talkers)
     });
     let average = || {
-        let head = Method::Average.synthesize(&Profile::default()).responses(48_000.0);
+        let head = Profile::default().ruler_head().responses(48_000.0);
         known_head(&[head], &Vec::from_iter(fibonacci_sphere(500)), talkers)
     };
     let (scores, average) = step("Fitting and scoring known heads", || {
@@ -95,7 +95,7 @@ fn known_heads(subjects: &[&Subject], talkers: &Talkers, limits: &mut Limits) ->
     // Its two ears are alike, so near the median plane they hold no cue, and it misses both limits.
     let [error, reversed, _] = average;
     println!(
-        "| known head: the average head, between grid points | {blocks} | mean error {error:.1}°; front/back errors {reversed:.1}% |"
+        "| known head: the average head with no emphasis, between grid points | {blocks} | mean error {error:.1}°; front/back errors {reversed:.1}% |"
     );
     Ok(())
 }

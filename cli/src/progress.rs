@@ -48,6 +48,11 @@ impl Progress {
 
     pub fn reach(&self, step: u64) -> Result<()> {
         self.0.set_position(step);
+        Self::check()
+    }
+
+    /// Fails once Ctrl-C has been pressed.
+    pub fn check() -> Result<()> {
         ensure!(!IS_INTERRUPTED.load(Ordering::Relaxed), "interrupted");
         Ok(())
     }

@@ -6,45 +6,62 @@ use std::sync::Arc;
 use cpu_time::ThreadTime;
 use earprint_core::dsp::{Fourier, seeded, white_noise};
 use earprint_core::geometry::Direction;
-use earprint_core::localize::{Classifier, Localizer, Model, Recipe, Stage};
+use earprint_core::localize::{Classifier, Knowledge, KnownHead, Localizer, Recipe, Stage};
 use earprint_core::swm::{Method, Profile};
 
 const RATE: usize = 48_000;
 const SECONDS: usize = 20;
+/// Two sources take turns of this many frames.
+const TURN: usize = RATE / 10;
 
 fn main() {
-    let head = [Method::Average.synthesize(&Profile::default()).responses(RATE as f32)];
-    let fourier = Fourier::new(SECONDS * RATE);
-    let sound = Stage::new(&head[0], RATE).place(
-        &fourier,
-        &fourier.forward(&white_noise(SECONDS * RATE, &mut seeded(0))),
-        Direction::new(40.0, 10.0),
-    );
-    // As the editor runs it, on a sound in which every unit counts.
-    let load_pct = |model| {
-        let (mut localizer, start) =
-            (Localizer::new(model, RATE as u32, 0.5, 0.08).unwrap(), ThreadTime::now());
-        let estimates: usize = sound[0]
-            .chunks(960)
-            .zip(sound[1].chunks(960))
-            .map(|(left, right)| localizer.listen(&[left, right]).len())
-            .sum();
-        assert!(estimates > 10 * SECONDS);
-        100.0 * start.elapsed().as_secs_f32() / SECONDS as f32
+    let hrtf = Method::Average.synthesize(&Profile::default());
+    let head = [hrtf.responses(RATE as f32)];
+    let [one, other] =
+        [40.0, -120.0].map(|azimuth| noise_from(&Stage::new(&head[0], RATE), azimuth));
+    let in_turns = |ear: usize| {
+        (0..SECONDS * RATE).map(|frame| [&one, &other][frame / TURN % 2][ear][frame]).collect()
     };
-    println!("| model | analysis, share of one core | training, CPU time |\n|---|---|---|");
-    println!("| unknown head | {:.1}% | |", load_pct(Model::unknown_head()));
+    let two: Vec<Vec<f32>> = vec![in_turns(0), in_turns(1)];
+    let print_row = |name: &str, knowledge: Knowledge, ready: &str| {
+        let [one, two] = [&one, &two].map(|sound| load_pct(knowledge.clone(), sound));
+        println!("| {name} | {one:.1}% | {two:.1}% | {ready} |");
+    };
+
+    println!("| model | one source, share of a core | two sources | CPU time to learn |");
+    println!("|---|---|---|---|");
+    print_row("unknown head", Knowledge::unknown_head(), "");
     for classifier in Classifier::ALL {
         let start = ThreadTime::now();
-        let model = Recipe::known(2, classifier)
-            .train(&head, &mut |_| ControlFlow::Continue(()))
-            .unwrap()
-            .unwrap();
-        let seconds = start.elapsed().as_secs_f32();
-        println!(
-            "| known head, {} | {:.1}% | {seconds:.1} s |",
-            classifier.name(),
-            load_pct(Arc::new(model))
+        let trained = Recipe::known(2, classifier).train(&head, &mut |_| ControlFlow::Continue(()));
+        let mixtures = trained.unwrap().map(Arc::new);
+        let training = start.elapsed().as_secs_f32();
+        let known = KnownHead::new(&hrtf, None, move || mixtures.clone()).unwrap();
+        let templates = start.elapsed().as_secs_f32() - training;
+        print_row(
+            &format!("known head, {}", classifier.name()),
+            Knowledge::known_head(Arc::new(known)),
+            &format!("templates {templates:.2} s, mixtures {training:.1} s"),
         );
     }
+}
+
+fn noise_from(stage: &Stage, azimuth: f32) -> Vec<Vec<f32>> {
+    let fourier = Fourier::new(SECONDS * RATE);
+    let noise = white_noise(fourier.size(), &mut seeded(azimuth.to_bits().into()));
+    stage.place(&fourier, &fourier.forward(&noise), Direction::new(azimuth, 10.0))
+}
+
+/// As the editor runs it.
+fn load_pct(knowledge: Knowledge, sound: &[Vec<f32>]) -> f32 {
+    let mut localizer = Localizer::new(knowledge, RATE as u32, 0.5, 0.08).unwrap();
+    let start = ThreadTime::now();
+    let mut sources = 0;
+    for (left, right) in sound[0].chunks(960).zip(sound[1].chunks(960)) {
+        for (_, estimate) in localizer.listen(&[left, right]) {
+            sources += estimate.sources.len();
+        }
+    }
+    assert!(sources > 10 * SECONDS);
+    100.0 * start.elapsed().as_secs_f32() / SECONDS as f32
 }

@@ -7,9 +7,10 @@ mod dist;
 mod evaluate;
 mod install;
 mod macos;
+mod recordings;
 mod train;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -38,11 +39,7 @@ enum Task {
     /// Make an archive of the plugins, the command, the manual and the licences
     Dist,
     /// Fit the embedded models, and write them to assets/
-    Train {
-        /// The folders of CIPIC and HUTUBS
-        #[arg(required = true)]
-        databases: Vec<PathBuf>,
-    },
+    Train(train::Options),
     /// Score the methods on heads and talkers that they were not fitted to
     Evaluate(evaluate::Options),
 }
@@ -54,7 +51,7 @@ fn main() -> Result<()> {
         Task::Install { system } => install::run(system),
         Task::App { arguments } => app::run(&arguments),
         Task::Dist => dist::run(),
-        Task::Train { databases } => train::run(&databases),
+        Task::Train(options) => train::run(&options),
         Task::Evaluate(options) => evaluate::run(&options),
     }
 }

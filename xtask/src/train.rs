@@ -1,5 +1,5 @@
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,15 +7,30 @@ use anyhow::{Context, Result, ensure};
 use earprint_core::files::write_atomically;
 use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::hrtf::{Population, Responses};
-use earprint_core::localize::{self, Recipe};
+use earprint_core::localize::{self, AnyHead, Recipe, SourcePrior};
 use earprint_core::swm::{Config, Database, Emphasis, Model, Pool};
 use rayon::prelude::*;
+
+use crate::recordings::Recordings;
 
 /// The one seed of every fit and every split.
 pub const SEED: u64 = 0;
 
-pub fn run(folders: &[PathBuf]) -> Result<()> {
-    let databases = load(folders)?;
+#[derive(clap::Args)]
+pub struct Options {
+    /// The folders of CIPIC and HUTUBS
+    #[arg(required = true)]
+    databases: Vec<PathBuf>,
+    /// A folder with train/, of talkers; without it the localizer's model stays as it is
+    #[arg(long)]
+    speech: Option<PathBuf>,
+    /// A folder of sound effects, from which the localizer learns what spectra sources have
+    #[arg(long, default_value = "/usr/share/sonic-pi/samples")]
+    effects: PathBuf,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let databases = load(&options.databases)?;
     let pool = step("Aligning the ears", || Pool::new(&databases))?;
     let heads = Vec::from_iter(0..pool.heads.len());
     let whole_heads = pool.whole_heads(&heads)?;
@@ -27,8 +42,19 @@ pub fn run(folders: &[PathBuf]) -> Result<()> {
     save("emphasis", &emphasis.to_bytes()?, 1)?;
     let paper = step("Fitting paper", || Model::fit(&pool, &heads, Config::Paper, SEED))?;
     save("paper", &paper.to_bytes()?, 2)?;
-    let heads = read_heads(&databases)?;
-    let model = step("Fitting localizer", || train(&Recipe::unknown_head(), &heads))?;
+    match &options.speech {
+        Some(speech) => fit_localizer(&databases, &speech.join("train"), &options.effects)?,
+        None => eprintln!("The localizer was not fitted: give --speech."),
+    }
+    Ok(())
+}
+
+fn fit_localizer(databases: &[Database], speech: &Path, effects: &Path) -> Result<()> {
+    let speech = Recordings::load(speech, AnyHead::SPEECH_RATE)?;
+    let effects = Recordings::load(effects, SourcePrior::EFFECTS_RATE)?;
+    let prior = SourcePrior::fit(&speech.0, &effects.0)?;
+    let heads = read_heads(databases)?;
+    let model = step("Fitting localizer", || AnyHead::train(&heads, &speech.0, prior));
     save("localizer", &model.to_bytes()?, 2)
 }
 

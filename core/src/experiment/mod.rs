@@ -21,7 +21,7 @@ mod simulations;
 mod statistics;
 mod summary;
 
-pub use answer::{Answer, Hemisphere};
+pub use answer::Answer;
 pub use columns::{AngleUnit, Columns};
 pub use compare::{Basis, Comparison, compare, verdicts};
 pub use condition::Condition;

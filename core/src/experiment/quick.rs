@@ -10,8 +10,9 @@
 use rand::RngExt;
 
 use super::statistics::{PairedEvents, SIGNIFICANCE};
-use super::{Answer, Directions, Hemisphere, NamedHead, Plan, Session, Trial};
+use super::{Answer, Directions, NamedHead, Plan, Session, Trial};
 use crate::dsp::seeded;
+use crate::geometry::Hemisphere;
 
 /// The front of each. None is straight ahead, where sound is often heard inside the head.
 const CONES: [[f32; 2]; 12] = [

@@ -4,9 +4,9 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::path::Path;
 
 use super::columns::Angles;
-use super::{AngleUnit, Answer, Columns, Condition, Hemisphere};
+use super::{AngleUnit, Answer, Columns, Condition};
 use crate::files::{Row, Table, read_text};
-use crate::geometry::Direction;
+use crate::geometry::{Direction, Hemisphere};
 use crate::{Error, Result, refuse};
 
 pub(super) const LIMIT_MB: u64 = 100;

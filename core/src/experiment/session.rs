@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use super::export::csv_line;
 use super::results::{LIMIT_MB, hundredths};
 use super::setup::Sitting;
-use super::{Answer, Hemisphere, Mode, Plan, QuickTest, Rig, Setup, Trial, parse_results};
+use super::{Answer, Mode, Plan, QuickTest, Rig, Setup, Trial, parse_results};
 use crate::files::{read_text, spreadsheet_text, write_atomically};
+use crate::geometry::Hemisphere;
 use crate::{Error, Result, refuse};
 
 const COLUMNS: [&str; 12] = [

@@ -3,10 +3,10 @@
 use rand::RngExt;
 
 use super::{
-    Answer, Comparison, Condition, Hemisphere, Metric, Mode, Plan, QuickTest, Session, Setup,
-    compare, score,
+    Answer, Comparison, Condition, Metric, Mode, Plan, QuickTest, Session, Setup, compare, score,
 };
 use crate::dsp::{Random, gaussian, seeded};
+use crate::geometry::Hemisphere;
 
 const RUNS: u64 = 200;
 

@@ -2,10 +2,12 @@
 
 mod direction;
 mod grid;
+mod hemisphere;
 mod pose;
 mod triangulation;
 
 pub use direction::{Direction, Vector, wrap_degrees};
 pub use grid::{fibonacci_sphere, nearest, thin};
+pub use hemisphere::Hemisphere;
 pub use pose::HeadPose;
 pub use triangulation::{Corners, Triangulation};

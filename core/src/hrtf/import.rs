@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fill::FILL_DIRECTIONS;
 use super::sofa::SofaFile;
-use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Population, Responses, Spectra};
+use super::{BINS, Coverage, HrtfSet, MAX_ITD_SECONDS, Population, Spectra};
 use crate::geometry::{Direction, nearest, thin};
 use crate::{Error, Result, refuse};
 
@@ -87,16 +87,6 @@ impl ImportedHrtf {
         let removed = encode_removed(measured_db - &equalised.spectra().db);
         let imported = Self { name: name.to_owned(), credit, coverage, data, removed };
         imported.hrtf().map(|_| imported)
-    }
-
-    /// The ways in which a file's head may have shaped a recording: as measured, and if it has two
-    /// ears, as Earprint plays it.
-    pub fn versions(file: SofaFile) -> Result<Vec<Responses>> {
-        let mut versions = vec![file.responses.clone()];
-        if file.responses.microphones() == 2 {
-            versions.push(Self::new("", file)?.hrtf()?.responses(48_000.0));
-        }
-        Ok(versions)
     }
 
     /// The directions, spectra and ITDs as they are stored, which alone decide what plays.

@@ -92,9 +92,10 @@ mod tests {
     #[test]
     fn the_cache_keeps_its_size_leaves_other_files_and_ignores_damage() {
         let folder = tempfile::tempdir().unwrap();
-        let (model, file) = (Model::unknown_head().to_bytes().unwrap(), |name: &str| {
-            folder.path().join(name).with_extension(EXTENSION)
-        });
+        let (model, file) =
+            (crate::localize::AnyHead::embedded().laterals.to_bytes().unwrap(), |name: &str| {
+                folder.path().join(name).with_extension(EXTENSION)
+            });
         fs::write(folder.path().join("notes.txt"), "mine").unwrap();
         for name in ["a", "b", "c", "d"] {
             store(&file(name), &model, 5 * model.len() as u64 / 2).unwrap();

@@ -48,8 +48,6 @@ pub enum Coordinate {
     Elevation,
     Lateral,
     Polar,
-    /// In steps of 5°, for a model that knows nothing else.
-    FineLateral,
 }
 
 impl Coordinate {
@@ -86,7 +84,6 @@ impl Coordinate {
             Self::Elevation => [round(direction.elevation(), 10), 0],
             Self::Lateral => [round(direction.lateral(), 10), 0],
             Self::Polar => [round(direction.polar(), 10), 0],
-            Self::FineLateral => [round(direction.lateral(), 5), 0],
         }
     }
 
@@ -96,7 +93,7 @@ impl Coordinate {
             [class[0], partner.map_or(class[1], |partner| partner[0])].map(|angle| angle as f32);
         match self {
             Self::GridPoint | Self::Azimuth | Self::Elevation => Direction::new(first, second),
-            Self::ConePoint | Self::Lateral | Self::Polar | Self::FineLateral => {
+            Self::ConePoint | Self::Lateral | Self::Polar => {
                 Direction::from_interaural(first, second)
             }
         }

@@ -18,6 +18,8 @@ pub struct Frame {
     pub cues: [Bands; 3],
     /// The mask of eq. 2: one for a unit that counts, zero for the others.
     pub reliable: Bands,
+    /// How well the two front microphones correlate, at the best lag.
+    pub coherence: Bands,
     /// The mean rectified amplitude of each front microphone; both zero where there is no sound.
     pub levels: [Bands; 2],
     /// One channel is the other upside down, which rectified bands would take for a delay.
@@ -89,6 +91,7 @@ impl FrontEnd {
                     cues: [across.lag * (microseconds / 100.0), ild, tdoa * (microseconds / 10.0)],
                     reliable: is_sounding
                         * across.height.map(|height| f32::from(height >= self.hearing.coherence)),
+                    coherence: across.height,
                     levels: [across.levels[0] * is_sounding, across.levels[1] * is_sounding],
                     is_inverted: is_inverted(
                         [0, 1].map(|side| &channels[side][start..start + hop]),

@@ -1,31 +1,47 @@
-//! From the votes of a window to up to three sources.
+//! What the localizer says of one window.
+
+use std::sync::Arc;
 
 use super::Verdict;
-use super::bands::{BANDS, vectorised};
-use super::model::{Model, NEUTRAL_VOTE, STEPS_PER_NEPER, Votes};
-use crate::geometry::{Direction, Vector};
-
-const MAX_SOURCES: usize = 3;
-/// A unit must favour a new direction by this much more than those that are already taken.
-const MARGIN: u8 = STEPS_PER_NEPER as u8;
-/// The nepers for each sounding unit that the first source must gain, and each later one.
-const LEAST_GAINS: [f32; 2] = [0.015, 0.01];
-/// A later source must also gain this share of what the first did.
-const LEAST_SHARE: f32 = 0.1;
-/// Chance gains grow with the root of the number of units, which matters in a short window.
-const CHANCE: f32 = 20.0;
-/// Cells within this many degrees are taken for one source.
-const SOURCE_WIDTH: f32 = 17.0;
+use crate::geometry::{Direction, Hemisphere};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Source {
-    /// In degrees, positive to the left.
+    /// The same from window to window, for as long as the source can be followed. The first is 1.
+    pub track: u32,
+    /// In degrees, positive to the left, in the middle of the window.
     pub lateral: f32,
-    /// `None` where only the lateral angle can be known.
+    /// How fast the lateral angle grows, in degrees a second.
+    pub speed: f32,
+    /// `None` where the place on the cone of confusion is not known.
     pub direction: Option<Direction>,
-    /// The share of the sounding time-frequency units that clearly point here. It is not a
-    /// probability.
+    /// The half of the cone, which can be known when the direction is not.
+    pub hemisphere: Option<Hemisphere>,
+    /// The share of the window that clearly points here. It is not a probability.
     pub strength: f32,
+}
+
+impl Source {
+    pub(super) fn on_cone(lateral: f32, strength: f32) -> Self {
+        Self { track: 0, lateral, speed: 0.0, direction: None, hemisphere: None, strength }
+    }
+
+    pub(super) fn place_at(&mut self, direction: Direction) {
+        self.lateral = direction.lateral();
+        self.direction = Some(direction);
+        self.hemisphere = Hemisphere::clearly(direction);
+    }
+}
+
+/// How likely each direction is.
+#[derive(Clone, Debug)]
+pub struct Map {
+    /// Maps from the same part of a localizer share these.
+    pub directions: Arc<[Direction]>,
+    /// Each direction stands for its whole cone of confusion.
+    pub is_lateral: bool,
+    /// From 0 to 1 at the best.
+    pub shares: Vec<f32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -33,187 +49,7 @@ pub struct Estimate {
     pub verdict: Verdict,
     /// The strongest first.
     pub sources: Vec<Source>,
-    /// For each of the model's directions, its log-likelihood from 0 at the mean to 1 at the best.
-    pub map: Vec<f32>,
-    /// The class with the highest likelihood, whatever the verdict: the paper's decision.
+    pub map: Option<Map>,
+    /// The best guess, however unsure and whatever the verdict. It is for scoring, not for showing.
     pub most_likely: Option<Direction>,
-}
-
-/// The votes of each frame in a window.
-pub struct Evidence<'a> {
-    pub model: &'a Model,
-    pub frames: Vec<&'a [Votes]>,
-    pub sounding_units: usize,
-}
-
-impl Evidence<'_> {
-    pub fn estimate(&self, verdict: Verdict) -> Estimate {
-        let totals = self.gains(&self.explained(&[], 0, 0));
-        let (best, mean) =
-            (highest(&totals, |_| true), totals.iter().sum::<f32>() / totals.len() as f32);
-        let most_likely = best.map(|cell| self.model.cells[cell].direction);
-        let cells = best
-            .filter(|_| matches!(verdict, Verdict::Located | Verdict::Centre))
-            .map_or(Vec::new(), |best| self.choose(best));
-        let (Some(best), [_, ..]) = (best, &cells[..]) else {
-            let verdict = if matches!(verdict, Verdict::Located | Verdict::Centre) {
-                Verdict::Diffuse
-            } else {
-                verdict
-            };
-            return Estimate { verdict, most_likely, ..Estimate::default() };
-        };
-        if verdict == Verdict::Centre {
-            let source =
-                Source { lateral: 0.0, direction: None, strength: self.support(best, &[]) };
-            return Estimate { verdict, sources: vec![source], map: Vec::new(), most_likely };
-        }
-        let mut sources: Vec<_> =
-            (0..cells.len()).map(|index| self.refine(&cells, index, &totals)).collect();
-        sources.sort_by(|a, b| b.strength.total_cmp(&a.strength));
-        // A moving source can win twice, and the two then close in on one place.
-        sources.dedup_by(|weaker, stronger| {
-            weaker
-                .direction
-                .zip(stronger.direction)
-                .is_some_and(|(a, b)| a.angle_to(b) < SOURCE_WIDTH)
-        });
-        let map = totals
-            .iter()
-            .map(|total| ((total - mean) / (totals[best] - mean).max(1e-6)).max(0.0))
-            .collect();
-        Estimate { verdict, sources, map, most_likely }
-    }
-
-    /// Takes directions greedily, each by what it adds for the units that are not yet explained.
-    fn choose(&self, best: usize) -> Vec<usize> {
-        let units = self.sounding_units as f32;
-        let [first, later] = LEAST_GAINS.map(|gain| gain * (units + CHANCE * units.sqrt()));
-        // Among the many cells of a whole sphere, noise more often finds one that fits.
-        let later = if self.model.knows_polar { first } else { later };
-        let mut chosen = Vec::new();
-        let mut first_gain = 0.0;
-        while chosen.len() < MAX_SOURCES {
-            let gains = self.gains(&self.explained(&chosen, NEUTRAL_VOTE, MARGIN));
-            let Some(next) =
-                highest(&gains, |cell| chosen.iter().all(|&other| self.are_apart(cell, other)))
-            else {
-                break;
-            };
-            // What any direction would gain is chance, not a source.
-            let gain = gains[next] - median(&gains);
-            let least = if chosen.is_empty() { first } else { later.max(LEAST_SHARE * first_gain) };
-            if gain < least {
-                break;
-            }
-            first_gain = gain.max(first_gain);
-            chosen.push(next);
-        }
-        if chosen.len() == 1 && !self.are_apart(chosen[0], best) { vec![best] } else { chosen }
-    }
-
-    /// Two ears cannot tell a source from its echo on the same cone of confusion, and their
-    /// resolution falls towards the sides.
-    fn are_apart(&self, a: usize, b: usize) -> bool {
-        let [a, b] = [a, b].map(|cell| self.model.cells[cell].direction);
-        if self.model.microphones == 4 {
-            a.angle_to(b) > 1.5 * SOURCE_WIDTH
-        } else {
-            (a.lateral() - b.lateral()).abs() > SOURCE_WIDTH
-        }
-    }
-
-    /// Places one source again with the others known, and between the cells of the grid.
-    fn refine(&self, cells: &[usize], index: usize, totals: &[f32]) -> Source {
-        let others: Vec<_> = cells.iter().copied().filter(|&cell| cell != cells[index]).collect();
-        let gains = if others.is_empty() {
-            totals.to_vec()
-        } else {
-            self.gains(&self.explained(&others, 0, 0))
-        };
-        let best =
-            highest(&gains, |cell| !self.are_apart(cell, cells[index])).unwrap_or(cells[index]);
-        let centre = self.model.cells[best].direction;
-        let reach = SOURCE_WIDTH.to_radians().cos();
-        let near: Vec<_> = self
-            .model
-            .directions()
-            .zip(gains)
-            .filter(|(direction, _)| direction.dot(centre) > reach)
-            .collect();
-        let least = near.iter().map(|(_, gain)| *gain).fold(f32::MAX, f32::min);
-        let sum: Vector =
-            near.iter().map(|(direction, gain)| direction.vector() * (gain - least).powi(2)).sum();
-        let direction = Direction::from_vector(sum).unwrap_or(centre);
-        Source {
-            lateral: direction.lateral(),
-            direction: self.model.knows_polar.then_some(direction),
-            strength: self.support(best, &others),
-        }
-    }
-
-    /// The share of the units that favour `cell` over chance and over the `others`.
-    fn support(&self, cell: usize, others: &[usize]) -> f32 {
-        let pairs = self
-            .frames
-            .iter()
-            .zip(self.explained(others, NEUTRAL_VOTE, 0))
-            .flat_map(|(frame, rivals)| frame[cell].into_iter().zip(rivals));
-        pairs.filter(|(vote, rival)| vote > rival).count() as f32 / self.sounding_units as f32
-    }
-
-    /// For each unit, `margin` above its best vote for one of `cells`, or above `floor`.
-    fn explained(&self, cells: &[usize], floor: u8, margin: u8) -> Vec<Votes> {
-        let best = |frame: &&[Votes]| {
-            std::array::from_fn(|band| {
-                cells
-                    .iter()
-                    .map(|&cell| frame[cell][band])
-                    .fold(floor, u8::max)
-                    .saturating_add(margin)
-            })
-        };
-        self.frames.iter().map(best).collect()
-    }
-
-    /// For each cell, the nepers by which its votes exceed the `explained` ones.
-    fn gains(&self, explained: &[Votes]) -> Vec<f32> {
-        let mut gains = vec![0.0; self.model.cells.len()];
-        // So many votes fit in 16 bits.
-        for (frames, explained) in self.frames.chunks(256).zip(explained.chunks(256)) {
-            let mut sums = vec![[0u16; BANDS]; gains.len()];
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (frame, &explained) in frames.iter().zip(explained) {
-                        for (sums, &votes) in sums.iter_mut().zip(*frame) {
-                            for band in 0..BANDS {
-                                sums[band] = sums[band].wrapping_add(
-                                    votes[band].saturating_sub(explained[band]).into(),
-                                );
-                            }
-                        }
-                    }
-                },
-            );
-            for (gain, sums) in gains.iter_mut().zip(sums) {
-                *gain += sums.into_iter().map(u32::from).sum::<u32>() as f32 / STEPS_PER_NEPER;
-            }
-        }
-        gains
-    }
-}
-
-fn highest(gains: &[f32], is_allowed: impl Fn(usize) -> bool) -> Option<usize> {
-    let mut best: Option<usize> = None;
-    for (cell, &gain) in gains.iter().enumerate() {
-        if gain > best.map_or(0.0, |best| gains[best]) && is_allowed(cell) {
-            best = Some(cell);
-        }
-    }
-    best
-}
-
-fn median(values: &[f32]) -> f32 {
-    *values.to_vec().select_nth_unstable_by(values.len() / 2, f32::total_cmp).1
 }

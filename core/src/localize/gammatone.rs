@@ -17,7 +17,7 @@ pub struct Hearing {
 }
 
 impl Hearing {
-    /// For the lateral angle, which even noisy units help with.
+    /// For the lateral angle.
     pub const SPEECH: Self = Self { rate: 16_000, highest_hz: 5000.0, coherence: 0.75 };
     /// Delays across a hearing aid are tiny, and need high bands and clean units.
     pub const AID: Self = Self { rate: 16_000, highest_hz: 7600.0, coherence: 0.85 };

@@ -23,12 +23,20 @@ pub enum Verdict {
     Diffuse,
     Panned,
     Centre,
+    Narrow,
     Located,
 }
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        ["silence", "diffuse", "panned", "centre", "located"][self as usize]
+        match self {
+            Self::Silence => "silence",
+            Self::Diffuse => "diffuse",
+            Self::Panned => "panned",
+            Self::Centre => "centre",
+            Self::Narrow => "narrow",
+            Self::Located => "located",
+        }
     }
 
     pub fn explanation(self) -> &'static str {
@@ -42,6 +50,9 @@ impl Verdict {
             }
             Self::Centre => {
                 "Both channels are the same: this is mono, or a source somewhere in the median plane."
+            }
+            Self::Narrow => {
+                "The sound is too narrow to place: a single tone fits several directions alike."
             }
             Self::Located => "",
         }

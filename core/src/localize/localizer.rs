@@ -1,34 +1,19 @@
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rubato::audioadapter_buffers::direct::SequentialSliceOfVecs;
-use rubato::{Fft, FixedSync, Resampler};
-
-use super::cues::{Frame, FrontEnd};
-use super::estimate::Evidence;
-use super::gate::inspect;
-use super::model::Votes;
-use super::{Estimate, Model};
+use super::ears::Ears;
+use super::stream::Stream;
+use super::tracks::Tracks;
+use super::voting::Voting;
+use super::{Estimate, FRAMES_PER_SECOND, Knowledge, KnownHead, Model};
 use crate::hrtf::RATES;
-use crate::{Error, Result, refuse};
-
-const FRAMES_PER_SECOND: f32 = 100.0;
-/// Frames wait until this many can go through the model together.
-const BATCH: usize = 10;
+use crate::{Result, refuse};
 
 /// Listens to a stream, and every so often estimates the directions in its last stretch.
 pub struct Localizer {
-    model: Arc<Model>,
-    /// `None` if the input has the model's rate.
-    resampler: Option<Fft<f32>>,
-    input: Vec<Vec<f32>>,
-    resampled: Vec<Vec<f32>>,
-    /// The resampler's delay that has yet to be dropped.
-    samples_to_drop: usize,
-    front_end: FrontEnd,
-    waiting: Vec<Frame>,
-    /// Frames with no reliable unit have no votes.
-    window: VecDeque<(Frame, Vec<Votes>)>,
+    /// One for each rate that the analysis needs.
+    streams: Vec<Stream>,
+    analysis: Analysis,
+    tracks: Tracks,
     window_frames: usize,
     hop_frames: usize,
     frames_done: usize,
@@ -36,10 +21,15 @@ pub struct Localizer {
     rate: u32,
 }
 
+enum Analysis {
+    Ears(Box<Ears>),
+    Classifier(Arc<Model>, Box<Voting>),
+}
+
 impl Localizer {
     /// Estimates come every `hop_seconds`, once `window_seconds` have been heard.
     pub fn new(
-        model: Arc<Model>,
+        knowledge: impl Into<Knowledge>,
         rate: u32,
         window_seconds: f32,
         hop_seconds: f32,
@@ -51,49 +41,54 @@ impl Localizer {
                 RATES.end()
             );
         }
-        let (hearing, channels) = (model.hearing, model.microphones);
-        let resampler = (rate as usize != hearing.rate).then(|| {
-            Fft::new(rate as usize, hearing.rate, rate as usize / 100, channels, FixedSync::Both)
-        });
-        let resampler = resampler.transpose().map_err(Error::new)?;
         let frames = |seconds: f32| ((seconds * FRAMES_PER_SECOND).round() as usize).max(1);
+        let window_frames = frames(window_seconds);
+        let knowledge = knowledge.into();
+        let channels = knowledge.microphones();
+        let (rates, analysis) = match knowledge {
+            Knowledge::Ears { any_head, known } => {
+                let ears = Ears::new(any_head, known, window_frames, rate);
+                (Ears::RATES.to_vec(), Analysis::Ears(Box::new(ears)))
+            }
+            Knowledge::Classifier(model) => {
+                let voting = Box::new(Voting::new(window_frames));
+                (vec![model.hearing.rate], Analysis::Classifier(model, voting))
+            }
+        };
+        let streams = rates.into_iter().map(|wanted| Stream::new(rate, wanted, channels));
         Ok(Self {
-            samples_to_drop: resampler.as_ref().map_or(0, Resampler::output_delay),
-            resampler,
-            input: vec![Vec::new(); channels],
-            resampled: vec![Vec::new(); channels],
-            front_end: FrontEnd::new(hearing, channels),
-            waiting: Vec::new(),
-            window: VecDeque::new(),
-            window_frames: frames(window_seconds),
+            streams: streams.collect::<Result<_>>()?,
+            analysis,
+            tracks: Tracks::default(),
+            window_frames,
             hop_frames: frames(hop_seconds),
             frames_done: 0,
             samples_heard: 0,
-            model,
             rate,
         })
+    }
+
+    /// Goes on with another head, or with none, and keeps its tracks. It does nothing for a
+    /// classifier by itself.
+    pub fn change_head(&mut self, known: Option<Arc<KnownHead>>) {
+        if let Analysis::Ears(ears) = &mut self.analysis {
+            ears.change_head(known);
+        }
     }
 
     /// Takes a channel for each microphone. Returns the estimates that became due, each with the
     /// time of the middle of its window.
     pub fn listen(&mut self, channels: &[impl AsRef<[f32]>]) -> Vec<(f64, Estimate)> {
         self.samples_heard += channels[0].as_ref().len() as u64;
-        for (input, channel) in self.input.iter_mut().zip(channels) {
-            input.extend(
-                channel
-                    .as_ref()
-                    .iter()
-                    .map(|&sample| if sample.abs() < 1e6 { sample } else { 0.0 }),
-            );
+        for stream in &mut self.streams {
+            stream.push(channels);
         }
         self.analyse()
     }
 
     /// The estimates that the end of the stream leaves. A stream shorter than a window gives one.
     pub fn finish(mut self) -> Vec<(f64, Estimate)> {
-        let padding =
-            self.resampler.as_ref().map_or(0, |resampler| 3 * resampler.input_frames_max());
-        self.input.iter_mut().for_each(|input| input.resize(input.len() + padding, 0.0));
+        self.streams.iter_mut().for_each(Stream::flush);
         let mut estimates = self.analyse();
         if (1..self.window_frames).contains(&self.frames_done) {
             estimates.push(self.estimate());
@@ -102,83 +97,35 @@ impl Localizer {
     }
 
     fn analyse(&mut self) -> Vec<(f64, Estimate)> {
-        self.resample();
-        let hop = self.model.hearing.hop();
-        let frames_heard =
-            (self.samples_heard * FRAMES_PER_SECOND as u64 / u64::from(self.rate)) as usize;
-        let count = (self.resampled[0].len() / hop).min(frames_heard - self.frames_done);
+        let frames_heard = self.samples_heard * FRAMES_PER_SECOND as u64 / u64::from(self.rate);
         let mut estimates = Vec::new();
-        for start in (0..count * hop).step_by(hop) {
-            self.waiting.push(self.front_end.process(&self.resampled, start));
+        while (self.frames_done as u64) < frames_heard && self.streams.iter().all(Stream::has_hop) {
+            let first = self.streams[0].take_hop();
+            match &mut self.analysis {
+                Analysis::Ears(ears) => ears.push([first, self.streams[1].take_hop()]),
+                Analysis::Classifier(_, voting) => voting.push(first),
+            }
             self.frames_done += 1;
-            if self
-                .frames_done
-                .checked_sub(self.window_frames)
-                .is_some_and(|beyond| beyond % self.hop_frames == 0)
-            {
+            let beyond = self.frames_done.checked_sub(self.window_frames);
+            if beyond.is_some_and(|beyond| beyond % self.hop_frames == 0) {
                 estimates.push(self.estimate());
-            } else if self.waiting.len() == BATCH {
-                self.vote();
             }
         }
-        self.resampled.iter_mut().for_each(|channel| drop(channel.drain(..count * hop)));
         estimates
     }
 
-    fn resample(&mut self) {
-        let Some(resampler) = &mut self.resampler else {
-            return self
-                .resampled
-                .iter_mut()
-                .zip(&mut self.input)
-                .for_each(|(resampled, input)| resampled.append(input));
-        };
-        let (channels, taken, given) =
-            (self.input.len(), resampler.input_frames_next(), resampler.output_frames_next());
-        let (chunks, mut output) = (self.input[0].len() / taken, vec![vec![0.0; given]; channels]);
-        for chunk in 0..chunks {
-            let indexing = rubato::Indexing { input_offset: chunk * taken, ..Default::default() };
-            let from = SequentialSliceOfVecs::new(&self.input, channels, chunks * taken)
-                .expect("the channels are equally long");
-            let mut to = SequentialSliceOfVecs::new_mut(&mut output, channels, given)
-                .expect("it was made to size");
-            resampler
-                .process_into_buffer(&from, &mut to, Some(&indexing))
-                .expect("the resampler named the sizes");
-            let dropped = self.samples_to_drop.min(given);
-            self.samples_to_drop -= dropped;
-            self.resampled
-                .iter_mut()
-                .zip(&output)
-                .for_each(|(resampled, output)| resampled.extend(&output[dropped..]));
-        }
-        self.input.iter_mut().for_each(|input| drop(input.drain(..chunks * taken)));
-    }
-
-    fn vote(&mut self) {
-        let has_a_say = |frame: &Frame| frame.reliable.0.contains(&1.0);
-        let mut votes = self
-            .model
-            .vote(&Vec::from_iter(self.waiting.iter().copied().filter(has_a_say)))
-            .into_iter();
-        self.window.extend(self.waiting.drain(..).map(|frame| {
-            (frame, has_a_say(&frame).then(|| votes.next()).flatten().unwrap_or_default())
-        }));
-        self.window.drain(..self.window.len().saturating_sub(self.window_frames));
-    }
-
     fn estimate(&mut self) -> (f64, Estimate) {
-        self.vote();
-        let (verdict, sounding_units) =
-            inspect(self.window.iter().map(|(frame, _)| frame), self.model.hearing.centres_hz());
-        let frames = self
-            .window
-            .iter()
-            .map(|(_, votes)| &votes[..])
-            .filter(|votes| !votes.is_empty())
-            .collect();
-        let seconds = (self.frames_done as f64 - self.window.len() as f64 / 2.0)
-            / f64::from(FRAMES_PER_SECOND);
-        (seconds, Evidence { model: &self.model, frames, sounding_units }.estimate(verdict))
+        let mut estimate = match &mut self.analysis {
+            Analysis::Ears(ears) => ears.estimate(),
+            Analysis::Classifier(model, voting) => {
+                let (evidence, verdict) = voting.evidence(model);
+                evidence.estimate(verdict)
+            }
+        };
+        let window = self.frames_done.min(self.window_frames);
+        let seconds =
+            (self.frames_done as f64 - window as f64 / 2.0) / f64::from(FRAMES_PER_SECOND);
+        self.tracks.follow(&mut estimate.sources, seconds);
+        (seconds, estimate)
     }
 }

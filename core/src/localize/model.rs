@@ -1,4 +1,4 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,25 +34,15 @@ pub(super) struct Cell {
 pub struct Model {
     pub(super) hearing: Hearing,
     pub(super) microphones: usize,
-    pub(super) knows_polar: bool,
     pub(super) mixtures: Vec<Mixture>,
     /// Where the mixtures of the second coordinate begin.
     pub(super) split: usize,
     pub(super) cells: Vec<Cell>,
+    #[serde(skip)]
+    pub(super) directions: OnceLock<Arc<[Direction]>>,
 }
 
 impl Model {
-    /// The embedded model, which reports the lateral angle alone.
-    pub fn unknown_head() -> Arc<Self> {
-        static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
-            Arc::new(
-                Model::from_bytes(include_bytes!("../../../assets/localizer.model"))
-                    .expect("`cargo xtask train` wrote the model"),
-            )
-        });
-        Arc::clone(&MODEL)
-    }
-
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         postcard::to_stdvec(self).map_err(Error::new)
     }
@@ -65,14 +55,10 @@ impl Model {
         self.microphones
     }
 
-    /// Whether it tells front from back and up from down.
-    pub fn knows_polar(&self) -> bool {
-        self.knows_polar
-    }
-
-    /// The directions of an [`Estimate`](super::Estimate)'s map.
-    pub fn directions(&self) -> impl ExactSizeIterator<Item = Direction> {
-        self.cells.iter().map(|cell| cell.direction)
+    /// The direction of each cell.
+    pub(super) fn directions(&self) -> Arc<[Direction]> {
+        let collect = || self.cells.iter().map(|cell| cell.direction).collect();
+        self.directions.get_or_init(collect).clone()
     }
 
     pub fn gaussians(&self) -> usize {

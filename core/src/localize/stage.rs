@@ -1,17 +1,22 @@
 //! Simulated scenes, for training and testing: sources and diffuse noise round a measured head.
 
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use rand::RngExt;
 
+use super::Coordinate;
 use crate::dsp::{Complex, Fourier, Random, energy, gaussian};
 use crate::geometry::{Direction, nearest, thin};
 use crate::hrtf::{Responses, onset_seconds};
+use crate::{Result, refuse};
 
 /// Responses are cut to this length, from shortly before the earliest arrival.
 const RESPONSE_SECONDS: f32 = 0.008;
 const LEAD_SECONDS: f32 = 0.001;
 const MAX_DIRECTIONS: usize = 2000;
+/// A direction counts as measured if one lies within this many degrees.
+const REACH_DEGREES: f32 = 12.0;
 /// A response between measured ones is a blend of this many.
 const NEIGHBOURS: usize = 4;
 
@@ -69,31 +74,65 @@ impl Stage {
         self.responses[0].len()
     }
 
-    /// The angle to the nearest measured direction.
-    pub fn gap(&self, direction: Direction) -> f32 {
-        direction.angle_to(self.directions[nearest(&self.directions, direction)])
+    pub fn rate(&self) -> f32 {
+        self.rate
+    }
+
+    /// Nothing is to be claimed about a part of the sphere that was not measured.
+    pub(super) fn keep_measured(&self, directions: &mut Vec<Direction>) -> Result<()> {
+        let is_flat = self.directions.iter().all(|direction| direction.elevation().abs() < 1.0);
+        let mut is_near_by_point = BTreeMap::new();
+        directions.retain(|&direction| {
+            let point = Coordinate::GridPoint.class(direction);
+            let is_near = *is_near_by_point.entry(point).or_insert_with(|| {
+                let on_grid = Coordinate::GridPoint.direction(point, None);
+                let measured = self.directions[nearest(&self.directions, on_grid)];
+                on_grid.angle_to(measured) <= REACH_DEGREES
+            });
+            is_near && (!is_flat || direction.elevation().abs() < 5.0)
+        });
+        if self.directions.len() < 12 || directions.is_empty() {
+            refuse!(
+                "its {} directions are too few to learn from; at least 12 are needed",
+                self.directions.len()
+            );
+        }
+        Ok(())
+    }
+
+    /// The hertz between the bins of [`Stage::levels`].
+    pub(super) fn bin_hz(&self) -> f32 {
+        self.rate / self.short.size() as f32
+    }
+
+    /// Each microphone's magnitude response at one of the measured directions.
+    pub(super) fn levels(&self, index: usize) -> impl Iterator<Item = Vec<f32>> {
+        let magnitudes = |(spectrum, _): &(Vec<Complex>, f32)| {
+            spectrum.iter().map(|value| value.norm_sqr().sqrt()).collect()
+        };
+        self.responses[index].iter().map(magnitudes)
+    }
+
+    /// The measured directions that stand in for any other, with weights that add up to one.
+    pub(super) fn neighbours(&self, direction: Direction) -> Vec<(f32, usize)> {
+        let chords =
+            self.directions.iter().map(|other| (other.vector() - direction.vector()).norm());
+        let mut near: Vec<_> = chords.map(|chord| chord.max(1e-6)).zip(0usize..).collect();
+        let last = NEIGHBOURS.min(near.len() - 1);
+        let horizon = near.select_nth_unstable_by(last, |a, b| a.0.total_cmp(&b.0)).1.0 * 1.001;
+        let weight = |chord: f32| 1.0 / chord - 1.0 / horizon;
+        let total: f32 = near[..=last].iter().map(|&(chord, _)| weight(chord)).sum();
+        near[..=last].iter().map(|&(chord, index)| (weight(chord) / total, index)).collect()
     }
 
     /// The impulse responses for any direction. Neighbours are blended with their arrivals lined
     /// up, and their levels apart from their phases, so that nothing cancels.
-    fn responses(&self, direction: Direction) -> impl Iterator<Item = Vec<f32>> {
-        let mut near: Vec<_> = self
-            .directions
-            .iter()
-            .map(|other| (other.vector() - direction.vector()).norm().max(1e-6))
-            .zip(0usize..)
-            .collect();
-        let last = NEIGHBOURS.min(near.len() - 1);
-        let horizon = near.select_nth_unstable_by(last, |a, b| a.0.total_cmp(&b.0)).1.0 * 1.001;
-        let weights: Vec<_> = near[..=last]
-            .iter()
-            .map(|&(chord, index)| (1.0 / chord - 1.0 / horizon, index))
-            .collect();
-        let total: f32 = weights.iter().map(|(weight, _)| weight).sum();
+    pub fn responses(&self, direction: Direction) -> impl Iterator<Item = Vec<f32>> {
+        let weights = self.neighbours(direction);
         (0..self.microphones()).map(move |microphone| {
             let parts: Vec<_> = weights
                 .iter()
-                .map(|&(weight, index)| (weight / total, &self.responses[index][microphone]))
+                .map(|&(weight, index)| (weight, &self.responses[index][microphone]))
                 .collect();
             let blend = |bin: usize| {
                 let sum: Complex =
@@ -129,12 +168,21 @@ impl Stage {
     /// The paper's diffuse noise, at unit power: unrelated speech-shaped noise every 10° round
     /// the horizon.
     pub fn diffuse_noise(&self, fourier: &Fourier, random: &mut Random) -> Vec<Vec<f32>> {
+        let horizon = (0..360).step_by(10).map(|azimuth| Direction::new(azimuth as f32, 0.0));
+        self.surround(horizon, fourier, || self.speech_shaped(fourier, |_| 1.0, random))
+    }
+
+    /// A new `sound`'s spectrum from each of the `directions`, together at unit power.
+    pub(super) fn surround(
+        &self,
+        directions: impl Iterator<Item = Direction>,
+        fourier: &Fourier,
+        mut sound: impl FnMut() -> Vec<Complex>,
+    ) -> Vec<Vec<f32>> {
         let mut sums = vec![vec![Complex::ZERO; fourier.bins()]; self.microphones()];
-        for azimuth in (0..360).step_by(10) {
-            let noise = self.speech_shaped(fourier, |_| 1.0, random);
-            for (sums, response) in
-                sums.iter_mut().zip(self.responses(Direction::new(azimuth as f32, 0.0)))
-            {
+        for direction in directions {
+            let noise = sound();
+            for (sums, response) in sums.iter_mut().zip(self.responses(direction)) {
                 sums.iter_mut()
                     .zip(fourier.forward(&response))
                     .zip(&noise)
@@ -187,7 +235,7 @@ fn delay(spectrum: &mut [Complex], share: f32) {
     }
 }
 
-fn with_unit_power(mut channels: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+pub(super) fn with_unit_power(mut channels: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
     let power = (energy(&channels[0]) + energy(&channels[1])) / (2 * channels[0].len()) as f32;
     let gain = 1.0 / power.max(1e-30).sqrt();
     channels.iter_mut().flatten().for_each(|sample| *sample *= gain);

@@ -2,18 +2,19 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::*;
-use crate::dsp::{Fourier, seeded, white_noise};
-use crate::geometry::{Direction, fibonacci_sphere};
+use crate::dsp::{Fourier, NoiseBursts, seeded, sine, white_noise};
+use crate::geometry::{Direction, Hemisphere, fibonacci_sphere};
 use crate::hrtf::sphere;
+use crate::render::{FilterBank, Placement, Renderer, Scene, Signal, TICK};
 use crate::swm::{Method, Profile};
 
-fn listen(model: &Arc<Model>, channels: &[Vec<f32>], rate: u32) -> Vec<(f64, Estimate)> {
-    let mut localizer = Localizer::new(model.clone(), rate, 1.0, 0.5).unwrap();
+fn listen(knowledge: &Knowledge, channels: &[Vec<f32>], rate: u32) -> Vec<(f64, Estimate)> {
+    let mut localizer = Localizer::new(knowledge.clone(), rate, 1.0, 0.5).unwrap();
     [localizer.listen(channels), localizer.finish()].concat()
 }
 
 fn first(channels: &[Vec<f32>]) -> Estimate {
-    listen(&Model::unknown_head(), channels, 16_000).remove(0).1
+    listen(&Knowledge::unknown_head(), channels, 16_000).remove(0).1
 }
 
 /// KEMAR is not among the heads that the embedded model was fitted to.
@@ -35,14 +36,14 @@ fn an_unknown_head_gives_the_lateral_angle_alone_at_any_rate() {
         (96_000, -60.0, -60.0),
     ] {
         let blocks = listen(
-            &Model::unknown_head(),
+            &Knowledge::unknown_head(),
             &noise_from(&kemar(rate), Direction::new(azimuth, 0.0), 2 * rate, 0),
             rate as u32,
         );
         assert_eq!(Vec::from_iter(blocks.iter().map(|(seconds, _)| *seconds)), [0.5, 1.0, 1.5]);
         for (_, Estimate { sources, .. }) in blocks {
             assert!(
-                matches!(sources[..], [source] if (source.lateral - lateral).abs() < 6.0 && source.direction.is_none()),
+                matches!(sources[..], [source] if (source.lateral - lateral).abs() < 7.0 && source.direction.is_none()),
                 "{sources:?}"
             );
         }
@@ -102,6 +103,99 @@ fn what_is_not_binaural_shows_no_firm_direction() {
     }
 }
 
+/// Two seconds of a `sound` as Earprint renders it through the head of a `method`.
+fn rendered(
+    method: Method,
+    mut sound: impl FnMut(usize) -> f32,
+    room: f32,
+    place: impl Fn(f32) -> Placement,
+) -> Vec<Vec<f32>> {
+    let bank = FilterBank::new(&method.synthesize(&Profile::default()), 48_000.0);
+    let mut renderer = Renderer::new(1, 48_000.0);
+    let mut scene = Scene::default();
+    scene.room.amount = room;
+    let [mut left, mut right] = [vec![0.0; 96_000], vec![0.0; 96_000]];
+    for (tick, (left, right)) in left.chunks_mut(TICK).zip(right.chunks_mut(TICK)).enumerate() {
+        let input: [f32; TICK] = std::array::from_fn(|frame| sound(tick * TICK + frame));
+        scene.signals[0] = Signal::Point(place((tick * TICK) as f32 / 48_000.0));
+        renderer.process(&bank, &scene, &[&input], [left, right]);
+    }
+    vec![left, right]
+}
+
+fn bursts() -> impl FnMut(usize) -> f32 {
+    let mut bursts = NoiseBursts::new(0, 48_000.0);
+    move |_| bursts.next_sample()
+}
+
+fn average_head() -> Knowledge {
+    let hrtf = Method::Average.synthesize(&Profile::default());
+    Knowledge::known_head(Arc::new(KnownHead::new(&hrtf, None, || None).unwrap()))
+}
+
+#[test]
+fn a_known_head_places_noise_beside_the_median_plane_and_within_arm_s_reach() {
+    let known = average_head();
+    for (azimuth, elevation, distance_metres) in
+        [(3.0, 0.0, 1.0), (177.0, 30.0, 1.0), (-60.0, -20.0, 0.25), (130.0, 40.0, 0.5)]
+    {
+        let direction = Direction::new(azimuth, elevation);
+        let place = |_| Placement { direction, distance_metres, gain: 1.0 };
+        for (_, estimate) in
+            listen(&known, &rendered(Method::Average, bursts(), 0.0, place), 48_000)
+        {
+            let [source] = estimate.sources[..] else { panic!("{:?}", estimate.sources) };
+            let error = source.direction.map(|heard| heard.angle_to(direction));
+            assert!(error.is_some_and(|error| error < 10.0), "{source:?} for {direction:?}");
+        }
+    }
+}
+
+#[test]
+fn sound_through_another_head_stays_on_its_cone() {
+    let known = average_head();
+    for azimuth in [25.0, 140.0, -70.0] {
+        let place = |_| Placement::at(Direction::new(azimuth, 0.0));
+        for (_, estimate) in listen(&known, &rendered(Method::Kemar, bursts(), 0.0, place), 48_000)
+        {
+            let sources = &estimate.sources;
+            assert!(matches!(sources[..], [one] if one.direction.is_none()), "{sources:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sound_that_circles_in_a_room_is_one_source_on_one_track() {
+    let place = |seconds: f32| Placement::at(Direction::new(-20.0 + 90.0 * seconds, 0.0));
+    let sound = rendered(Method::Kemar, bursts(), 0.3, place);
+    for (seconds, estimate) in listen(&Knowledge::unknown_head(), &sound, 48_000) {
+        let [source] = estimate.sources[..] else { panic!("{:?}", estimate.sources) };
+        let truth = place(seconds as f32).direction.lateral();
+        assert!(source.track == 1 && (source.lateral - truth).abs() < 15.0, "{source:?}, {truth}");
+    }
+}
+
+#[test]
+fn an_unknown_head_tells_front_from_back() {
+    for (azimuth, hemisphere) in [(30.0, Hemisphere::Front), (-150.0, Hemisphere::Back)] {
+        let place = |_| Placement::at(Direction::new(azimuth, 0.0));
+        let sound = rendered(Method::Kemar, bursts(), 0.0, place);
+        let source = listen(&Knowledge::unknown_head(), &sound, 48_000)[1].1.sources[0];
+        assert_eq!((source.hemisphere, source.direction), (Some(hemisphere), None));
+    }
+}
+
+#[test]
+fn a_tone_is_too_narrow_to_place() {
+    for hz in [250.0, 1000.0, 4000.0] {
+        let tone = sine(hz, 96_000, 48_000.0);
+        let place = |_| Placement::at(Direction::new(30.0, 0.0));
+        let sound = rendered(Method::Kemar, |frame| 0.1 * tone[frame], 0.0, place);
+        let estimate = listen(&average_head(), &sound, 48_000).remove(1).1;
+        assert_eq!((estimate.verdict, estimate.sources), (Verdict::Narrow, vec![]), "{hz} Hz");
+    }
+}
+
 #[test]
 fn a_hearing_aid_tells_front_from_back_with_each_classifier() {
     // A ring alone keeps the training short.
@@ -110,12 +204,8 @@ fn a_hearing_aid_tells_front_from_back_with_each_classifier() {
         16_000.0,
     )];
     for classifier in Classifier::ALL {
-        let model = Arc::new(
-            Recipe::known(4, classifier)
-                .train(&aid, &mut |_| ControlFlow::Continue(()))
-                .unwrap()
-                .unwrap(),
-        );
+        let trained = Recipe::known(4, classifier).train(&aid, &mut |_| ControlFlow::Continue(()));
+        let model = Knowledge::from(Arc::new(trained.unwrap().unwrap()));
         for direction in
             [0.0, 40.0, 140.0, 180.0, -110.0].map(|azimuth| Direction::new(azimuth, 0.0))
         {

@@ -25,8 +25,6 @@ const EXAMPLE_HOPS: usize = 12;
 const NOISE_HOPS: usize = 160;
 /// The level of the stand-in for speech varies by this much between bands.
 const MODULATION_DB: f32 = 3.0;
-/// A direction counts as measured if one lies within this many degrees.
-const REACH_DEGREES: f32 = 12.0;
 
 /// Hears the share of the work that is done, and may cancel it.
 pub type Progress<'a> = &'a mut dyn FnMut(f32) -> ControlFlow<()>;
@@ -48,27 +46,9 @@ pub struct Recipe<'a> {
     examples: usize,
     /// Talkers at 16 kHz. Without any, modulated noise stands in for them.
     speech: &'a [Vec<f32>],
-    /// How much of that noise has harmonics, as vowels do.
-    voiced_share: f64,
 }
 
 impl<'a> Recipe<'a> {
-    /// The lateral angle alone, which is all that carries over from one head to another.
-    pub fn unknown_head() -> Self {
-        let coordinates = &[Coordinate::FineLateral];
-        Self {
-            hearing: Hearing::SPEECH,
-            coordinates,
-            elevations: [-35.0, 45.0],
-            jitter: true,
-            components: 15,
-            iterations: 30,
-            examples: 1200,
-            speech: &[],
-            voiced_share: 0.5,
-        }
-    }
-
     /// For the two ears of one head, or the four microphones of one pair of hearing aids.
     pub fn known(microphones: usize, classifier: Classifier) -> Self {
         let (hearing, elevations) = if microphones == 4 {
@@ -87,7 +67,6 @@ impl<'a> Recipe<'a> {
             iterations,
             examples,
             speech: &[],
-            voiced_share: 0.0,
         }
     }
 
@@ -105,8 +84,7 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    /// Fits one model to all the `heads`, which for a known head are its versions. `None` if it
-    /// was cancelled.
+    /// Fits one model to the versions of a head. `None` if it was cancelled.
     pub fn train(&self, heads: &[Responses], progress: Progress) -> Result<Option<Model>> {
         let microphones = heads[0].microphones();
         if ![2, 4].contains(&microphones) {
@@ -123,8 +101,7 @@ impl<'a> Recipe<'a> {
             stages.push((stage.diffuse_noise(&long, &mut random), stage));
         }
         // Versions of a known head get classes of their own, since blurring them costs front and back.
-        let knows_polar = self.coordinates != [Coordinate::FineLateral];
-        let versions = if knows_polar { heads.len() } else { 1 };
+        let versions = heads.len();
         let (classes, examples) =
             (self.classes(&stages[0].1, versions)?, self.examples * 3 / (versions + 2));
         let total: usize = classes.iter().map(BTreeMap::len).sum();
@@ -140,9 +117,8 @@ impl<'a> Recipe<'a> {
             }
             let (mut random, mut frames) = (random.clone(), Vec::new());
             for (example, (spectrum, level_db)) in sounds.iter().enumerate() {
-                let (round, condition) = (example / SNRS_DB.len(), example % SNRS_DB.len());
-                let (noise, stage) =
-                    &stages[if knows_polar { *version } else { round % heads.len() }];
+                let condition = example % SNRS_DB.len();
+                let (noise, stage) = &stages[*version];
                 let direction = directions[random.random_range(0..directions.len())];
                 let mut channels = stage.place(&fourier, spectrum, direction);
                 Stage::add_noise(&mut channels, noise, SNRS_DB[condition] + level_db, &mut random);
@@ -156,10 +132,10 @@ impl<'a> Recipe<'a> {
         Ok(Some(Model {
             hearing: self.hearing,
             microphones,
-            knows_polar,
             split: classes[0].len(),
             cells: self.cells(&classes),
             mixtures,
+            directions: Default::default(),
         }))
     }
 
@@ -172,21 +148,7 @@ impl<'a> Recipe<'a> {
             true => fibonacci_sphere(12_000).filter(is_in_range).collect(),
             false => grid(10).filter(is_in_range).collect(),
         };
-        // Nothing is claimed about a part of the sphere that was not measured.
-        let on_grid = |direction: Direction| {
-            Coordinate::GridPoint.direction(Coordinate::GridPoint.class(direction), None)
-        };
-        let is_flat = stage.directions.iter().all(|direction| direction.elevation().abs() < 1.0);
-        directions.retain(|&direction| {
-            stage.gap(on_grid(direction)) <= REACH_DEGREES
-                && (!is_flat || direction.elevation().abs() < 5.0)
-        });
-        if stage.directions.len() < 12 || directions.is_empty() {
-            refuse!(
-                "its {} directions are too few to learn from; at least 12 are needed",
-                stage.directions.len()
-            );
-        }
+        stage.keep_measured(&mut directions)?;
         let by_class = |coordinate: &Coordinate| {
             let mut classes = Classes::new();
             for (version, &direction) in
@@ -230,11 +192,7 @@ impl<'a> Recipe<'a> {
             );
         }
         let gains: Vec<_> = (0..14).map(|_| db_to_gain(MODULATION_DB * gaussian(random))).collect();
-        let is_voiced = random.random_bool(self.voiced_share);
-        let pitch_hz = random.random_range(90.0..260.0);
-        let harmonics =
-            |hz: f32| if is_voiced && hz % pitch_hz > 10.0 + 0.02 * hz { 0.05 } else { 1.0 };
-        let gain = |hz| interpolate(&gains, erb_number(hz) / 3.0) * harmonics(hz);
+        let gain = |hz| interpolate(&gains, erb_number(hz) / 3.0);
         (stage.speech_shaped(fourier, gain, random), 0.0)
     }
 }

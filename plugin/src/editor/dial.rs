@@ -1,6 +1,7 @@
 //! A round view of the head and what surrounds it.
 
-use earprint_core::geometry::{Direction, HeadPose, Vector};
+use earprint_core::geometry::{Direction, HeadPose, Hemisphere, Vector};
+use earprint_core::localize::Source;
 use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::theme;
@@ -158,27 +159,25 @@ impl Dial {
     }
 
     /// All the directions with one lateral angle, for a head in this pose.
-    pub fn draw_cone(&self, lateral: f32, pose: HeadPose, colour: Color32) {
-        let on_rim = |step: usize| {
-            self.centre
-                + self
-                    .project(
-                        pose.to_scene(Direction::from_interaural(lateral, 7.5 * step as f32))
-                            .vector(),
-                    )
-                    .0
-                    * self.radius
+    pub fn draw_cone(&self, source: &Source, pose: HeadPose, colour: Color32) {
+        let on_rim = |polar: i32| {
+            let direction = Direction::from_interaural(source.lateral, polar as f32);
+            self.centre + self.project(pose.to_scene(direction).vector()).0 * self.radius
+        };
+        // The polar angles of the rim, and of the two ends of its shadow as seen from above.
+        let (rim, shadow) = match source.hemisphere {
+            Some(Hemisphere::Front) => (-90..=90, [0, 90]),
+            Some(Hemisphere::Back) => (90..=270, [90, 180]),
+            None => (0..=360, [0, 180]),
         };
         if self.side == Side::Top {
-            self.painter.add(Shape::convex_polygon(
-                vec![self.centre, on_rim(0), on_rim(24)],
-                colour.gamma_multiply(0.16),
-                Stroke::NONE,
-            ));
+            let corners = vec![self.centre, on_rim(shadow[0]), on_rim(shadow[1])];
+            let fill = colour.gamma_multiply(0.16);
+            self.painter.add(Shape::convex_polygon(corners, fill, Stroke::NONE));
         }
-        self.painter.extend((0..48).map(|step| {
-            Shape::line_segment([on_rim(step), on_rim(step + 1)], Stroke::new(2.0, colour))
-        }));
+        let points: Vec<_> = rim.step_by(6).map(on_rim).collect();
+        let segment = |ends: &[Pos2]| Shape::line_segment([ends[0], ends[1]], (2.0, colour));
+        self.painter.extend(points.windows(2).map(segment));
     }
 
     pub fn draw_diamond(&self, at: Pos2, size: f32, colour: Color32) {

@@ -232,7 +232,7 @@ fn draw_localized(dial: &Dial, view: &View, pose: HeadPose) {
             Some(direction) => {
                 dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour);
             }
-            None => dial.draw_cone(source.lateral, pose, colour),
+            None => dial.draw_cone(source, pose, colour),
         }
     }
 }

@@ -147,7 +147,8 @@ fn the_localizer_explains_mono_follows_a_jump_and_never_changes_the_sound() {
     studio.click("Localizer");
     studio.wait_for("Both channels are the same");
     studio.click("Analyse the output instead");
-    studio.wait_for("to the left, on a cone");
+    // The mixtures are declined, so it is the templates that give the whole direction.
+    studio.wait_for("Azimuth 40°, elevation");
 
     // The track repeats each second, and holding this lock stalls the analysis thread.
     (0..100).for_each(|_| studio.step());
@@ -158,7 +159,7 @@ fn the_localizer_explains_mono_follows_a_jump_and_never_changes_the_sound() {
     assert!(studio.heard[0][start..start + 48_000] == studio.heard[0][start - 48_000..start]);
 
     studio.automate(|parameters| &parameters.objects[0].azimuth, -40.0);
-    studio.wait_for("to the right, on a cone");
+    studio.wait_for("Azimuth -40°, elevation");
 }
 
 #[test]

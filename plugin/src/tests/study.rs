@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use earprint_core::dsp::energy;
-use earprint_core::experiment::{Answer, Condition, Hemisphere, Plan, Session, load_results};
-use earprint_core::geometry::Direction;
+use earprint_core::experiment::{Answer, Condition, Plan, Session, load_results};
+use earprint_core::geometry::{Direction, Hemisphere};
 use earprint_core::swm::Measure;
 use egui::{Key, vec2};
 use egui_kittest::kittest::Queryable;

@@ -8,11 +8,14 @@ use anyhow::Result;
 use earprint_core::chart::{Axis, Chart};
 use earprint_core::files::write_atomically;
 use earprint_core::geometry::Direction;
-use earprint_core::localize::{Classifier, Coordinate, Recipe, Stage, hearing_aid_on_a_sphere};
+use earprint_core::localize::{
+    Classifier, Coordinate, Knowledge, Recipe, Stage, hearing_aid_on_a_sphere,
+};
 use rayon::prelude::*;
 
-use super::talkers::{NoisyStage, RATE, Talkers, listen};
+use super::talkers::{NoisyStage, RATE, listen};
 use super::{Limits, mean, print_heading};
+use crate::recordings::Recordings;
 use crate::train::{step, train};
 
 /// For each classifier, the paper's F-measures of azimuth and elevation, and our limits.
@@ -23,8 +26,8 @@ const LIMITS: [[f32; 2]; 3] = [[0.95, 0.90], [0.91, 0.72], [0.92, 0.65]];
 type Confusions = BTreeMap<(i32, i32), f32>;
 
 pub fn run(
-    training: &Talkers,
-    test: &Talkers,
+    training: &Recordings,
+    test: &Recordings,
     plot: Option<&Path>,
     limits: &mut Limits,
 ) -> Result<()> {
@@ -40,7 +43,7 @@ pub fn run(
         .into_iter()
         .chain([(Classifier::FullGrid, None)]);
     let models = step("Fitting the hearing aid's classifiers", || {
-        let fit = |(classifier, speech): (Classifier, Option<&Talkers>)| {
+        let fit = |(classifier, speech): (Classifier, Option<&Recordings>)| {
             let recipe = speech.map_or(Recipe::known(4, classifier), |speech| {
                 Recipe::paper(classifier, &speech.0)
             });
@@ -60,9 +63,10 @@ pub fn run(
     );
     let mut matrices = Vec::new();
     for (classifier, is_published, model) in models {
+        let knowledge = Knowledge::from(model.clone());
         let blocks = grid.par_iter().enumerate().flat_map_iter(|(seed, &truth)| {
             scene
-                .estimates(&model, test, &[truth], seed as u64)
+                .estimates(&knowledge, test, &[truth], seed as u64)
                 .into_iter()
                 .map(move |estimate| (truth, estimate.most_likely.unwrap_or(Direction::UP)))
         });
@@ -76,7 +80,7 @@ pub fn run(
         let sound: Vec<_> =
             scene.mix(test, &grid[..1], 0).into_iter().map(|channel| channel.repeat(5)).collect();
         let start = Instant::now();
-        listen(&model, &sound);
+        listen(&knowledge, &sound, RATE);
         let load_pct = 100.0 * start.elapsed().as_secs_f32() * RATE as f32 / sound[0].len() as f32;
         let name = format!(
             "{}{}",

@@ -17,7 +17,9 @@ use earprint_core::swm::{Config, Database, Measurements, Model, Pool, PooledHead
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use self::talkers::Talkers;
+use self::localizer::{Sounds, WIDE_RATE};
+use self::talkers::RATE;
+use crate::recordings::Recordings;
 use crate::train::{SEED, load, step};
 
 const FOLDS: usize = 7;
@@ -27,9 +29,12 @@ pub struct Options {
     /// The folders of CIPIC and HUTUBS
     #[arg(required = true)]
     databases: Vec<PathBuf>,
-    /// A folder with train/ and test/, of different talkers at 16 kHz; the localizer needs it
+    /// A folder with train/, test/ and wideband/, of different talkers; the localizer needs it
     #[arg(long, required_if_eq_any = [("only", "localizer"), ("only", "hearing-aid")])]
     speech: Option<PathBuf>,
+    /// A folder of music, for the localizer [default: music/ beside the speech folder]
+    #[arg(long)]
+    music: Option<PathBuf>,
     /// A SOFA file of a head that is in neither database
     #[arg(long)]
     dummy_head: Option<PathBuf>,
@@ -61,13 +66,20 @@ pub fn run(options: &Options) -> Result<()> {
         paper::run(&databases[0], &mut limits)?;
     }
     if let Some(speech) = &options.speech {
-        let (training, test) =
-            (Talkers::load(&speech.join("train"))?, Talkers::load(&speech.join("test"))?);
+        let training = Recordings::load(&speech.join("train"), RATE)?;
+        let test = Recordings::load(&speech.join("test"), RATE)?;
         if wanted(Part::HearingAid) {
             hearing_aid::run(&training, &test, options.plot.as_deref(), &mut limits)?;
         }
         if wanted(Part::Localizer) {
-            localizer::run(&databases, &test, options.dummy_head.as_deref(), &mut limits)?;
+            let music = options.music.clone().unwrap_or(speech.with_file_name("music"));
+            let sounds = Sounds {
+                training_talkers: &training,
+                talkers: &test,
+                wideband: Recordings::load(&speech.join("wideband"), WIDE_RATE)?,
+                music: Recordings::load(&music, WIDE_RATE)?,
+            };
+            localizer::run(&databases, &sounds, options.dummy_head.as_deref(), &mut limits)?;
         }
     } else if options.only.is_none() {
         println!("\nThe localizer was not scored: give --speech.");

@@ -1,7 +1,6 @@
 //! An answer that is being pointed out. No part of it has a default.
 
-use crate::experiment::Hemisphere;
-use crate::geometry::wrap_degrees;
+use crate::geometry::{Hemisphere, wrap_degrees};
 
 /// Within this many degrees of an ear's direction, an azimuth is neither in front nor behind.
 const SIDEWAYS_DEGREES: f32 = 15.0;

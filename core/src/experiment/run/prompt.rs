@@ -2,7 +2,7 @@
 
 use super::Pointer;
 use crate::Error;
-use crate::experiment::Hemisphere;
+use crate::geometry::Hemisphere;
 
 /// Why there is nothing to answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,7 +1,8 @@
 use super::*;
 use crate::Error;
 use crate::experiment::session::tests::start;
-use crate::experiment::{Condition, Hemisphere, Plan, load_results};
+use crate::experiment::{Condition, Plan, load_results};
+use crate::geometry::Hemisphere;
 
 /// A run, and a player that does as it is told.
 struct Booth {

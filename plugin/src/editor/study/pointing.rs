@@ -1,8 +1,7 @@
 //! The two views in which a listener points.
 
-use earprint_core::experiment::Hemisphere;
 use earprint_core::experiment::run::{Action, Prompt, Stage};
-use earprint_core::geometry::HeadPose;
+use earprint_core::geometry::{HeadPose, Hemisphere};
 use egui::{Key, Modifiers, Stroke, Ui, pos2};
 
 use super::run::act;

@@ -1,12 +1,12 @@
 //! The whole window while a test runs.
 
-use earprint_core::experiment::Hemisphere;
 use earprint_core::experiment::run::{
     Action, Lack, Progress, Prompt, Rest, Stage, Wait, list_trials,
 };
+use earprint_core::geometry::Hemisphere;
 use egui::{
     Align, Button, Event, EventFilter, Id, Key, Label, Layout, ProgressBar, RichText, Sense, Ui,
-    Vec2, ViewportCommand, vec2,
+    Vec2, vec2,
 };
 
 use super::pointing;
@@ -20,11 +20,9 @@ const FOOT_HEIGHT: f32 = 84.0;
 const BUTTON_SIZE: Vec2 = vec2(120.0, 30.0);
 /// Every trial waits a moment for its sound. Only a longer wait is worth a word.
 const PATIENCE_SECONDS: f64 = 1.0;
-const FOCUS_RACE_SECONDS: f64 = 1.0;
 
 pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt) {
     hold_keyboard(ui);
-    win_focus_after_click(ui);
     heading(ui, view, prompt);
     if let Stage::Resting(rest) = prompt.stage {
         ui.vertical_centered(|ui| resting(ui, view, rest));
@@ -52,23 +50,6 @@ fn hold_keyboard(ui: &Ui) {
         ..Default::default()
     };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(id, keys));
-}
-
-/// On X11 a click makes both this window and the host's ask for the focus. If the host asks last,
-/// the Enter that follows is the host's. Someone who has moved on to the host is left alone.
-fn win_focus_after_click(ui: &Ui) {
-    let id = Id::unique("last click");
-    let now = ui.input(|input| input.time);
-    if ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
-        ui.data_mut(|data| data.insert_temp(id, now));
-    }
-    let clicked_at = ui.data(|data| data.get_temp::<f64>(id));
-    let is_recent = clicked_at.is_some_and(|time| now - time < FOCUS_RACE_SECONDS);
-    let is_lost =
-        ui.input(|input| input.viewport().focused == Some(false) && input.pointer.has_pointer());
-    if is_recent && is_lost {
-        ui.ctx().send_viewport_cmd(ViewportCommand::Focus);
-    }
 }
 
 /// A key that is held down must not answer the next trial too.

@@ -3,9 +3,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use earprint_core::localize::{Estimate, Localizer, Model, Verdict};
+use earprint_core::localize::{Estimate, Knowledge, Localizer, Verdict};
 
-use super::trainer::{Subject, Trainer};
+use super::tap::Outlet;
+use super::trainer::{Learnt, Subject, Trainer};
 use super::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings};
 use crate::host::layout::Layout;
 use crate::instance::Instance;
@@ -15,60 +16,79 @@ const POLL: Duration = Duration::from_millis(20);
 /// After this long without a sample, the host has stopped.
 const PATIENCE: Duration = Duration::from_millis(600);
 
-/// A localizer, and what it was made for: the model, the rate and the integration time.
-type Running = (Localizer, Arc<Model>, [f32; 2]);
+/// A localizer, and what it was made for.
+struct Running {
+    localizer: Localizer,
+    learnt: Learnt,
+    rate: f32,
+    integration_seconds: f32,
+}
+
+impl Running {
+    /// `None` at a rate that the localizer cannot take.
+    fn start(learnt: Learnt, rate: f32, integration_seconds: f32) -> Option<Self> {
+        let knowledge = match (&learnt.hearing_aid, &learnt.head) {
+            (Some(model), _) => Knowledge::from(model.clone()),
+            (None, Some(head)) => Knowledge::known_head(head.clone()),
+            (None, None) => Knowledge::unknown_head(),
+        };
+        let hop_seconds = 1.0 / ESTIMATES_PER_SECOND;
+        let localizer = Localizer::new(knowledge, rate as u32, integration_seconds, hop_seconds);
+        Some(Self { localizer: localizer.ok()?, learnt, rate, integration_seconds })
+    }
+
+    /// A change of head alone keeps the window, so that the display goes on without a gap.
+    fn adapt(mut self, learnt: &Learnt, rate: f32, integration_seconds: f32) -> Option<Self> {
+        let fits = is_same(&self.learnt.hearing_aid, &learnt.hearing_aid)
+            && (self.rate, self.integration_seconds) == (rate, integration_seconds);
+        if !is_same(&self.learnt.head, &learnt.head) {
+            self.learnt.head = learnt.head.clone();
+            self.localizer.change_head(learnt.head.clone());
+        }
+        fits.then_some(self)
+    }
+}
+
+fn is_same<T>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
+    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
+}
 
 pub fn run(instance: &Instance) {
     let (analysis, live) = (&instance.analysis, &instance.live);
-    let (mut trainer, mut running) = (Trainer::default(), None::<Running>);
+    let mut trainer = Trainer::default();
+    let mut running: Option<Running> = None;
     let mut heard_at = Instant::now();
     while !analysis.is_closing.load(Relaxed) {
         thread::sleep(POLL);
         if !live.is_editor_open.load(Relaxed) && !trainer.is_busy() {
-            publish(instance, None, Estimate::default());
+            clear(instance);
             running = None;
             thread::park();
             continue;
         }
         let settings = instance.project.state().analysis.clone();
-        let (known, training) =
+        let (learnt, training) =
             trainer.follow(instance, subject(instance, &settings), settings.classifier);
         if std::mem::replace(&mut analysis.readings.lock().training, training.clone()) != training {
             live.repaint.request_repaint();
         }
-        let model = known.unwrap_or_else(Model::unknown_head);
-        let Some((channels, rate)) = analysis
-            .outlet
-            .lock()
-            .as_mut()
-            .map(|outlet| (outlet.read(model.microphones()), outlet.rate))
-        else {
-            continue;
-        };
+        let microphones = learnt.hearing_aid.as_ref().map_or(2, |model| model.microphones());
+        let read = |outlet: &mut Outlet| (outlet.read(microphones), outlet.rate);
+        let Some((channels, rate)) = analysis.outlet.lock().as_mut().map(read) else { continue };
         if channels[0].is_empty() {
             if heard_at.elapsed() > PATIENCE && running.take().is_some() {
-                publish(instance, None, Estimate::default());
+                clear(instance);
             }
             continue;
         }
         heard_at = Instant::now();
-        let wanted = [rate, settings.integration_seconds];
-        if !running
-            .as_ref()
-            .is_some_and(|(_, used, made_for)| Arc::ptr_eq(used, &model) && *made_for == wanted)
-        {
-            let localizer = Localizer::new(
-                model.clone(),
-                rate as u32,
-                settings.integration_seconds,
-                1.0 / ESTIMATES_PER_SECOND,
-            );
-            running = localizer.ok().map(|localizer| (localizer, model.clone(), wanted));
-        }
-        for (_, estimate) in
-            running.iter_mut().flat_map(|(localizer, ..)| localizer.listen(&channels))
-        {
-            publish(instance, Some(model.clone()), estimate);
+        let seconds = settings.integration_seconds;
+        running = running.and_then(|running| running.adapt(&learnt, rate, seconds));
+        running = running.or_else(|| Running::start(learnt, rate, seconds));
+        if let Some(running) = &mut running {
+            for (_, estimate) in running.localizer.listen(&channels) {
+                publish(instance, estimate);
+            }
         }
     }
 }
@@ -85,13 +105,17 @@ fn subject(instance: &Instance, settings: &AnalysisSettings) -> Option<Subject> 
     Some(Subject::Head(prepared.head(values.condition).clone()))
 }
 
-fn publish(instance: &Instance, model: Option<Arc<Model>>, estimate: Estimate) {
-    let Readings { estimate: shown, model: shown_model, history, .. } =
-        &mut *instance.analysis.readings.lock();
+fn publish(instance: &Instance, estimate: Estimate) {
+    let Readings { estimate: shown, history, .. } = &mut *instance.analysis.readings.lock();
     let was_still = shown.verdict == Verdict::Silence && history.iter().all(Vec::is_empty);
     instance.live.repaint.request_repaint_with(!was_still || estimate.verdict != Verdict::Silence);
     history.push_back(estimate.sources.clone());
-    let kept = if model.is_some() { (HISTORY_SECONDS * ESTIMATES_PER_SECOND) as usize } else { 0 };
+    let kept = (HISTORY_SECONDS * ESTIMATES_PER_SECOND) as usize;
     history.drain(..history.len().saturating_sub(kept));
-    (*shown, *shown_model) = (estimate, model);
+    *shown = estimate;
+}
+
+fn clear(instance: &Instance) {
+    publish(instance, Estimate::default());
+    instance.analysis.readings.lock().history.clear();
 }

@@ -6,12 +6,11 @@ mod tap;
 mod trainer;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use earprint_core::localize::{Estimate, Model, Source};
+use earprint_core::localize::{Estimate, Source};
 use parking_lot::Mutex;
 
 use self::tap::Outlet;
@@ -29,8 +28,6 @@ const REST_AFTER_PANIC: Duration = Duration::from_secs(1);
 #[derive(Clone, Default)]
 pub struct Readings {
     pub estimate: Estimate,
-    /// The model that made the estimate.
-    pub model: Option<Arc<Model>>,
     /// The newest last.
     pub history: VecDeque<Vec<Source>>,
     pub training: Training,

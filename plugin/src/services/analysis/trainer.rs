@@ -1,21 +1,24 @@
-//! Fits the localizer to a head or a hearing aid, on a thread of its own.
+//! Learns a head or a hearing aid: a head's templates at once, and mixtures on a thread of their own.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use earprint_core::heads::Head;
 use earprint_core::hrtf::sofa::SofaFile;
-use earprint_core::localize::{Classifier, Model, hearing_aid_on_a_sphere, train_cached};
+use earprint_core::localize::{
+    Classifier, KnownHead, Model, hearing_aid_on_a_sphere, train_cached,
+};
 use earprint_core::{Error, Result, refuse};
 
 use crate::instance::Instance;
 
-/// Training starts once the head has stayed the same for this long.
-const SETTLING: Duration = Duration::from_millis(700);
+/// Templates are made, and training starts, once the head has stayed the same for so long.
+const TEMPLATES_AFTER: Duration = Duration::from_millis(60);
+const TRAINING_AFTER: Duration = Duration::from_millis(700);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Training {
@@ -46,71 +49,103 @@ impl PartialEq for Subject {
     }
 }
 
-#[derive(Default)]
-pub struct Trainer {
-    wanted: Option<(Subject, Classifier, Instant)>,
-    job: Option<Job>,
-    outcome: Option<Result<Arc<Model>>>,
+/// What has been learnt so far. With neither, the head is unknown.
+#[derive(Clone, Default)]
+pub struct Learnt {
+    pub head: Option<Arc<KnownHead>>,
+    pub hearing_aid: Option<Arc<Model>>,
 }
+
+#[derive(Default)]
+pub struct Trainer(Option<Lesson>);
 
 impl Trainer {
     pub fn is_busy(&self) -> bool {
-        self.job.is_some()
+        self.0.as_ref().is_some_and(|lesson| lesson.job.is_some())
     }
 
-    /// Keeps the training in step with what is wanted. Returns the model once there is one.
+    /// Keeps the learning in step with what is wanted.
     pub fn follow(
         &mut self,
         instance: &Instance,
         subject: Option<Subject>,
         classifier: Classifier,
-    ) -> (Option<Arc<Model>>, Training) {
+    ) -> (Learnt, Training) {
         let Some(subject) = subject else {
-            self.job = None;
-            return (None, Training::NotNeeded);
+            // What is finished is kept, since the same head is often wanted again.
+            self.0.iter_mut().for_each(|lesson| lesson.job = None);
+            return (Learnt::default(), Training::NotNeeded);
         };
-        let since = match &self.wanted {
-            Some((old, old_classifier, since))
-                if *old == subject && *old_classifier == classifier =>
-            {
-                *since
-            }
-            _ => {
-                *self = Self {
-                    wanted: Some((subject.clone(), classifier, Instant::now())),
-                    job: None,
-                    outcome: None,
-                };
-                Instant::now()
-            }
-        };
-        if let Some(mut job) =
-            self.job.take_if(|job| job.thread.as_ref().is_none_or(JoinHandle::is_finished))
-        {
-            let result = job.thread.take().and_then(|thread| thread.join().ok());
-            self.outcome = result
-                .unwrap_or_else(|| Err(Error::new("the training failed")))
-                .transpose()
-                .map(|result| result.map(Arc::new));
+        self.0.take_if(|lesson| lesson.subject != subject || lesson.classifier != classifier);
+        let lesson = self.0.get_or_insert_with(|| Lesson::new(subject, classifier));
+        lesson.make_templates();
+        let training = lesson.train(instance.analysis.is_declined.load(Relaxed));
+        (lesson.learnt(), training)
+    }
+}
+
+struct Lesson {
+    subject: Subject,
+    classifier: Classifier,
+    since: Instant,
+    head: Option<Arc<KnownHead>>,
+    job: Option<Job>,
+    /// The `head` shares it, and so gains the mixtures without a new start.
+    mixtures: Arc<OnceLock<Arc<Model>>>,
+    failure: Option<Error>,
+}
+
+impl Lesson {
+    fn new(subject: Subject, classifier: Classifier) -> Self {
+        Self {
+            subject,
+            classifier,
+            since: Instant::now(),
+            head: None,
+            job: None,
+            mixtures: Arc::default(),
+            failure: None,
         }
-        match &self.outcome {
-            Some(Ok(model)) => (Some(model.clone()), Training::Done),
-            Some(Err(error)) => (None, Training::Failed(error.to_string())),
-            None if instance.analysis.is_declined.load(Relaxed) => {
-                self.job = None;
-                (None, Training::Declined)
+    }
+
+    fn learnt(&self) -> Learnt {
+        let is_aid = matches!(self.subject, Subject::HearingAid(_));
+        let hearing_aid = self.mixtures.get().filter(|_| is_aid).cloned();
+        Learnt { head: self.head.clone(), hearing_aid }
+    }
+
+    /// It takes less time than the tap's queue holds, so it needs no thread.
+    fn make_templates(&mut self) {
+        let is_due = self.head.is_none() && self.since.elapsed() >= TEMPLATES_AFTER;
+        if let (Subject::Head(head), true, None) = (&self.subject, is_due, &self.failure) {
+            let mixtures = self.mixtures.clone();
+            match KnownHead::new(&head.hrtf, None, move || mixtures.get().cloned()) {
+                Ok(known) => self.head = Some(Arc::new(known)),
+                Err(error) => self.failure = Some(error),
             }
-            None if since.elapsed() < SETTLING => (None, Training::Running(0)),
-            None => (
-                None,
-                Training::Running(
-                    self.job
-                        .get_or_insert_with(|| Job::start(subject, classifier))
-                        .control
-                        .percent
-                        .load(Relaxed),
-                ),
-            ),
+        }
+    }
+
+    fn train(&mut self, is_declined: bool) -> Training {
+        if let Some(job) = self.job.take_if(|job| job.has_ended()) {
+            match job.outcome() {
+                Ok(Some(model)) => _ = self.mixtures.set(Arc::new(model)),
+                Ok(None) => {}
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        if let Some(error) = &self.failure {
+            Training::Failed(error.to_string())
+        } else if self.mixtures.get().is_some() {
+            Training::Done
+        } else if is_declined {
+            self.job = None;
+            Training::Declined
+        } else if self.since.elapsed() < TRAINING_AFTER {
+            Training::Running(0)
+        } else {
+            let start = || Job::start(self.subject.clone(), self.classifier);
+            Training::Running(self.job.get_or_insert_with(start).control.percent.load(Relaxed))
         }
     }
 }
@@ -128,6 +163,15 @@ struct Job {
 }
 
 impl Job {
+    fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    fn outcome(mut self) -> Result<Option<Model>> {
+        let joined = self.thread.take().and_then(|thread| thread.join().ok());
+        joined.unwrap_or_else(|| Err(Error::new("the training failed")))
+    }
+
     fn start(subject: Subject, classifier: Classifier) -> Self {
         let control = Arc::<Control>::default();
         let shared = control.clone();

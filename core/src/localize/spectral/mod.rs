@@ -1,0 +1,141 @@
+//! The spectral cue: where on its cone of confusion a single source lies.
+//!
+//! The pinna colours each direction differently, but the source's own colour is unknown. So what is
+//! left of the heard levels, once a direction's colour is taken out, is weighed by how likely a
+//! source is to have that spectrum.
+
+mod gaussian;
+mod hemispheres;
+mod near;
+mod prior;
+mod spectrogram;
+mod templates;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+pub use self::hemispheres::Hemispheres;
+pub use self::prior::SourcePrior;
+pub use self::spectrogram::Spectrogram;
+pub use self::templates::Templates;
+use super::Stage;
+use super::bands::{BANDS, Bands};
+use super::evidence::median;
+use super::gammatone::Hearing;
+use crate::dsp::{erb_number, erb_to_hz, interpolate, power_to_db};
+use crate::geometry::Direction;
+use crate::hrtf::Responses;
+
+const RATE: usize = Hearing::WIDE.rate;
+const TRANSFORM: usize = 512;
+const BIN_HZ: f32 = RATE as f32 / TRANSFORM as f32;
+const RANGE_HZ: [f32; 2] = [500.0, 15_000.0];
+/// From this lateral angle on, the nearer ear alone gives the level.
+const ONE_EAR_DEGREES: f32 = 40.0;
+
+/// The bins of each band. The bands are evenly spaced on the ERB scale.
+static BAND_BINS: LazyLock<[Range<usize>; BANDS]> = LazyLock::new(|| {
+    let [lowest, highest] = RANGE_HZ.map(erb_number);
+    let edge = |band: usize| {
+        let hz = erb_to_hz(lowest + (highest - lowest) * band as f32 / BANDS as f32);
+        (hz / BIN_HZ).round() as usize
+    };
+    std::array::from_fn(|band| edge(band)..edge(band + 1))
+});
+
+/// The mean of each band's bins.
+fn pool(power: impl Fn(usize) -> f32) -> Bands {
+    Bands::from_fn(|band| {
+        let bins = BAND_BINS[band].clone();
+        bins.clone().map(&power).sum::<f32>() / bins.len() as f32
+    })
+}
+
+/// The level in each band at the two ears, in dB.
+#[derive(Clone, Copy, Default)]
+struct EarLevels {
+    left: Bands,
+    right: Bands,
+}
+
+impl EarLevels {
+    /// The ears' mean for a source in the median plane, fading to the nearer ear's.
+    fn level(&self, lateral: f32) -> Bands {
+        let left_share = 0.5 + 0.5 * (lateral / ONE_EAR_DEGREES).clamp(-1.0, 1.0);
+        self.left * left_share + self.right * (1.0 - left_share)
+    }
+
+    fn ild(&self) -> Bands {
+        self.left - self.right
+    }
+
+    fn mirrored(&self) -> Self {
+        Self { left: self.right, right: self.left }
+    }
+}
+
+/// What was heard in a window, with its diffuse part taken out.
+pub struct Heard {
+    ears: EarLevels,
+    /// The stronger ear's power over that of the diffuse part; zero in a band that holds nothing.
+    snr: Bands,
+    /// The same for the weaker ear.
+    weaker_snr: Bands,
+}
+
+impl Heard {
+    /// The bands whose level can be used, each with the variance that noise adds to it.
+    fn level_bands(&self) -> Vec<(usize, f32)> {
+        let usable = (0..BANDS).filter(|&band| self.snr.0[band] > 0.3);
+        usable.map(|band| (band, 2.0 / self.snr.0[band])).collect()
+    }
+
+    /// Over the bands that hold anything.
+    pub fn median_snr_db(&self) -> f32 {
+        let ratios: Vec<_> = self.snr.0.into_iter().filter(|&snr| snr > 0.0).collect();
+        power_to_db(if ratios.is_empty() { 0.0 } else { median(&ratios) })
+    }
+
+    /// The bands whose ILD can be used, each with the variance that noise adds to it.
+    fn ild_bands(&self) -> Vec<(usize, f32)> {
+        let usable = (0..BANDS).filter(|&band| self.weaker_snr.0[band] > 1.0);
+        usable.map(|band| (band, 2.0 / self.weaker_snr.0[band])).collect()
+    }
+}
+
+/// A head's levels in the bands, for any direction.
+struct HeadLevels {
+    stage: Stage,
+    measured: Vec<EarLevels>,
+}
+
+impl HeadLevels {
+    fn new(responses: &Responses) -> Self {
+        let stage = Stage::new(responses, RATE);
+        let step = BIN_HZ / stage.bin_hz();
+        let in_bands = |magnitudes: Vec<f32>| {
+            pool(|bin| interpolate(&magnitudes, bin as f32 * step).powi(2)).map(power_to_db)
+        };
+        let mut measured = Vec::new();
+        for index in 0..stage.directions.len() {
+            let ears: Vec<_> = stage.levels(index).map(in_bands).collect();
+            measured.push(EarLevels { left: ears[0], right: ears[1] });
+        }
+        Self { stage, measured }
+    }
+
+    fn at(&self, direction: Direction) -> EarLevels {
+        let mut sum = EarLevels::default();
+        for (weight, index) in self.stage.neighbours(direction) {
+            sum.left = sum.left + self.measured[index].left * weight;
+            sum.right = sum.right + self.measured[index].right * weight;
+        }
+        sum
+    }
+}
+
+/// The logarithm of the sum of the exponentials.
+fn log_sum(logarithms: impl Iterator<Item = f32> + Clone) -> f32 {
+    let highest = logarithms.clone().fold(f32::MIN, f32::max);
+    highest + logarithms.map(|logarithm| (logarithm - highest).exp()).sum::<f32>().ln()
+}

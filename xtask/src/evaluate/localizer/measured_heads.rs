@@ -1,0 +1,104 @@
+//! Measured heads that the localizer knows, with talkers in diffuse noise.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use earprint_core::hrtf::ImportedHrtf;
+use earprint_core::hrtf::sofa::SofaFile;
+use earprint_core::localize::{AnyHead, Classifier, Knowledge, KnownHead, Recipe, Stage};
+use earprint_core::swm::Subject;
+use rayon::prelude::*;
+
+use super::in_noise::{NOISE_SCENES, crowd, found, one_talker, shown_in_noise_pct};
+use super::rooms::in_rooms;
+use super::scores::{Block, percent, reversed_pct};
+use crate::evaluate::talkers::{NoisyStage, RATE};
+use crate::evaluate::{Limits, mean};
+use crate::recordings::Recordings;
+use crate::train::{step, train};
+
+const SCENES: usize = 200;
+/// Of two talkers, and of one in a room.
+const HARD_SCENES: usize = 60;
+
+struct Scores {
+    alone: Vec<Block>,
+    in_rooms: Vec<Block>,
+    /// For each of two talkers that was found: the error of its direction, if it was given one.
+    in_pairs: Vec<Option<f32>>,
+    invented_pct: f32,
+}
+
+pub fn run(
+    any_head: &Arc<AnyHead>,
+    subjects: &[&Subject],
+    talkers: &Recordings,
+    limits: &mut Limits,
+) -> Result<()> {
+    let scores = step("Fitting and scoring known heads", || {
+        let scores = subjects.par_iter().map(|subject| score(any_head, subject, talkers));
+        scores.collect::<Result<Vec<_>>>()
+    })?;
+    let count = scores.len();
+    let errors = scores.iter().map(|head| mean(head.alone.iter().map(Block::error)));
+    let (error, worst) = (mean(errors.clone()), errors.fold(0.0, f32::max));
+    let reversed = mean(scores.iter().map(|head| reversed_pct(&head.alone)));
+    let shown_error = |block: &Block| block.shown().map(|_| block.error());
+    let alone: Vec<_> = scores.iter().flat_map(|head| &head.alone).map(shown_error).collect();
+    println!(
+        "| known head: {count} measured heads | {} | mean error {error:.1}° (worst head {worst:.1}°); front/back errors {reversed:.1}%; {} |",
+        alone.len(),
+        shown_and_wrong(&alone)
+    );
+    limits.at_most("known head, mean error", error, 14.0);
+    limits.at_most("known head, front/back errors", reversed, 7.0);
+
+    let in_rooms: Vec<_> = scores.iter().flat_map(|head| &head.in_rooms).map(shown_error).collect();
+    println!("| known head: in rooms | {} | {} |", in_rooms.len(), shown_and_wrong(&in_rooms));
+    let in_pairs: Vec<_> = scores.iter().flat_map(|head| &head.in_pairs).copied().collect();
+    println!(
+        "| known head: two talkers | {} | {} |",
+        count * 3 * HARD_SCENES,
+        shown_and_wrong(&in_pairs)
+    );
+
+    let invented = mean(scores.iter().map(|head| head.invented_pct));
+    let blocks = count * 3 * NOISE_SCENES;
+    println!(
+        "| known head: no source | {blocks} | a direction in {invented:.1}% of diffuse noise |"
+    );
+    limits.at_most("known head, directions without a source", invented, 5.0);
+    Ok(())
+}
+
+fn shown_and_wrong(errors: &[Option<f32>]) -> String {
+    let shown = percent(errors, Option::is_some);
+    let wrong = percent(errors.iter().flatten(), |&error| error > 30.0);
+    format!("a whole direction for {shown:.0}%, and {wrong:.1}% of those over 30° off")
+}
+
+fn score(any_head: &Arc<AnyHead>, subject: &Subject, talkers: &Recordings) -> Result<Scores> {
+    let file = SofaFile::read(&subject.file)?;
+    let measured = file.responses.clone();
+    let hrtf = ImportedHrtf::new("", file)?.hrtf()?;
+    let versions = [measured, hrtf.responses(48_000.0)];
+    let mixtures = train(&Recipe::known(2, Classifier::FullGrid), &versions)?;
+    let head = KnownHead::new(&hrtf, Some(&versions[0]), move || Some(mixtures.clone()))?;
+    let knowledge = Knowledge::Ears { any_head: any_head.clone(), known: Some(Arc::new(head)) };
+    let stages = [Stage::new(&versions[0], RATE)];
+    let noisy = [NoisyStage::new(&stages[0])];
+
+    let mut in_pairs = Vec::new();
+    for (truths, estimate) in crowd(&knowledge, &noisy, talkers, 2, HARD_SCENES) {
+        for truth in truths {
+            let direction = found(truth, &estimate).map(|source| source.direction);
+            in_pairs.extend(direction.map(|shown| shown.map(|shown| shown.angle_to(truth))));
+        }
+    }
+    Ok(Scores {
+        alone: one_talker(&knowledge, &noisy, talkers, SCENES),
+        in_rooms: in_rooms(&knowledge, &stages, talkers, HARD_SCENES),
+        in_pairs,
+        invented_pct: shown_in_noise_pct(&knowledge, &stages),
+    })
+}

@@ -1,0 +1,78 @@
+//! Blocks whose truth is known, and the figures that are taken from them.
+
+use earprint_core::dsp::{Random, seeded};
+use earprint_core::geometry::{Direction, Hemisphere};
+use earprint_core::localize::{Estimate, Stage};
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use crate::evaluate::mean;
+
+/// A source that is further than this many degrees of lateral angle from the truth is a phantom.
+const PHANTOM_DEGREES: f32 = 20.0;
+
+/// One source, and what the localizer made of a second of it.
+pub struct Block {
+    pub truth: Direction,
+    pub estimate: Estimate,
+}
+
+impl Block {
+    pub fn all(truth: Direction, estimates: Vec<Estimate>) -> Vec<Self> {
+        estimates.into_iter().map(|estimate| Self { truth, estimate }).collect()
+    }
+
+    /// The whole direction of the strongest source, if it is shown with one.
+    pub fn shown(&self) -> Option<Direction> {
+        self.estimate.sources.first()?.direction
+    }
+
+    /// Where nothing is shown, as in a pause, the localizer's best guess counts.
+    pub fn answer(&self) -> Direction {
+        self.shown().or(self.estimate.most_likely).unwrap_or(Direction::FRONT)
+    }
+
+    pub fn error(&self) -> f32 {
+        self.answer().angle_to(self.truth)
+    }
+
+    pub fn lateral_error(&self) -> f32 {
+        let strongest = self.estimate.sources.first();
+        let lateral = strongest.map_or(self.answer().lateral(), |source| source.lateral);
+        (lateral - self.truth.lateral()).abs()
+    }
+
+    /// Every source but one is a phantom, and that one too if it is far off.
+    pub fn phantoms(&self) -> usize {
+        let sources = &self.estimate.sources;
+        let mut misses = sources.iter().map(|source| source.lateral - self.truth.lateral());
+        sources.len() - usize::from(misses.any(|miss| miss.abs() <= PHANTOM_DEGREES))
+    }
+}
+
+/// Plays `scenes`, each with its number and its own random numbers.
+pub fn play<T: Send>(scenes: usize, scene: impl Fn(usize, &mut Random) -> Vec<T> + Sync) -> Vec<T> {
+    // Training counts its seeds up from zero, so that tests must draw theirs elsewhere.
+    let random = |index: usize| seeded((1 << 32) + index as u64);
+    (0..scenes).into_par_iter().flat_map_iter(|index| scene(index, &mut random(index))).collect()
+}
+
+pub fn percent<T>(all: impl IntoIterator<Item = T>, counts: impl Fn(T) -> bool) -> f32 {
+    100.0 * mean(all.into_iter().map(|one| f32::from(counts(one))))
+}
+
+/// Among the directions that are clearly in front or behind.
+pub fn reversed_pct(blocks: &[Block]) -> f32 {
+    let clear = blocks.iter().filter(|block| Hemisphere::clearly(block.truth).is_some());
+    percent(clear, |block| block.answer().vector().x * block.truth.vector().x < 0.0)
+}
+
+/// The paper's range of elevation.
+pub fn is_in_zone(direction: &Direction) -> bool {
+    (-30.5..60.5).contains(&direction.elevation())
+}
+
+pub fn measured_in_zone(stage: &Stage, random: &mut Random) -> Direction {
+    let zone: Vec<_> = stage.directions.iter().copied().filter(is_in_zone).collect();
+    *zone.choose(random).expect("heads are measured near the horizon")
+}

@@ -70,7 +70,9 @@ impl App {
         if self.instance.gestures.needs_host_thread() {
             (self.wake_host)();
         }
-        frame.set_key_capture(if self.editor.has_keyboard(ui.ctx()) {
+        let has_keyboard = self.editor.has_keyboard(ui.ctx());
+        win_focus_after_click(ui, has_keyboard);
+        frame.set_key_capture(if has_keyboard {
             KeyCapture::CaptureAll
         } else {
             // A widget that Tab has reached still gets Enter and the arrows.
@@ -92,6 +94,24 @@ impl App {
             None if size == size::USUAL => {}
             _ => project.keep_window_size(size.into()),
         }
+    }
+}
+
+/// On X11 a click makes both this window and the host's ask for the focus. If the host asks last,
+/// the keys that follow are the host's. Someone who has moved on to the host is left alone.
+fn win_focus_after_click(ui: &Ui, needs_keys: bool) {
+    const RACE_SECONDS: f64 = 1.0;
+    let id = egui::Id::unique("last click");
+    let now = ui.input(|input| input.time);
+    if ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
+        ui.data_mut(|data| data.insert_temp(id, now));
+    }
+    let clicked_at = ui.data(|data| data.get_temp::<f64>(id));
+    let is_recent = clicked_at.is_some_and(|time| now - time < RACE_SECONDS);
+    let is_lost =
+        ui.input(|input| input.viewport().focused == Some(false) && input.pointer.has_pointer());
+    if needs_keys && is_recent && is_lost {
+        ui.ctx().send_viewport_cmd(egui::ViewportCommand::Focus);
     }
 }
 

@@ -9,9 +9,13 @@ use serde_json::{Value, json};
 use super::common::{framed, own_part, saved};
 use super::*;
 
-/// What the first release stored. These files never change; a later format gets a folder of its own.
+/// What each format stored. These files never change; a later format gets a folder of its own.
+fn fixtures(format: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/v{format}"))
+}
+
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+    fixtures(1).join(name)
 }
 
 /// Whether `whole` holds everything that `part` does.
@@ -107,6 +111,25 @@ fn the_first_release_s_projects_open_whole() {
         rig.edit(|state| state["headphones"] = Value::Null).audio.reset();
         assert!(difference_db(&rig.play(&[noise(2000)], 256), &heard) > -20.0, "{file}");
     }
+}
+
+/// It holds measured ears, a study with named conditions and a stimulus, and printed monitoring.
+#[test]
+fn a_project_of_format_2_opens_whole() {
+    let bytes = std::fs::read(fixtures(2).join("earprint.json")).unwrap();
+    let project: Value = serde_json::from_slice(&bytes).unwrap();
+    let mut rig = Rig::new("Earprint", 2);
+    rig.plugin.load(&framed(&project)).unwrap();
+    let again = saved(&mut rig.plugin);
+    assert!(contains(&again["params"], &project["params"]));
+    assert!(contains(&own_part(&again)["state"], &own_part(&project)["state"]));
+    // An unreadable state would have come back just the same, but would not be playing.
+    let heard = rig.play(&[noise(2000)], 256);
+    rig.edit(|state| state["headphones"] = Value::Null).audio.reset();
+    assert!(difference_db(&rig.play(&[noise(2000)], 256), &heard) > -20.0);
+
+    let profile = Profile::load(&fixtures(2).join("profile.toml")).unwrap();
+    assert!(profile.take.is_some() && profile.emphasis_pct == 60.0);
 }
 
 #[test]

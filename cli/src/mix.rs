@@ -6,7 +6,9 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use earprint_core::files::AudioReader;
 use earprint_core::geometry::Direction;
-use earprint_core::render::{Bed, Channels, MAX_ORDER, MAX_SOURCES, Path, Placement, Scene};
+use earprint_core::render::{
+    Bed, Channels, MAX_ORDER, MAX_SOURCES, Path, PathWalker, Placement, Scene,
+};
 
 use crate::arguments::within;
 
@@ -34,6 +36,8 @@ enum Layout {
     Surround714,
     #[value(name = "7.1.6")]
     Surround716,
+    #[value(name = "9.1.6")]
+    Surround916,
     /// The loudspeakers that the file's channel mask names
     Mask,
     /// Ambisonics in ACN order with SN3D levels
@@ -59,6 +63,7 @@ impl Layout {
             Self::Surround712 => Some(Bed::SURROUND_7_1_2),
             Self::Surround714 => Some(Bed::SURROUND_7_1_4),
             Self::Surround716 => Some(Bed::SURROUND_7_1_6),
+            Self::Surround916 => Some(Bed::SURROUND_9_1_6),
             Self::Objects | Self::Mask | Self::Ambix | Self::Fuma => None,
         }
     }
@@ -111,7 +116,7 @@ impl Options {
 pub struct Mix<'a> {
     options: &'a Options,
     pub channels: Channels,
-    path: Option<Path>,
+    walker: Option<PathWalker>,
 }
 
 impl<'a> Mix<'a> {
@@ -124,7 +129,7 @@ impl<'a> Mix<'a> {
             Some(layout) => named_layout(layout, input, options.sides_first)?,
             None => evident_layout(options, input, path.as_ref().map_or(1, Path::sources))?,
         };
-        let mix = Self { options, channels, path };
+        let mix = Self { options, channels, walker: path.map(PathWalker::new) };
         mix.check_options(input.channels)?;
         Ok(mix)
     }
@@ -138,7 +143,7 @@ impl<'a> Mix<'a> {
                     count <= MAX_SOURCES,
                     "the input has {count} channels, and the limit is {MAX_SOURCES}"
                 );
-                let sources = self.path.as_ref().map_or(count, Path::sources);
+                let sources = self.path().map_or(count, Path::sources);
                 ensure!(
                     sources == count,
                     "the input has {count} channel(s) and the path has {sources} source(s); each channel needs its rows, numbered in the column source"
@@ -160,7 +165,7 @@ impl<'a> Mix<'a> {
             "--sides-first needs loudspeakers with both a side pair and a back pair, as 7.1 has"
         );
         ensure!(
-            options.distance.is_none() || !self.path.as_ref().is_some_and(Path::has_every_distance),
+            options.distance.is_none() || !self.path().is_some_and(Path::has_every_distance),
             "the path gives the distance at all times, so --distance would change nothing"
         );
         Ok(())
@@ -179,21 +184,25 @@ impl<'a> Mix<'a> {
             ),
             _ => {}
         }
-        if let Some(note) = self.path.as_ref().and_then(Path::note) {
+        if let Some(note) = self.path().and_then(Path::note) {
             eprintln!("{note}");
         }
     }
 
+    fn path(&self) -> Option<&Path> {
+        self.walker.as_ref().map(|walker| &walker.path)
+    }
+
     pub fn is_moving(&self) -> bool {
-        self.path.is_some()
+        self.walker.is_some()
     }
 
     /// Places the channels as they are at a time.
-    pub fn arrange(&self, scene: &mut Scene, seconds: f64, gain: f32) {
+    pub fn arrange(&mut self, scene: &mut Scene, seconds: f64, gain: f32) {
         let Options { azimuth, elevation, distance, .. } = *self.options;
         self.channels.arrange(scene, gain, |source| {
-            let (direction, metres) = match &self.path {
-                Some(path) => path.at(source, seconds),
+            let (direction, metres) = match &mut self.walker {
+                Some(walker) => walker.at(source, seconds),
                 None => (Direction::new(azimuth.unwrap_or(0.0), elevation.unwrap_or(0.0)), None),
             };
             let distance_metres = metres.or(distance).unwrap_or(1.0);
@@ -245,7 +254,7 @@ fn field(count: usize) -> Result<Channels> {
     match ambisonic_order(count) {
         Some(order) => Ok(Channels::Field { order: order.min(MAX_ORDER) }),
         None => bail!(
-            "the input has {count} channels, and ambix needs 4, 9, 16 or 25, or those of a higher order"
+            "the input has {count} channels, and ambix needs 4, 9, 16, 25, 36, 49 or 64, or those of a higher order"
         ),
     }
 }

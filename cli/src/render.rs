@@ -8,6 +8,7 @@ use earprint_core::geometry::HeadPose;
 use earprint_core::hrtf::RATES;
 use earprint_core::render::{
     Channels, Correction, Equaliser, FilterBank, Headphones, Renderer, RoomSettings, Scene,
+    Timeline,
 };
 
 use crate::arguments::{HeadOptions, protect_inputs, require_ending, within};
@@ -50,7 +51,7 @@ pub struct Options {
     /// A headphone correction from AutoEq, squig.link, REW or Equalizer APO
     #[arg(long, value_name = "FILE")]
     headphones: Option<PathBuf>,
-    /// Render in blocks of this size, as a host would; the output stays the same
+    /// Render in blocks of this size, as a host would; the output changes only by rounding
     #[arg(long, value_name = "FRAMES", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..))]
     block: u32,
 }
@@ -75,7 +76,7 @@ pub fn run(options: &Options) -> Result<()> {
     };
     progress.follow(input, |packet| job.render(packet, &mut output))?;
     ensure!(job.frames_done > 0, "{name} holds no audio");
-    let silence = vec![vec![0.0; 256]; job.mix.channels.count()];
+    let silence = vec![vec![0.0; 256]; job.stage.mix.channels.count()];
     for _ in 0..job.tail_frames().div_ceil(256) {
         job.render(&silence, &mut output)?;
     }
@@ -128,22 +129,43 @@ fn load_equaliser(file: &Path, rate: f32) -> Result<Equaliser> {
     Ok(equaliser)
 }
 
-struct Job<'a> {
-    options: &'a Options,
+/// The scene over time.
+struct Stage<'a> {
     mix: Mix<'a>,
     scene: Scene,
+    gain: f32,
+    /// Of the packet that is being rendered.
+    first_frame: u64,
+    rate: f32,
+}
+
+impl Timeline for Stage<'_> {
+    fn scene_at(&mut self, frame: usize) -> &Scene {
+        if self.mix.is_moving() {
+            // A sound that starts on a row's time starts at that row's place, however the time was
+            // rounded to a sample.
+            let end_of_frame = self.first_frame + frame as u64 + 1;
+            let seconds = end_of_frame as f64 / f64::from(self.rate);
+            self.mix.arrange(&mut self.scene, seconds, self.gain);
+        }
+        &self.scene
+    }
+}
+
+struct Job<'a> {
+    options: &'a Options,
+    stage: Stage<'a>,
     bank: FilterBank,
     renderer: Renderer,
     equaliser: Equaliser,
     headphones: Headphones,
     frames_done: u64,
     peak: f32,
-    rate: f32,
 }
 
 impl<'a> Job<'a> {
     fn new(options: &'a Options, input: &mut AudioReader) -> Result<Self> {
-        let mix = Mix::new(&options.mix, input)?;
+        let mut mix = Mix::new(&options.mix, input)?;
         check_effects(options, mix.channels)?;
         mix.report(input.channels);
         let rate = input.rate as f32;
@@ -160,50 +182,46 @@ impl<'a> Job<'a> {
             head: HeadPose::new(options.yaw, 0.0, 0.0),
             ..Scene::default()
         };
-        mix.arrange(&mut scene, 0.0, db_to_gain(options.gain));
+        let gain = db_to_gain(options.gain);
+        mix.arrange(&mut scene, 0.0, gain);
         Ok(Self {
             options,
             renderer: Renderer::new(mix.channels.count(), rate),
-            mix,
-            scene,
+            stage: Stage { mix, scene, gain, first_frame: 0, rate },
             bank: FilterBank::new(&options.head.hrtf()?, rate),
             equaliser,
             headphones: Headphones::new(rate),
             frames_done: 0,
             peak: 0.0,
-            rate,
         })
     }
 
     fn tail_frames(&self) -> usize {
         let ringing = if self.options.headphones.is_some() {
-            HEADPHONE_TAIL_SECONDS * self.rate
+            HEADPHONE_TAIL_SECONDS * self.stage.rate
         } else {
             0.0
         };
-        self.renderer.tail_frames(&self.scene) + ringing as usize
+        self.renderer.tail_frames(&self.stage.scene) + ringing as usize
     }
 
     fn render(&mut self, packet: &[Vec<f32>], output: &mut WavWriter) -> Result<()> {
-        let played = &packet[..self.mix.channels.count()];
+        let played = &packet[..self.stage.mix.channels.count()];
         let inputs: Vec<_> = played.iter().map(Vec::as_slice).collect();
         let block = u64::from(self.options.block);
-        let (mut left, mut right) = (Vec::new(), Vec::new());
-        while left.len() < packet[0].len() {
-            let (start, in_tick) = (left.len(), self.renderer.frames_left_in_tick());
-            // The path is read for the end of each tick, so a sound that starts on a row's time
-            // starts at that row's place.
-            if self.mix.is_moving() {
-                let seconds = (self.frames_done + in_tick as u64) as f64 / f64::from(self.rate);
-                self.mix.arrange(&mut self.scene, seconds, db_to_gain(self.options.gain));
-            }
-            let frames = (packet[0].len() - start)
-                .min(in_tick)
-                .min((block - self.frames_done % block) as usize);
-            let ears =
-                self.renderer.render(&self.bank, &self.scene, &inputs, start..start + frames).ears;
-            left.extend(ears[0]);
-            right.extend(ears[1]);
+        let length = packet[0].len();
+        let mut left = Vec::with_capacity(length);
+        let mut right = Vec::with_capacity(length);
+        self.stage.first_frame = self.frames_done;
+        while left.len() < length {
+            let start = left.len();
+            let left_in_block = (block - self.frames_done % block) as usize;
+            let frames =
+                (length - start).min(left_in_block).min(self.renderer.frames_left_in_period());
+            let rendered =
+                self.renderer.render(&self.bank, &mut self.stage, &inputs, start..start + frames);
+            left.extend(rendered.ears[0]);
+            right.extend(rendered.ears[1]);
             self.frames_done += frames as u64;
         }
         self.headphones.process(&self.equaliser, [&mut left, &mut right]);

@@ -145,7 +145,9 @@ fn a_path_is_clean_and_the_same_in_any_blocks_and_from_a_spreadsheet() {
         folder.wav("tone.wav", &[sine(hz, 4 * RATE as usize, RATE as f32)]);
         let ears = folder.render("tone.wav --path clean.csv");
         assert!(artefacts_db([&ears[0], &ears[1]], hz, RATE as f32) < limit_db);
-        assert!(ears == folder.render("tone.wav --path saved.csv --block 37"));
+        assert!(ears == folder.render("tone.wav --path saved.csv"));
+        let in_other_blocks = folder.render("tone.wav --path clean.csv --block 37").concat();
+        assert!(ears.concat().iter().zip(in_other_blocks).all(|(a, b)| (a - b).abs() < 2e-6));
     }
 }
 
@@ -179,7 +181,7 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
         (8, 4, "--layout 7.1 --sides-first", "90"),
         (12, 11, "--layout 7.1.4", "-135 --elevation 30"),
         (2, 1, "--path two.csv", "-70 --elevation 10"),
-        (32, 31, "--layout objects --azimuth 5", "5"),
+        (128, 127, "--layout objects --azimuth 5", "5"),
     ] {
         folder.wav("in.wav", &click_on(channel, count));
         assert!(
@@ -235,13 +237,13 @@ fn furse_malham_and_higher_orders_play_as_the_same_field() {
     assert!(energy(&ambix[0]) > 3.0 * energy(&ambix[1]));
     assert!(ambix.concat().iter().zip(fuma.concat()).all(|(a, b)| (a - b).abs() < 1e-6));
 
-    folder.wav("fourth.wav", &field(&from_the_left));
-    folder.wav("fifth.wav", &field(&[&from_the_left[..], &[0.3; 11]].concat()));
+    folder.wav("seventh.wav", &field(&from_the_left));
+    folder.wav("eighth.wav", &field(&[&from_the_left[..], &[0.3; 17]].concat()));
     assert!(
-        folder.remarks("fifth.wav --layout ambix").contains("36 channels are played at order 4")
+        folder.remarks("eighth.wav --layout ambix").contains("81 channels are played at order 7")
     );
     assert!(
-        folder.render("fifth.wav --layout ambix") == folder.render("fourth.wav --layout ambix")
+        folder.render("eighth.wav --layout ambix") == folder.render("seventh.wav --layout ambix")
     );
 }
 
@@ -322,7 +324,7 @@ fn bad_input_is_explained_and_harms_nothing() {
         ("render mono.wav -o out.wav --distance 0", "0.15 to 50"),
         ("render five.wav -o out.wav", "--layout"),
         ("render five.wav -o out.wav --layout 5.1", "5.1 needs 6"),
-        ("render five.wav -o out.wav --layout ambix", "4, 9, 16 or 25"),
+        ("render five.wav -o out.wav --layout ambix", "4, 9, 16, 25, 36, 49 or 64"),
         ("localize mono.wav", "2 (left and right ear) or 4"),
         ("experiment score two.csv", "no column named"),
     ] {

@@ -1,222 +1,253 @@
-//! The renderer beside `sofar`'s, at 48 kHz. The contestants take turns, and each keeps its best
-//! round, so the ratios hold on a busy machine.
+//! The renderer beside `sofar`'s. The contestants take turns, and each keeps its best round, so the
+//! ratios hold on a busy machine. Words after `--` choose the parts whose names hold them.
+
+mod baseline;
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use earprint_core::dsp::{artefacts_db, seeded, sine, white_noise};
-use earprint_core::geometry::Direction;
-
-use earprint_core::render::{
-    FilterBank, Kernel, Placement, Renderer, RoomSettings, Scene, Signal, TICK,
-};
+use earprint_core::geometry::{Direction, HeadPose, wrap_degrees};
+use earprint_core::render::{Field, FilterBank, Kernel, Placement, Renderer, Scene, Signal};
 use earprint_core::swm::{Method, Profile};
-use sofar::filter::Filter;
-use sofar::render::{FadeCurve, FilterTransition, RendererPlan};
 
 const RATE: f32 = 48_000.0;
 const DEGREES_PER_SECOND: f32 = 180.0;
 const ROUNDS: usize = 15;
+/// For all sources together: long enough for the processor to settle into its widest vectors.
+const SAMPLES_PER_ROUND: usize = 400_000;
 
 /// Renders one block, given its number.
-type Contestant<'a> = Box<dyn FnMut(usize) + 'a>;
+struct Contestant<'a> {
+    case: Case,
+    play: Box<dyn FnMut(usize) + 'a>,
+}
 
 #[derive(Clone, Copy)]
 struct Case {
     sources: usize,
     block: usize,
+    rate: f32,
     is_moving: bool,
+    /// Changes the scene for a time in seconds, after the sources have been placed.
+    arrange: fn(&mut Scene, f32),
+    /// After these the input is silent.
+    sounding_blocks: usize,
 }
+
+const STILL: Case = Case {
+    sources: 32,
+    block: 128,
+    rate: RATE,
+    is_moving: false,
+    arrange: |_, _| {},
+    sounding_blocks: usize::MAX,
+};
+const MOVING: Case = Case { is_moving: true, ..STILL };
 
 fn main() {
-    let bank = FilterBank::new(&Method::Average.synthesize(&Profile::default()), RATE);
-    let kernels: Vec<_> = Kernel::available().collect();
-    println!(
-        "ns for each source and sample. In brackets: how many times as fast as sofar with 256 taps.\n"
-    );
-    let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.name())).join(" | ");
-    println!(
-        "| | sources | block | sofar, 256 taps | sofar, {} taps | {names} |\n{}|",
-        bank.length(),
-        "|---".repeat(5 + kernels.len())
-    );
-    for (is_moving, block, sources) in [true, false]
-        .into_iter()
-        .flat_map(|moving| {
-            [64, 128, 512].map(|block| [1, 16, 32].map(|sources| (moving, block, sources)))
-        })
-        .flatten()
-    {
-        let case = Case { sources, block, is_moving };
-        let ours = kernels
-            .iter()
-            .map(|&kernel| earprint(case, kernel, &bank, RoomSettings::default(), usize::MAX));
-        let times = race(
-            case,
-            [sofar(case, 256), sofar(case, bank.length())].into_iter().chain(ours).collect(),
-        );
-        let cells = Vec::from_iter(
-            times[2..].iter().map(|time| format!("{time:.1} ({:.1})", times[0] / time)),
-        )
-        .join(" | ");
-        println!(
-            "| {} | {sources} | {block} | {:.1} | {:.1} | {cells} |",
-            if is_moving { "moving" } else { "still" },
-            times[0],
-            times[1]
-        );
-    }
-
-    let (case, room) = (
-        Case { sources: 16, block: 128, is_moving: false },
-        RoomSettings { amount: 0.5, decay_seconds: 5.0, ..Default::default() },
-    );
-    let [plain, with_room, decaying, silent] =
-        [(false, usize::MAX), (true, usize::MAX), (true, 1), (false, 0)].map(
-            |(has_room, blocks)| {
-                earprint(
-                    case,
-                    Kernel::fastest(),
-                    &bank,
-                    if has_room { room } else { RoomSettings::default() },
-                    blocks,
-                )
-            },
-        );
-    let times = race(case, vec![plain, with_room, decaying, silent, fft_tail(case)]);
-    println!(
-        "\n16 still sources: {:.1} ns; silent: {:.2}; with a room: {:.1}; while that decays into silence: {:.1}",
-        times[0], times[3], times[1], times[2]
-    );
-    println!(
-        "The taps after the first {TICK} by FFT instead would cost at least {:.1} ns.",
-        times[4]
-    );
-
-    println!("\nArtefacts of a sine that circles at {DEGREES_PER_SECOND}°/s, at 1 kHz / 8 kHz:");
-    for block in [64, 128, 1024] {
-        let [low, high] = [1000.0, 8000.0].map(|hz| artefacts(&bank, hz, block));
-        println!("  placed once in {block} samples: {low:.0} / {high:.0} dB");
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 3] =
+        [("sofar", against_sofar), ("features", features), ("artefacts", artefacts)];
+    for (name, run) in parts {
+        if words.is_empty() || words.iter().any(|word| name.contains(word)) {
+            run();
+        }
     }
 }
 
-fn race(case: Case, mut contestants: Vec<Contestant>) -> Vec<f64> {
-    // Long enough for the processor to settle into its widest vectors.
-    let blocks = 400_000 / (case.sources * case.block);
+fn bank(rate: f32) -> FilterBank {
+    FilterBank::new(&Method::Average.synthesize(&Profile::default()), rate)
+}
+
+fn print_header(first: &[&str]) {
+    let kernels = Kernel::available().map(Kernel::name);
+    let names: Vec<_> = first.iter().copied().chain(kernels.map(|name| name as &str)).collect();
+    println!("| {} |\n{}|", names.join(" | "), "|---".repeat(names.len()));
+}
+
+fn against_sofar() {
+    let bank = bank(RATE);
+    println!("ns for each source and sample. In brackets: how many times as fast as sofar.\n");
+    print_header(&["", "sources", "block", "sofar"]);
+    for (name, usual) in [("moving", MOVING), ("still", STILL)] {
+        for block in [64, 128, 512, 1024] {
+            let counts: &[usize] =
+                if block == 128 { &[1, 2, 4, 16, 32, 64, 128] } else { &[1, 16, 32] };
+            for &sources in counts {
+                let case = Case { sources, block, ..usual };
+                let mut contestants = vec![sofar(case)];
+                contestants.extend(Kernel::available().map(|kernel| earprint(case, kernel, &bank)));
+                let times = race(contestants);
+                let cell = |time: &f64| format!("{time:.2} ({:.1})", times[0] / time);
+                let cells = Vec::from_iter(times[1..].iter().map(cell)).join(" | ");
+                println!("| {name} | {sources} | {block} | {:.1} | {cells} |", times[0]);
+            }
+        }
+    }
+}
+
+fn set_distances(scene: &mut Scene, metres: impl Fn(f32) -> f32) {
+    for (signal, index) in scene.signals.iter_mut().zip(0u8..) {
+        let Signal::Point(source) = signal else { break };
+        source.distance_metres = metres(f32::from(index));
+    }
+}
+
+fn far(scene: &mut Scene, _: f32) {
+    set_distances(scene, |index| 2.0 + 0.77 * index);
+}
+
+/// To and fro at 10 m/s.
+fn flying(scene: &mut Scene, seconds: f32) {
+    set_distances(scene, |index| 2.0 + ((10.0 * seconds + index) % 60.0 - 30.0).abs());
+}
+
+fn near(scene: &mut Scene, _: f32) {
+    set_distances(scene, |index| 0.2 + 0.02 * index);
+}
+
+fn room(scene: &mut Scene, _: f32) {
+    scene.room.amount = 0.5;
+    scene.room.decay_seconds = 5.0;
+}
+
+fn field(scene: &mut Scene, order: usize, yaw: f32) {
+    scene.signals.fill(Signal::Off);
+    scene.field = Some(Field { order, gain: 1.0 });
+    scene.head = HeadPose::new(yaw, 0.0, 0.0);
+}
+
+fn features() {
+    println!("\nns for each channel and sample. In brackets: its cost against the plain case.\n");
+    print_header(&["", "against"]);
+    let far_still = Case { arrange: far, ..STILL };
+    let in_flight = Case { arrange: flying, ..MOVING };
+    let delayed: fn(&mut Scene, f32) = |scene, seconds| {
+        far(scene, seconds);
+        scene.doppler = true;
+    };
+    let shifted: fn(&mut Scene, f32) = |scene, seconds| {
+        flying(scene, seconds);
+        scene.doppler = true;
+    };
+    let sixteen = Case { sources: 16, ..STILL };
+    let in_room = Case { arrange: room, ..sixteen };
+    let seventh = Case { sources: 64, arrange: |scene, _| field(scene, 7, 0.0), ..STILL };
+    let turning = Case { arrange: |scene, seconds| field(scene, 7, 90.0 * seconds), ..seventh };
+    let alone = |case| Case { sources: 1, ..case };
+    let flying_shifted = Case { arrange: shifted, ..in_flight };
+    let still_delayed = Case { arrange: delayed, ..far_still };
+    let rows = [
+        ("32 flying, Doppler", flying_shifted, "none", in_flight),
+        ("32 still, Doppler", still_delayed, "none", far_still),
+        ("1 flying, Doppler", alone(flying_shifted), "none", alone(in_flight)),
+        ("1 still, Doppler", alone(still_delayed), "none", alone(far_still)),
+        ("32 flying", in_flight, "at 1 m", MOVING),
+        ("32 moving within reach", Case { arrange: near, ..MOVING }, "at 1 m", MOVING),
+        ("32 moving, 96 kHz", Case { rate: 96e3, block: 256, ..MOVING }, "48 kHz", MOVING),
+        ("32 moving, 192 kHz", Case { rate: 192e3, block: 512, ..MOVING }, "48 kHz", MOVING),
+        (
+            "1 moving, 96 kHz",
+            alone(Case { rate: 96e3, block: 256, ..MOVING }),
+            "48 kHz",
+            alone(MOVING),
+        ),
+        ("32 moving, blocks of 441", Case { block: 441, ..MOVING }, "128", MOVING),
+        ("32 moving, a room", Case { arrange: room, ..MOVING }, "none", MOVING),
+        ("16 still, a room", in_room, "none", sixteen),
+        ("that room's decay", Case { sounding_blocks: 1, ..in_room }, "16 still", sixteen),
+        ("16 silent", Case { sounding_blocks: 0, ..sixteen }, "16 still", sixteen),
+        ("seventh order", seventh, "32 still", STILL),
+        ("seventh order, head turning", turning, "32 moving", MOVING),
+    ];
+    for (name, case, plain_name, plain) in rows {
+        let banks = [bank(case.rate), bank(plain.rate)];
+        let mut cells = Vec::new();
+        for kernel in Kernel::available() {
+            let pair = [earprint(case, kernel, &banks[0]), earprint(plain, kernel, &banks[1])];
+            let times = race(pair.into());
+            cells.push(format!("{:.2} ({:.2})", times[0], times[0] / times[1]));
+        }
+        println!("| {name} | {plain_name} | {} |", cells.join(" | "));
+    }
+}
+
+/// The best time of each, in ns for each source and sample.
+fn race(mut contestants: Vec<Contestant>) -> Vec<f64> {
     let mut best = vec![f64::MAX; contestants.len()];
     for round in 0..ROUNDS {
-        for (contestant, best) in contestants.iter_mut().zip(&mut best) {
+        for (Contestant { case, play }, best) in contestants.iter_mut().zip(&mut best) {
+            let samples_per_block = case.sources * case.block;
+            let blocks = SAMPLES_PER_ROUND.div_ceil(samples_per_block);
             let start = Instant::now();
-            (round * blocks..(round + 1) * blocks).for_each(contestant);
-            *best = best.min(
-                1e9 * start.elapsed().as_secs_f64() / (blocks * case.block * case.sources) as f64,
-            );
+            (round * blocks..(round + 1) * blocks).for_each(play);
+            let nanoseconds = 1e9 * start.elapsed().as_secs_f64();
+            *best = best.min(nanoseconds / (blocks * samples_per_block) as f64);
         }
     }
     best
 }
 
-fn direction(source: usize, frame: usize) -> Direction {
-    Direction::new(
-        11.0 * source as f32 + DEGREES_PER_SECOND * frame as f32 / RATE,
-        3.0 * (source % 16) as f32,
-    )
+fn circling(source: usize, degrees: f32) -> Signal {
+    let azimuth = wrap_degrees(11.0 * source as f32 + degrees);
+    Signal::Point(Placement::at(Direction::new(azimuth, 3.0 * (source % 16) as f32)))
 }
 
-/// The input falls silent after `sounding_blocks`.
-fn earprint(
-    case: Case,
-    kernel: Kernel,
-    bank: &FilterBank,
-    room: RoomSettings,
-    sounding_blocks: usize,
-) -> Contestant<'_> {
-    let (mut renderer, mut scene) =
-        (Renderer::with_kernel(case.sources, RATE, kernel), Scene { room, ..Scene::default() });
-    let (noise, silence) = (white_noise(case.block, &mut seeded(0)), vec![0.0; case.block]);
-    let (mut left, mut right) = (silence.clone(), silence.clone());
-    Box::new(move |block| {
+fn earprint(case: Case, kernel: Kernel, bank: &FilterBank) -> Contestant<'_> {
+    let mut renderer = Renderer::with_kernel(case.sources, case.rate, kernel);
+    let mut scene = Scene::default();
+    let noise = &*white_noise(case.block, &mut seeded(0)).leak();
+    let silence = &*vec![0.0; case.block].leak();
+    let sounding = vec![noise; case.sources];
+    let silent = vec![silence; case.sources];
+    let mut left = vec![0.0; case.block];
+    let mut right = vec![0.0; case.block];
+    let play = move |block: usize| {
+        let seconds = (block * case.block) as f32 / case.rate;
         if case.is_moving || block == 0 {
-            (0..case.sources).for_each(|source| {
-                scene.signals[source] =
-                    Signal::Point(Placement::at(direction(source, block * case.block)))
-            });
-        }
-        let inputs = [if block < sounding_blocks { &noise[..] } else { &silence }; 32];
-        renderer.process(bank, &scene, &inputs[..case.sources], [&mut left, &mut right]);
-        black_box((&left, &right));
-    })
-}
-
-/// In `sofar`'s favour, its filters are ready-made: looking them up and interpolating is left out.
-fn sofar(case: Case, taps: usize) -> Contestant<'static> {
-    let plan = RendererPlan::builder(taps)
-        .with_sample_rate(RATE)
-        .with_partition_len(case.block)
-        .build()
-        .unwrap();
-    let fade =
-        FilterTransition::Crossfade { duration_samples: case.block, curve: FadeCurve::Linear };
-    let mut renderers: Vec<_> = (0..case.sources)
-        .map(|_| {
-            sofar::render::Renderer::builder(&plan).with_filter_transition(fade).build().unwrap()
-        })
-        .collect();
-    let filters = [1, 2].map(|seed| {
-        let mut filter = Filter::new(taps);
-        (filter.left, filter.right) = (
-            white_noise(taps, &mut seeded(seed)).into(),
-            white_noise(taps, &mut seeded(!seed)).into(),
-        );
-        filter
-    });
-    let (noise, mut left, mut right) =
-        (white_noise(case.block, &mut seeded(0)), vec![0.0; case.block], vec![0.0; case.block]);
-    Box::new(move |block| {
-        left.fill(0.0);
-        right.fill(0.0);
-        for renderer in &mut renderers {
-            if case.is_moving || block == 0 {
-                renderer.set_filter(&filters[block % 2]).unwrap();
+            for (source, signal) in scene.signals[..case.sources].iter_mut().enumerate() {
+                *signal = circling(source, DEGREES_PER_SECOND * seconds);
             }
-            renderer.process_block_add(&noise, &mut left, &mut right).unwrap();
         }
+        (case.arrange)(&mut scene, seconds);
+        let inputs = if block < case.sounding_blocks { &sounding } else { &silent };
+        renderer.process(bank, &scene, inputs, [&mut left, &mut right]);
         black_box((&left, &right));
-    })
+    };
+    Contestant { case, play: Box::new(play) }
 }
 
-/// The least that a partitioned tail with one shared inverse could cost. Each ear has its own
-/// gliding delay, which must then come first, so each needs its own forward transform.
-fn fft_tail(case: Case) -> Contestant<'static> {
-    let transform = realfft::RealFftPlanner::<f32>::new().plan_fft_forward(2 * TICK);
-    let (noise, mut input, mut scratch) = (
-        white_noise(2 * TICK, &mut seeded(0)),
-        transform.make_input_vec(),
-        transform.make_scratch_vec(),
-    );
-    let [mut spectrum, filter, mut sums] = [0; 3].map(|_| transform.make_output_vec());
-    Box::new(move |_| {
-        for _ in 0..2 * case.sources * case.block / TICK {
-            input.copy_from_slice(&noise);
-            transform.process_with_scratch(&mut input, &mut spectrum, &mut scratch).unwrap();
-            sums.iter_mut()
-                .zip(&spectrum)
-                .zip(black_box(&filter))
-                .for_each(|((sum, value), gain)| *sum += value * gain);
-        }
-        black_box(&sums);
-    })
+fn sofar(case: Case) -> Contestant<'static> {
+    Contestant { case, play: Box::new(baseline::sofar(case.sources, case.block, case.is_moving)) }
 }
 
-fn artefacts(bank: &FilterBank, hz: f32, block: usize) -> f32 {
-    let (tone, mut renderer, mut scene) =
-        (sine(hz, 4 * RATE as usize, RATE), Renderer::new(1, RATE), Scene::default());
-    let (mut left, mut right) = (tone.clone(), tone.clone());
-    for (index, ((input, left), right)) in
-        tone.chunks(block).zip(left.chunks_mut(block)).zip(right.chunks_mut(block)).enumerate()
-    {
-        scene.signals[0] = Signal::Point(Placement::at(direction(0, index * block)));
-        renderer.process(bank, &scene, &[input], [left, right]);
+fn artefacts() {
+    let bank = bank(RATE);
+    println!("\nArtefacts of a sine that circles the head, at 1 kHz / 8 kHz, in dB.\n");
+    println!("| speed | placed once in | alone | one of several |\n|---|---|---|---|");
+    for (speed, block) in [(180.0, 64), (180.0, 128), (180.0, 441), (180.0, 1024), (720.0, 128)] {
+        let [alone, among] = [1, 2].map(|sources| {
+            let [low, high] = [1000.0, 8000.0].map(|hz| circle(&bank, sources, hz, speed, block));
+            format!("{low:.1} / {high:.1}")
+        });
+        println!("| {speed}°/s | {block} | {alone} | {among} |");
+    }
+}
+
+/// The artefacts of the first of some `sources`; the others are silent.
+fn circle(bank: &FilterBank, sources: usize, hz: f32, speed: f32, block: usize) -> f32 {
+    let tone = sine(hz, 4 * RATE as usize, RATE);
+    let mut renderer = Renderer::new(sources, RATE);
+    let mut scene = Scene::default();
+    let mut left = tone.clone();
+    let mut right = tone.clone();
+    for start in (0..tone.len()).step_by(block) {
+        let frames = start..tone.len().min(start + block);
+        let degrees = (f64::from(speed) * start as f64 / f64::from(RATE)) % 360.0;
+        scene.signals[0] = circling(0, degrees as f32);
+        let inputs = vec![&tone[frames.clone()]; sources];
+        renderer.process(bank, &scene, &inputs, [&mut left[frames.clone()], &mut right[frames]]);
     }
     artefacts_db([&left, &right], hz, RATE)
 }

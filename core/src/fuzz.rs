@@ -124,7 +124,9 @@ proptest! {
     #[test]
     fn paths(sample in samples(PATH), seconds in 0.0..3.0) {
         if let Some(path) = sample.read(PATH, Path::parse) {
-            for (direction, metres) in (0..path.sources()).map(|source| path.at(source, seconds)) {
+            let sources = path.sources();
+            let mut walker = crate::render::PathWalker::new(path);
+            for (direction, metres) in (0..sources).map(|source| walker.at(source, seconds)) {
                 prop_assert!((direction.vector().norm() - 1.0).abs() < 1e-4);
                 prop_assert!(metres.is_none_or(|metres| (0.149..50.001).contains(&metres)));
             }

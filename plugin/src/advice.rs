@@ -145,7 +145,7 @@ fn named_layout(snapshot: &Snapshot) -> Option<Advice> {
         commands.push(Command::set(&parameters.sides_first, false));
     }
     let contradiction = if named != values.layout {
-        commands.push(Command::set(&parameters.layout, named));
+        commands.extend(Command::choose_layout(parameters, named));
         format!("Layout is {}", values.layout.name())
     } else if !commands.is_empty() {
         "Sides first exchanges its sides and backs".to_owned()

@@ -6,6 +6,8 @@ use earprint_core::Error;
 use nice_plug::prelude::{Param, ParamPtr};
 
 use crate::engine::live::Sound;
+use crate::host::layout::{LargeLayout, Layout, UsualLayout};
+use crate::host::parameters::Parameters;
 use crate::instance::Instance;
 use crate::project::Edit;
 use crate::services::dialog::DialogCommand;
@@ -45,6 +47,14 @@ pub enum Command {
 impl Command {
     pub fn set<P: Param>(parameter: &P, value: P::Plain) -> Self {
         Self::Set { parameter: parameter.as_ptr(), share: parameter.preview_normalized(value) }
+    }
+
+    pub fn choose_layout(parameters: &Parameters, layout: Layout) -> Vec<Self> {
+        let usual = UsualLayout::of(layout);
+        let large = LargeLayout::of(usual.is_none().then_some(layout));
+        let usual = usual.map(|choice| Self::set(&parameters.layout, choice));
+        let large = large.map(|choice| Self::set(&parameters.large_layout, choice));
+        usual.into_iter().chain(large).collect()
     }
 
     /// Whatever takes long goes to the worker, so this returns at once.

@@ -15,6 +15,7 @@ use crate::engine::Engine;
 use crate::engine::live::{Live, Sound};
 use crate::engine::measuring::Sequencer;
 use crate::engine::supply::Supply;
+use crate::host::automation::Automation;
 use crate::host::bus::Bus;
 use crate::host::gestures::Gestures;
 use crate::host::parameters::Parameters;
@@ -31,11 +32,12 @@ use crate::services::worker::Worker;
 /// The instances that share this copy of the library.
 static ALL: Mutex<Vec<Weak<Instance>>> = Mutex::new(Vec::new());
 
-/// The audio thread uses `parameters`, `bus`, `live` and the supply's inbox, and takes no lock.
+/// The audio thread uses `parameters`, `automation`, `bus`, `live` and the supply's inbox, and takes no lock.
 pub struct Instance {
     /// For the threads that it starts.
     pub this: Weak<Self>,
     pub parameters: Parameters,
+    pub automation: Automation,
     pub bus: Bus,
     pub gestures: Gestures,
     pub project: Project,
@@ -64,6 +66,7 @@ impl Instance {
         let instance = Arc::new_cyclic(|this| Self {
             this: this.clone(),
             parameters: Parameters::new(is_multi),
+            automation: Automation::new(),
             bus: Bus::new(if is_multi { 16 } else { 2 }),
             gestures: Gestures::default(),
             project: Project::new(State { profile, ..State::default() }),

@@ -65,7 +65,7 @@ impl<'a> Snapshot<'a> {
             set_aside: instance.project.set_aside(),
             head,
             refused_rate: bus.refused_rate.load(),
-            named_layout: bus.named_layout.load(),
+            named_layout: bus.named_layout(),
             has_one_output: bus.has_one_output.load(Relaxed),
             has_panicked: live.has_panicked.load(Relaxed),
             levels: live.meters.levels(),

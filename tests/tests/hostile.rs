@@ -23,7 +23,7 @@ const KINDS: [(&str, usize); 6] = [
     ("Earprint Multi", 2),
     ("Earprint Multi", 9),
     ("Earprint Multi", 16),
-    ("Earprint Multi", 32),
+    ("Earprint Multi", 64),
 ];
 
 /// `None` where the system does not list them.
@@ -71,7 +71,7 @@ fn abuse(
             .map(|_| {
                 // Half the changes go to the first few, which are those that all sources share.
                 let reach = if random.random_bool(0.5) {
-                    parameters.len().min(17)
+                    parameters.partition_point(|(name, _)| !name.ends_with(char::is_numeric))
                 } else {
                     parameters.len()
                 };

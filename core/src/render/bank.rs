@@ -1,23 +1,46 @@
-use super::ambisonics::Decoders;
-use super::ear_delay::Interpolator;
+use std::sync::OnceLock;
+
+use super::ambisonics::{Decoder, MAX_ORDER, ROOM_ORDER, Samples};
 use super::filters::Filters;
 use crate::hrtf::HrtfSet;
 
 /// An HRTF as filters for one sample rate. It never changes, so renderers can share it.
 pub struct FilterBank {
     pub(super) filters: Filters,
-    pub(super) decoders: Decoders,
+    /// For each order from the first. Most users play no field, so each is fitted when it is wanted.
+    decoders: [OnceLock<Decoder>; MAX_ORDER],
+    /// Gives two unrelated channels the interaural coherence that diffuse sound has at this head.
+    pub(super) diffuse: Decoder,
+    rate: f32,
 }
 
 impl FilterBank {
     pub fn new(hrtf: &HrtfSet, rate: f32) -> Self {
         let filters = Filters::new(hrtf, rate);
-        let decoders = Decoders::new(&filters, &Interpolator::new(rate), rate);
-        Self { filters, decoders }
+        let samples = Samples::new(&filters, rate);
+        let mut decoders: [OnceLock<Decoder>; MAX_ORDER] = Default::default();
+        decoders[ROOM_ORDER - 1] = samples.decoder(ROOM_ORDER).into();
+        Self { filters, decoders, diffuse: samples.diffuse(), rate }
+    }
+
+    /// Fits the decoders for fields up to an `order`. A renderer would otherwise do that when it
+    /// meets such a field, which an audio thread has no time for.
+    pub fn prepare_fields(&self, order: usize) {
+        let mut samples = None;
+        for (decoder, order) in self.decoders.iter().zip(1..=order) {
+            decoder.get_or_init(|| {
+                samples.get_or_insert_with(|| Samples::new(&self.filters, self.rate)).decoder(order)
+            });
+        }
     }
 
     /// The taps of each filter.
     pub fn length(&self) -> usize {
         self.filters.length
+    }
+
+    pub(super) fn decoder(&self, order: usize) -> &Decoder {
+        self.decoders[order - 1]
+            .get_or_init(|| Samples::new(&self.filters, self.rate).decoder(order))
     }
 }

@@ -33,7 +33,12 @@ impl Channels {
     ///
     /// `place` gives the placement of the source with an index, or `None` if it is silenced.
     /// `gain` applies to every channel, as a factor.
-    pub fn arrange(self, scene: &mut Scene, gain: f32, place: impl Fn(usize) -> Option<Placement>) {
+    pub fn arrange(
+        self,
+        scene: &mut Scene,
+        gain: f32,
+        mut place: impl FnMut(usize) -> Option<Placement>,
+    ) {
         scene.signals = [Signal::Off; MAX_SOURCES];
         scene.field = None;
         match self {

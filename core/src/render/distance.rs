@@ -6,6 +6,7 @@ use super::Placement;
 use super::filters::Filters;
 use crate::dsp::{db_to_gain, db_to_power, interpolate, power_to_db};
 use crate::geometry::Direction;
+use crate::hrtf::filter_length;
 use crate::hrtf::sphere::{RADIUS_METRES, Scattering};
 
 /// ISO 9613-1 at 8 kHz, 20 °C and 50% humidity. It grows nearly with the square of frequency.
@@ -30,7 +31,7 @@ pub struct Distance {
 }
 
 impl Distance {
-    pub fn new(filter_length: usize, rate: f32) -> Self {
+    pub fn new(rate: f32) -> Self {
         let sphere = SPHERE_HZ.map(|hz| {
             std::array::from_fn(|step| {
                 let scattering = Scattering::new(hz, 1.0 / (1.0 + step as f32 * reciprocal_step()));
@@ -40,7 +41,7 @@ impl Distance {
                 })
             })
         });
-        Self { sphere: Box::new(sphere), scratch: vec![[0.0; 2]; filter_length], rate }
+        Self { sphere: Box::new(sphere), scratch: vec![[0.0; 2]; filter_length(rate)], rate }
     }
 
     /// Writes the taps for a source placed relative to the head, and returns their delay.

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::Grid;
+use super::interpolator::TAPS;
 use crate::dsp::energy;
 use crate::geometry::{Direction, Triangulation};
 use crate::hrtf::{HrtfSet, MinimumPhasePair};
@@ -33,7 +35,7 @@ pub struct Filters {
 impl Filters {
     pub fn new(hrtf: &HrtfSet, rate: f32) -> Self {
         let pairs: Vec<_> = hrtf.minimum_phase(rate).collect();
-        let length = needed_length(&pairs);
+        let length = needed_length(&pairs).min(longest_that_fits(&pairs, rate));
         let taps = pairs.iter().flat_map(|MinimumPhasePair { ears, .. }| {
             (0..length).map(|tap| [ears[0][tap], ears[1][tap]])
         });
@@ -64,6 +66,14 @@ impl Filters {
         }
         corners.iter().map(|&(corner, weight)| weight * self.delays_seconds[corner]).sum()
     }
+}
+
+/// The taps that stay within a voice's reach after the longest delay. At 48 kHz only a head with an
+/// ITD over 1 ms loses any, and no person has one.
+fn longest_that_fits(pairs: &[MinimumPhasePair], rate: f32) -> usize {
+    let longest_seconds = pairs.iter().map(|pair| pair.delay_seconds.abs()).fold(0.0, f32::max);
+    let delay = (longest_seconds * rate) as usize + TAPS - 1;
+    (Grid::new(rate).reach() + 1 - delay) / 16 * 16
 }
 
 /// Smooth HRTFs, such as the synthesised ones, die away sooner than measured ones.

@@ -1,94 +1,156 @@
-use crate::geometry::HeadPose;
+//! Joins the dots of automation or tracking that arrives once a block or once a packet: each small
+//! step is spread over the time since the one before.
 
+use super::{Grid, Placement};
+use crate::geometry::{Direction, HeadPose, Vector};
+
+/// A step in direction whose cosine is below this, 15°, is a jump.
+const SMALL_STEP: f32 = 0.966;
+/// So is a step in distance or gain of more than this share.
+const SMALL_SHARE: f32 = 0.3;
 /// A turn of the head whose quaternions' product is below this, 15°, is a jump.
 const SMALL_TURN: f32 = 0.9914;
 /// Changes further apart than this are separate moves, not points of one.
 const LONGEST_INTERVAL_SECONDS: f32 = 0.05;
 
-/// Joins the dots of automation or tracking that arrives once a block or once a packet: each small
-/// step is spread over the time since the one before.
-pub struct Glide<const N: usize> {
-    pub value: [f32; N],
+struct Glide<const N: usize> {
+    value: [f32; N],
     target: [f32; N],
-    ticks_left: usize,
-    ticks_since_change: usize,
+    periods_left: usize,
+    periods_since_change: usize,
     longest_interval: usize,
 }
 
 impl<const N: usize> Glide<N> {
-    pub fn new(rate: f32) -> Self {
-        let longest_interval = super::ticks(LONGEST_INTERVAL_SECONDS, rate);
+    fn new(value: [f32; N], grid: Grid) -> Self {
         Self {
-            value: [0.0; N],
-            target: [0.0; N],
-            ticks_left: 0,
-            ticks_since_change: usize::MAX,
-            longest_interval,
+            value,
+            target: value,
+            periods_left: 0,
+            periods_since_change: usize::MAX,
+            longest_interval: grid.periods(LONGEST_INTERVAL_SECONDS),
         }
     }
 
-    pub fn snap(&mut self, target: [f32; N]) {
-        (self.value, self.target, self.ticks_left, self.ticks_since_change) =
-            (target, target, 0, usize::MAX);
+    #[inline(always)]
+    fn snap(&mut self, target: [f32; N]) {
+        self.value = target;
+        self.target = target;
+        self.periods_left = 0;
+        self.periods_since_change = usize::MAX;
     }
 
-    /// Moves on by one tick. A step that `is_small` denies is a jump, and is not slowed down.
+    /// Moves on by one period. A step from a last target that `is_small` denies is a jump, and is
+    /// not slowed down.
     #[inline(always)]
-    pub fn advance(&mut self, target: [f32; N], is_small: impl FnOnce([f32; N]) -> bool) {
-        self.ticks_since_change = self.ticks_since_change.saturating_add(1);
+    fn advance(&mut self, target: [f32; N], is_small: impl FnOnce([f32; N]) -> bool) {
+        self.periods_since_change = self.periods_since_change.saturating_add(1);
         if target != self.target {
             let is_part_of_a_move =
-                self.ticks_since_change <= self.longest_interval && is_small(self.target);
-            self.ticks_left = if is_part_of_a_move { self.ticks_since_change } else { 1 };
-            (self.target, self.ticks_since_change) = (target, 0);
+                self.periods_since_change <= self.longest_interval && is_small(self.target);
+            self.periods_left = if is_part_of_a_move { self.periods_since_change } else { 1 };
+            self.periods_since_change = 0;
+            self.target = target;
         }
-        match self.ticks_left {
+        match self.periods_left {
             0 => return,
             1 => self.value = target,
             left => {
-                self.value = std::array::from_fn(|index| {
-                    self.value[index] + (target[index] - self.value[index]) / left as f32
-                })
+                for (value, target) in self.value.iter_mut().zip(target) {
+                    *value += (target - *value) / left as f32;
+                }
             }
         }
-        self.ticks_left -= 1;
+        self.periods_left -= 1;
     }
+}
+
+/// A placement on its way to another.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Position {
+    /// A little shorter than a unit vector, between two directions.
+    toward: [f32; 3],
+    pub distance_metres: f32,
+    gain: f32,
+}
+
+impl Position {
+    #[inline(always)]
+    pub fn placement(self) -> Placement {
+        let direction = Direction::from_vector(self.toward.into()).unwrap_or(Direction::FRONT);
+        Placement { direction, distance_metres: self.distance_metres, gain: self.gain }
+    }
+}
+
+pub struct GlidingPlacement(Glide<5>);
+
+impl GlidingPlacement {
+    pub fn new(grid: Grid) -> Self {
+        Self(Glide::new(numbers(Placement::at(Direction::FRONT)), grid))
+    }
+
+    #[inline(always)]
+    pub fn snap(&mut self, target: Placement) {
+        self.0.snap(numbers(target));
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, target: Placement) {
+        let is_near = |last: f32, next: f32| (next - last).abs() <= SMALL_SHARE * last;
+        self.0.advance(numbers(target), |[x, y, z, metres, gain]| {
+            Vector::new(x, y, z).dot(&target.direction.vector()) > SMALL_STEP
+                && is_near(metres, target.distance_metres)
+                && is_near(gain, target.gain)
+        });
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> Position {
+        let [x, y, z, distance_metres, gain] = self.0.value;
+        Position { toward: [x, y, z], distance_metres, gain }
+    }
+}
+
+#[inline(always)]
+fn numbers(placement: Placement) -> [f32; 5] {
+    let [x, y, z] = placement.direction.vector().into();
+    [x, y, z, placement.distance_metres, placement.gain]
 }
 
 /// A head that glides from pose to pose, the short way.
 pub struct GlidingHead {
     pub pose: HeadPose,
-    /// `None` before the first tick.
+    /// `None` before the first period.
     target: Option<HeadPose>,
     quaternion: Glide<4>,
 }
 
 impl GlidingHead {
-    pub fn new(rate: f32) -> Self {
-        Self { pose: HeadPose::default(), target: None, quaternion: Glide::new(rate) }
+    pub fn new(grid: Grid) -> Self {
+        let pose = HeadPose::default();
+        Self { pose, target: None, quaternion: Glide::new(pose.quaternion(), grid) }
     }
 
     pub fn reset(&mut self) {
         self.target = None;
     }
 
-    #[inline(always)]
     pub fn advance(&mut self, target: HeadPose) {
-        if self.target == Some(target) && self.quaternion.ticks_left == 0 {
-            self.quaternion.ticks_since_change =
-                self.quaternion.ticks_since_change.saturating_add(1);
+        let glide = &mut self.quaternion;
+        if self.target == Some(target) && glide.periods_left == 0 {
+            glide.periods_since_change = glide.periods_since_change.saturating_add(1);
             return;
         }
         let product =
             |a: [f32; 4], b: [f32; 4]| (0..4).map(|index| a[index] * b[index]).sum::<f32>();
         // A quaternion and its negative are one pose; the nearer of them is the short way.
-        let sign = 1f32.copysign(product(self.quaternion.value, target.quaternion()));
+        let sign = 1f32.copysign(product(glide.value, target.quaternion()));
         let nearer = target.quaternion().map(|part| sign * part);
         match self.target.replace(target) {
-            None => self.quaternion.snap(target.quaternion()),
-            Some(_) => self.quaternion.advance(nearer, |last| product(last, nearer) > SMALL_TURN),
+            None => glide.snap(target.quaternion()),
+            Some(_) => glide.advance(nearer, |last| product(last, nearer) > SMALL_TURN),
         }
-        self.pose = HeadPose::from_quaternion(self.quaternion.value).unwrap_or(target);
+        self.pose = HeadPose::from_quaternion(glide.value).unwrap_or(target);
     }
 }
 
@@ -98,10 +160,10 @@ mod tests {
 
     #[test]
     fn a_staircase_becomes_a_line() {
-        let mut glide = Glide::new(48_000.0);
+        let mut glide = Glide::new([0.0], Grid::new(48_000.0));
         let values: Vec<_> = (0..64)
-            .map(|tick| {
-                glide.advance([(tick / 16 * 16) as f32], |_| true);
+            .map(|period| {
+                glide.advance([(period / 16 * 16) as f32], |_| true);
                 glide.value[0]
             })
             .collect();

@@ -45,6 +45,8 @@ const FRONTS: u64 = 0x3;
 const CENTRE: u64 = 0x4;
 const LFE: u64 = 0x8;
 const BACKS: u64 = 0x30;
+/// The pair that WAV puts beside the centre. For 9.1.6, VST3 and ffmpeg use it as the wide pair.
+const INNER_FRONTS: u64 = 0xc0;
 const SIDES: u64 = 0x600;
 const TOP_FRONTS: u64 = 0x5000;
 const TOP_BACKS: u64 = 0x2_8000;
@@ -63,10 +65,11 @@ impl Speaker {
 pub struct Bed {
     mask: u64,
     sides_first: bool,
+    has_wides: bool,
 }
 
 impl Bed {
-    pub const STEREO: Self = Self { mask: FRONTS, sides_first: false };
+    pub const STEREO: Self = Self { mask: FRONTS, sides_first: false, has_wides: false };
     pub const QUAD: Self = Self::STEREO.and(BACKS);
     pub const SURROUND_5_0: Self = Self::QUAD.and(CENTRE);
     pub const SURROUND_5_1: Self = Self::SURROUND_5_0.and(LFE);
@@ -76,6 +79,8 @@ impl Bed {
     pub const SURROUND_7_1_2: Self = Self::SURROUND_7_1.and(TOP_SIDES);
     pub const SURROUND_7_1_4: Self = Self::SURROUND_7_1.and(TOP_FRONTS | TOP_BACKS);
     pub const SURROUND_7_1_6: Self = Self::SURROUND_7_1_4.and(TOP_SIDES);
+    pub const SURROUND_9_1_6: Self =
+        Self { has_wides: true, ..Self::SURROUND_7_1_6.and(INNER_FRONTS) };
 
     const fn and(self, speakers: u64) -> Self {
         Self { mask: self.mask | speakers, ..self }
@@ -86,7 +91,7 @@ impl Bed {
         if mask >> WAV_SPEAKERS != 0 {
             refuse!("its channel mask {mask:#x} names loudspeakers that WAV does not define");
         }
-        Ok(Self { mask, sides_first: false })
+        Ok(Self { mask, ..Self::STEREO })
     }
 
     /// WAV puts the back pair before the side pair; some hosts do the opposite.
@@ -116,6 +121,8 @@ impl Bed {
             5 | 10 if !has_both_pairs => speaker("Rs", -110.0, 0.0),
             4 | 5 if self.sides_first => SPEAKERS[bit + 5],
             9 | 10 if self.sides_first => SPEAKERS[bit - 5],
+            6 if self.has_wides => speaker("Lw", 60.0, 0.0),
+            7 if self.has_wides => speaker("Rw", -60.0, 0.0),
             _ => SPEAKERS[bit],
         })
     }

@@ -2,32 +2,46 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
-use super::ambisonics::{Bus, FieldDecoder, MAX_CHANNELS};
-use super::distance::Distance;
+use super::ambisonics::{FieldDecoder, MAX_CHANNELS};
+use super::buffer::Ears;
+use super::delay_lines::onset;
+use super::direct;
 use super::doppler::Doppler;
-use super::ear_delay::Interpolator;
 use super::glide::GlidingHead;
 use super::room::Room;
-use super::source::{Shared, Source};
-use super::{FilterBank, Kernel, MAX_SOURCES, Scene, Signal, TICK, Tick, add};
+use super::source::{Source, SourceTools, Surroundings};
+use super::voice::{Bus, Tools};
+use super::{FilterBank, Grid, Kernel, MAX_SOURCES, Scene, Signal, Timeline};
 
-use crate::hrtf::filter_length;
-
-/// Renders a scene with no latency. When a block ends within a tick, the tick is rendered as far
-/// as it is known, and again once more of it has come.
+/// Renders a scene with no latency. When a block ends within a period, the period is rendered as
+/// far as it is known, and again once more of it has come.
 pub struct Renderer {
     sources: Vec<Source>,
     field: FieldDecoder,
     room: Room,
-    interpolator: Interpolator,
-    distance: Distance,
     head: GlidingHead,
-    direct: [Tick; 2],
-    with_room: [Tick; 2],
-    /// The frames of this tick that have been rendered.
+    source_tools: SourceTools,
+    tools: Tools,
+    /// The sources and the field.
+    direct: Bus,
+    /// Those, and the room.
+    whole: Ears,
+    /// There is room for one for each channel.
+    onsets: Vec<Onset>,
+    /// The frames of this period that have been rendered.
     frames_done: usize,
+    /// Every other period takes the sources from the last to the first. If they do not all fit in
+    /// the processor's cache, it then begins with those that are still there.
+    is_backwards: bool,
     kernel: Kernel,
-    rate: f32,
+    grid: Grid,
+}
+
+/// Where a silent input begins to sound.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Onset {
+    frame: usize,
+    channel: usize,
 }
 
 pub struct Rendered<'a> {
@@ -36,27 +50,39 @@ pub struct Rendered<'a> {
     pub direct: [&'a [f32]; 2],
 }
 
+impl Rendered<'_> {
+    pub fn part(&self, frames: Range<usize>) -> Self {
+        Self {
+            ears: self.ears.map(|ear| &ear[frames.clone()]),
+            direct: self.direct.map(|ear| &ear[frames.clone()]),
+        }
+    }
+}
+
 impl Renderer {
     /// For up to [`MAX_SOURCES`] input channels, and banks made for this `rate`.
     pub fn new(channels: usize, rate: f32) -> Self {
-        Self::with_kernel(channels, rate, Kernel::fastest())
+        Self::with_kernel(channels, rate, Kernel::chosen())
     }
 
     pub fn with_kernel(channels: usize, rate: f32, kernel: Kernel) -> Self {
-        let (channels, length, interpolator) =
-            (channels.min(MAX_SOURCES), filter_length(rate), Interpolator::new(rate));
+        let channels = channels.min(MAX_SOURCES);
+        let grid = Grid::new(rate);
+        let is_direct = is_direct_form_faster(channels, grid, kernel);
         Self {
-            sources: (0..channels).map(|_| Source::new(length, &interpolator, rate)).collect(),
-            field: FieldDecoder::new(channels.min(MAX_CHANNELS), rate),
-            room: Room::new(channels, rate),
-            distance: Distance::new(length, rate),
-            interpolator,
-            head: GlidingHead::new(rate),
-            direct: [[0.0; TICK]; 2],
-            with_room: [[0.0; TICK]; 2],
+            sources: (0..channels).map(|_| Source::new(is_direct, grid)).collect(),
+            field: FieldDecoder::new(channels.min(MAX_CHANNELS), grid),
+            room: Room::new(channels, grid),
+            head: GlidingHead::new(grid),
+            source_tools: SourceTools::new(grid),
+            direct: Bus::new(grid),
+            tools: Tools::new(grid, kernel),
+            whole: Ears::zeros(grid.period),
+            onsets: Vec::with_capacity(channels),
             frames_done: 0,
+            is_backwards: false,
             kernel,
-            rate,
+            grid,
         }
     }
 
@@ -67,139 +93,198 @@ impl Renderer {
         self.room.reset();
         self.head.reset();
         self.frames_done = 0;
+        self.is_backwards = false;
     }
 
     /// How long the output goes on after the input has ended.
     pub fn tail_frames(&self, scene: &Scene) -> usize {
         // A room that has just been turned off still rings.
         let has_room = scene.room.amount > 0.0 || self.room.is_excited();
-        tail_frames(scene, has_room, self.rate)
+        tail_frames(scene, has_room, self.grid)
     }
 
     /// The same for a renderer that has yet to start.
     pub fn first_tail_frames(scene: &Scene, rate: f32) -> usize {
-        tail_frames(scene, scene.room.amount > 0.0, rate)
+        tail_frames(scene, scene.room.amount > 0.0, Grid::new(rate))
     }
 
     /// The most frames that [`Renderer::render`] can take next.
-    pub fn frames_left_in_tick(&self) -> usize {
-        TICK - self.frames_done
+    pub fn frames_left_in_period(&self) -> usize {
+        self.grid.period - self.frames_done
+    }
+
+    /// Whether the next frame is the first of a period.
+    pub fn begins_period(&self) -> bool {
+        self.frames_done == 0
+    }
+
+    /// Whether a channel is being heard, as a source or in the field. One that is not goes to a
+    /// new place at once.
+    pub fn is_sounding(&self, channel: usize) -> bool {
+        self.sources[channel].is_sounding() || self.field.is_sounding(channel)
     }
 
     /// Renders `frames` of the `inputs`, of which there must be one for each channel.
     pub fn render(
         &mut self,
         bank: &FilterBank,
-        scene: &Scene,
+        timeline: &mut dyn Timeline,
         inputs: &[&[f32]],
         frames: Range<usize>,
     ) -> Rendered<'_> {
         let span = self.frames_done..self.frames_done + frames.len();
         let mut has_room = false;
         if !span.is_empty() {
-            has_room = self.kernel.run(Span {
-                renderer: self,
-                bank,
-                scene,
-                inputs,
-                offset: frames.start,
-                span: span.clone(),
-            });
+            has_room = self.kernel.run(Job { renderer: self, bank, timeline, inputs, frames });
         }
-        let ears = if has_room { &self.with_room } else { &self.direct };
-        Rendered {
-            ears: ears.each_ref().map(|ear| &ear[span.clone()]),
-            direct: self.direct.each_ref().map(|ear| &ear[span.clone()]),
-        }
+        let ears = if has_room { &self.whole } else { &self.direct.ears };
+        Rendered { ears: ears.get(span.clone()), direct: self.direct.ears.get(span) }
     }
 
     /// Renders a block of any length in which the scene stays the same.
     pub fn process(
         &mut self,
         bank: &FilterBank,
-        scene: &Scene,
+        mut scene: &Scene,
         inputs: &[&[f32]],
         [left, right]: [&mut [f32]; 2],
     ) {
         let mut start = 0;
         while start < left.len() {
-            let end = left.len().min(start + self.frames_left_in_tick());
-            let ears = self.render(bank, scene, inputs, start..end).ears;
+            let end = left.len().min(start + self.frames_left_in_period());
+            let ears = self.render(bank, &mut scene, inputs, start..end).ears;
             left[start..end].copy_from_slice(ears[0]);
             right[start..end].copy_from_slice(ears[1]);
             start = end;
         }
     }
-}
 
-fn tail_frames(scene: &Scene, has_room: bool, rate: f32) -> usize {
-    let travel = scene.signals.iter().map(|signal| match signal {
-        Signal::Point(source) if scene.doppler => {
-            Doppler::delay(source.distance_metres, rate) as usize
+    #[inline(always)]
+    fn begin_period<S: Simd>(&mut self, simd: S, bank: &FilterBank, scene: &Scene) {
+        self.head.advance(scene.head);
+        let head = self.head.pose;
+        for (source, &signal) in self.sources.iter_mut().zip(&scene.signals) {
+            source.begin_period(signal, scene.doppler);
         }
-        _ => 0,
-    });
-    let filters = 2 * filter_length(rate) + Interpolator::history_at(rate);
-    let room = if has_room { Room::tail_frames(&scene.room, rate) } else { 0 };
-    filters + travel.max().unwrap_or(0) + room
+        self.field.begin_period(simd, scene.field, head, bank, &mut self.tools);
+        self.room.begin_period(simd, &scene.room, &self.sources, head, bank, &mut self.tools);
+    }
+
+    /// Has each sleeping channel that sounds within `frames` take the scene of its first sample.
+    #[inline(always)]
+    fn wake<S: Simd>(
+        &mut self,
+        simd: S,
+        bank: &FilterBank,
+        timeline: &mut dyn Timeline,
+        inputs: &[&[f32]],
+        frames: Range<usize>,
+    ) {
+        self.onsets.clear();
+        for (channel, (source, input)) in self.sources.iter().zip(inputs).enumerate() {
+            if (source.is_asleep() || self.field.is_asleep(channel))
+                && let Some(offset) = onset(&input[frames.clone()])
+            {
+                self.onsets.push(Onset { frame: frames.start + offset, channel });
+            }
+        }
+        self.onsets.sort_unstable();
+        let head = self.head.pose;
+        let filters = &bank.filters;
+        for &Onset { frame, channel } in &self.onsets {
+            let scene = timeline.scene_at(frame);
+            let source = &mut self.sources[channel];
+            if source.is_asleep() {
+                let mut around = Surroundings { filters, head, shared: &mut self.source_tools };
+                source.wake(
+                    simd,
+                    scene.signals[channel],
+                    scene.doppler,
+                    &mut around,
+                    &mut self.tools,
+                );
+            }
+            if self.field.is_asleep(channel) {
+                self.field.wake(simd, channel, scene.field, head, bank, &mut self.tools);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn end_period<S: Simd>(&mut self, simd: S) {
+        for (index, source) in self.sources.iter_mut().enumerate() {
+            self.room.hear(simd, index, source.heard());
+            source.end_period();
+        }
+        self.field.end_period();
+        self.is_backwards = !self.is_backwards;
+    }
 }
 
-struct Span<'a> {
+/// The spectral form shares its inverse transforms among all sources. Only a source that is alone
+/// can do better, and only with the widest vectors and the short filters of the usual rates.
+fn is_direct_form_faster(sources: usize, grid: Grid, kernel: Kernel) -> bool {
+    sources == 1 && grid.rate <= direct::HIGHEST_RATE && kernel.lanes() >= 16
+}
+
+fn tail_frames(scene: &Scene, has_room: bool, grid: Grid) -> usize {
+    let mut farthest_metres = 0.0;
+    for signal in scene.signals.iter().filter(|_| scene.doppler) {
+        if let Signal::Point(source) = signal {
+            farthest_metres = source.distance_metres.max(farthest_metres);
+        }
+    }
+    let travel = Doppler::delay(farthest_metres, grid.rate) as usize;
+    let room = if has_room { Room::tail_frames(&scene.room, grid.rate) } else { 0 };
+    2 * grid.reach() + travel + room
+}
+
+/// Renders some frames, which lie within one period.
+struct Job<'a> {
     renderer: &'a mut Renderer,
     bank: &'a FilterBank,
-    scene: &'a Scene,
+    timeline: &'a mut dyn Timeline,
     inputs: &'a [&'a [f32]],
-    offset: usize,
-    span: Range<usize>,
+    frames: Range<usize>,
 }
 
-impl WithSimd for Span<'_> {
+impl WithSimd for Job<'_> {
     /// Whether the room is sounding.
     type Output = bool;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> bool {
-        let Self { renderer, bank, scene, inputs, offset, span } = self;
-        let (begins, ends) = (span.start == 0, span.end == TICK);
-        if begins {
-            renderer.head.advance(scene.head);
+        let Self { renderer, bank, timeline, inputs, frames } = self;
+        let span = renderer.frames_done..renderer.frames_done + frames.len();
+        if renderer.begins_period() {
+            renderer.begin_period(simd, bank, timeline.scene_at(frames.start));
         }
-        let head = renderer.head.pose;
-        let Renderer { sources, field, room, interpolator, distance, direct, with_room, .. } =
-            renderer;
+        renderer.wake(simd, bank, timeline, inputs, frames.clone());
 
-        if begins {
-            room.begin_tick(simd, bank, scene, head);
+        let is_backwards = renderer.is_backwards;
+        let head = renderer.head.pose;
+        let Renderer { sources, field, room, source_tools, tools, direct, whole, .. } = renderer;
+        direct.ears.clear();
+        let mut around = Surroundings { filters: &bank.filters, head, shared: source_tools };
+        let count = sources.len();
+        for turn in 0..count {
+            let index = if is_backwards { count - 1 - turn } else { turn };
+            let input = &inputs[index][frames.clone()];
+            sources[index].play(simd, input, span.clone(), &mut around, tools, direct);
         }
-        let mut shared = Shared { bank, head, interpolator, distance };
-        for ((source, &signal), input) in sources.iter_mut().zip(&scene.signals).zip(inputs) {
-            if begins {
-                source.begin_tick(signal, scene.doppler, &mut shared);
-            }
-            source.filter(simd, signal, &input[offset..][..span.len()], span.clone(), &mut shared);
+        field.play(simd, inputs, frames, span.clone(), tools, direct);
+        direct.finish(simd, span.clone(), tools);
+
+        let has_room = room.output().is_some();
+        if let Some(room) = room.output() {
+            whole.clear();
+            whole.add(&direct.ears);
+            whole.add(room);
         }
-        // A pass of its own, since reading samples that have only just been written stalls.
-        *direct = [[0.0; TICK]; 2];
-        for (index, source) in sources.iter_mut().enumerate() {
-            source.add_to(simd, interpolator, direct);
-            if ends {
-                room.hear(index, source.heard());
-                source.end_tick();
-            }
+        renderer.frames_done = span.end % renderer.grid.period;
+        if renderer.begins_period() {
+            renderer.end_period(simd);
         }
-        let bus = scene.field.map_or(Bus::Off, Bus::Field);
-        if let Some(ears) =
-            field.render(simd, (bus, head), &bank.decoders, inputs, offset, span.clone())
-        {
-            add(&mut direct[0], &ears[0]);
-            add(&mut direct[1], &ears[1]);
-        }
-        if let Some(ears) = &room.output {
-            *with_room = *ears;
-            add(&mut with_room[0], &direct[0]);
-            add(&mut with_room[1], &direct[1]);
-        }
-        renderer.frames_done = span.end % TICK;
-        room.output.is_some()
+        has_room
     }
 }

@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use crate::geometry::{Direction, HeadPose};
 
-pub const MAX_SOURCES: usize = 32;
+pub const MAX_SOURCES: usize = 128;
 
 /// Where a source is in the scene, and its gain as a factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,18 @@ pub enum Signal {
     Point(Placement),
     /// Unfiltered, with a gain for each ear: an LFE channel, or a finished binaural one.
     Direct([f32; 2]),
+}
+
+impl Signal {
+    /// `None` while it is off. What goes straight to the ears has no way to travel.
+    #[inline(always)]
+    pub(super) fn placement(self) -> Option<Placement> {
+        match self {
+            Self::Off => None,
+            Self::Point(placement) => Some(placement),
+            Self::Direct(_) => Some(Placement::at(Direction::FRONT)),
+        }
+    }
 }
 
 /// The first inputs as an AmbiX sound field.
@@ -66,11 +78,38 @@ impl Default for RoomSettings {
 }
 
 /// Everything that can change while a renderer runs. Its values must lie within their ranges.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub signals: [Signal; MAX_SOURCES],
     pub field: Option<Field>,
     pub head: HeadPose,
     pub room: RoomSettings,
     pub doppler: bool,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            signals: [Signal::Off; MAX_SOURCES],
+            field: None,
+            head: HeadPose::default(),
+            room: RoomSettings::default(),
+            doppler: false,
+        }
+    }
+}
+
+/// A scene that changes within a block.
+///
+/// A renderer asks for it where a period begins, and where a silent input begins to sound. So
+/// automation costs the same wherever its points fall, and a sound still starts in its place.
+pub trait Timeline {
+    /// The scene at a `frame` of the inputs. Each frame is no earlier than the last one asked for.
+    fn scene_at(&mut self, frame: usize) -> &Scene;
+}
+
+impl Timeline for &Scene {
+    fn scene_at(&mut self, _: usize) -> &Scene {
+        self
+    }
 }

@@ -1,164 +1,183 @@
+//! One input channel as a source: its travel time, and then the filter of its place.
+
 use std::ops::Range;
 
 use pulp::Simd;
 
+use super::buffer::Buffer;
 use super::distance::Distance;
 use super::doppler::Doppler;
-use super::ear_delay::Interpolator;
-use super::filters::FiltersId;
-use super::glide::Glide;
-use super::lines::History;
-use super::voice::{Design, Voice};
-use super::{FilterBank, Placement, Signal, TICK, Tick};
-use crate::geometry::{Direction, HeadPose, Vector};
+use super::filters::{Filters, FiltersId};
+use super::glide::{GlidingPlacement, Position};
+use super::interpolator::Interpolator;
+use super::target::{Design, SHORTEST_FILTER, Shape};
+use super::voice::{Bus, Tools, Voice};
+use super::{Grid, Placement, Signal};
+use crate::geometry::HeadPose;
 
-/// A step in direction whose cosine is below this, 15°, is a jump.
-const SMALL_STEP: f32 = 0.966;
-
-/// What all the sources of a renderer use in one tick.
-pub struct Shared<'a> {
-    pub bank: &'a FilterBank,
-    pub head: HeadPose,
-    pub interpolator: &'a Interpolator,
-    pub distance: &'a mut Distance,
+/// What the sources of one renderer take turns with.
+pub struct SourceTools {
+    distance: Distance,
+    delayed: Buffer,
 }
 
-/// The signal, its gliding direction and distance, the head, and the bank.
-type Aim = (Signal, [f32; 4], HeadPose, FiltersId);
+impl SourceTools {
+    pub fn new(grid: Grid) -> Self {
+        Self { distance: Distance::new(grid.rate), delayed: Buffer::zeros(grid.period) }
+    }
+}
 
-/// One input channel on its way to the ears: travel time, a filter for each ear, then the ITD.
+/// What is the same for all sources at one moment.
+pub struct Surroundings<'a> {
+    pub filters: &'a Filters,
+    pub head: HeadPose,
+    pub shared: &'a mut SourceTools,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    Point { position: Position, head: HeadPose, filters: FiltersId },
+    Direct { gains: [f32; 2] },
+}
+
 pub struct Source {
+    /// As it was when the period began, or when the source woke.
+    pub signal: Signal,
+    placement: GlidingPlacement,
     doppler: Doppler,
     voice: Voice<Aim>,
-    ears: [History; 2],
-    /// The ticks for which the ears' lines still hold sound.
-    ringing_ticks: usize,
-    position: Glide<4>,
+    /// Where the mesh was last searched: for each ear, and for the centre of the head.
     hints: [usize; 3],
 }
 
 impl Source {
-    pub fn new(filter_length: usize, interpolator: &Interpolator, rate: f32) -> Self {
+    pub fn new(is_direct: bool, grid: Grid) -> Self {
         Self {
-            doppler: Doppler::new(rate),
-            voice: Voice::new(1, filter_length, interpolator.history(), rate),
-            ears: [0, 1].map(|_| History::new(interpolator.history())),
-            ringing_ticks: 0,
-            position: Glide::new(rate),
+            signal: Signal::Off,
+            placement: GlidingPlacement::new(grid),
+            doppler: Doppler::new(grid),
+            voice: if is_direct { Voice::direct(grid) } else { Voice::spectral(grid) },
             hints: [0; 3],
         }
     }
 
     pub fn reset(&mut self) {
         self.doppler.reset();
-        self.position.snap([0.0; 4]);
         self.voice.sleep();
-        self.ears.iter_mut().for_each(History::clear);
-        (self.ringing_ticks, self.hints) = (0, [0; 3]);
+        self.hints = [0; 3];
     }
 
     #[inline(always)]
-    pub fn begin_tick(&mut self, signal: Signal, doppler: bool, shared: &mut Shared) {
-        // A muted source stays where it was.
-        let target = position(signal).unwrap_or(self.position.value);
-        self.position.advance(target, |[x, y, z, metres]| {
-            x * target[0] + y * target[1] + z * target[2] > SMALL_STEP
-                && (metres - target[3]).abs() < 0.3 * metres
-        });
-        if doppler || self.doppler.is_in_use() {
-            let metres = if self.voice.is_awake() { self.position.value[3] } else { target[3] };
-            let may_jump =
-                self.voice.is_muted() || (!self.voice.is_awake() && self.doppler.is_empty());
-            self.doppler.begin_tick(doppler.then_some(metres), may_jump);
-        }
-        self.voice.begin_tick(&mut Designer {
-            signal,
-            position: self.position.value,
-            shared,
-            hints: &mut self.hints,
-        });
+    pub fn is_asleep(&self) -> bool {
+        self.voice.is_asleep()
     }
 
-    /// Takes `input`, which fills `span` of this tick, as far as the ears' delay lines.
     #[inline(always)]
-    pub fn filter<S: Simd>(
+    pub fn is_sounding(&self) -> bool {
+        self.voice.is_sounding()
+    }
+
+    /// Starts in its place at once, on the first sample of a sound.
+    #[inline(always)]
+    pub fn wake<S: Simd>(
         &mut self,
         simd: S,
         signal: Signal,
+        has_doppler: bool,
+        around: &mut Surroundings,
+        tools: &mut Tools,
+    ) {
+        self.signal = signal;
+        self.snap(has_doppler);
+        let mut designer = Designer { aim: self.aim(around), around, hints: &mut self.hints };
+        self.voice.wake(simd, &mut designer, tools);
+    }
+
+    /// The filter is left until the source plays, so that it is still in the cache by then.
+    #[inline(always)]
+    pub fn begin_period(&mut self, signal: Signal, has_doppler: bool) {
+        self.signal = signal;
+        if self.voice.is_sounding() {
+            // A source that is fading out stays where it was.
+            if let Some(target) = signal.placement() {
+                self.placement.advance(target);
+            }
+            self.doppler.begin_period(has_doppler, self.placement.position().distance_metres);
+        } else if !self.voice.is_asleep() {
+            self.snap(has_doppler);
+        } else if signal == Signal::Off {
+            self.voice.mute_at_once();
+        }
+    }
+
+    /// Plays `input`, which fills a `span` of the period.
+    #[inline(always)]
+    pub fn play<S: Simd>(
+        &mut self,
+        simd: S,
         input: &[f32],
         span: Range<usize>,
-        shared: &mut Shared,
+        around: &mut Surroundings,
+        tools: &mut Tools,
+        bus: &mut Bus,
     ) {
-        if !self.voice.is_awake() {
-            self.position.snap(position(signal).unwrap_or(self.position.value));
+        if self.voice.is_asleep() {
+            return;
         }
-        let delayed;
+        if span.start == 0 {
+            let mut designer = Designer { aim: self.aim(around), around, hints: &mut self.hints };
+            self.voice.begin_period(simd, &mut designer, tools);
+        }
         let input = if self.doppler.is_in_use() {
-            delayed = self.doppler.process(shared.interpolator, input, span.clone());
-            &delayed[span.start..]
+            let output = &mut around.shared.delayed;
+            self.doppler.process(simd, &tools.interpolator, input, span.clone(), output);
+            &output[span.clone()]
         } else {
             input
         };
-        self.voice.feed(
-            &mut Designer { signal, position: self.position.value, shared, hints: &mut self.hints },
-            &[input],
-            0,
-            span,
-        );
-        let [left, right] = &mut self.ears;
-        if self.voice.render(simd, [left.present(), right.present()]) {
-            self.ringing_ticks = left.window().len().div_ceil(TICK);
-        } else if self.ringing_ticks > 0 {
-            (*left.present(), *right.present()) = ([0.0; TICK], [0.0; TICK]);
-        }
+        self.voice.play(simd, input, span, tools, bus);
     }
 
-    /// Adds the whole tick to `output`.
+    /// This period's input, if it is being heard.
     #[inline(always)]
-    pub fn add_to<S: Simd>(&self, simd: S, interpolator: &Interpolator, output: &mut [Tick; 2]) {
-        if self.ringing_ticks > 0 {
-            for (ear, output) in output.iter_mut().enumerate() {
-                interpolator.add_delayed(
-                    simd,
-                    self.ears[ear].window(),
-                    self.voice.delay(ear),
-                    output,
-                );
-            }
-        }
-    }
-
-    /// This tick's input, if it is being heard.
-    #[inline(always)]
-    pub fn heard(&self) -> Option<&Tick> {
+    pub fn heard(&self) -> Option<&[f32]> {
         self.voice.heard()
     }
 
     #[inline(always)]
-    pub fn end_tick(&mut self) {
-        self.voice.end_tick();
-        if self.ringing_ticks > 0 {
-            self.ringing_ticks -= 1;
-            self.ears.iter_mut().for_each(History::advance);
+    pub fn end_period(&mut self) {
+        if !self.voice.is_asleep() {
+            self.doppler.end_period();
+            self.voice.end_period(self.doppler.holds_sound());
         }
     }
-}
 
-#[inline(always)]
-fn position(signal: Signal) -> Option<[f32; 4]> {
-    match signal {
-        Signal::Point(source) => {
-            Some(source.direction.vector().push(source.distance_metres).into())
+    #[inline(always)]
+    fn snap(&mut self, has_doppler: bool) {
+        if let Some(target) = self.signal.placement() {
+            self.placement.snap(target);
         }
-        Signal::Direct(_) => Some([1.0, 0.0, 0.0, 1.0]),
-        Signal::Off => None,
+        let distance_metres = self.placement.position().distance_metres;
+        self.doppler.snap(has_doppler.then_some(distance_metres));
+    }
+
+    #[inline(always)]
+    fn aim(&self, around: &Surroundings) -> Option<Aim> {
+        match self.signal {
+            Signal::Off => None,
+            Signal::Direct(gains) => Some(Aim::Direct { gains }),
+            Signal::Point(_) => Some(Aim::Point {
+                position: self.placement.position(),
+                head: around.head,
+                filters: around.filters.id,
+            }),
+        }
     }
 }
 
 struct Designer<'a, 'b> {
-    signal: Signal,
-    position: [f32; 4],
-    shared: &'a mut Shared<'b>,
+    aim: Option<Aim>,
+    around: &'a mut Surroundings<'b>,
     hints: &'a mut [usize; 3],
 }
 
@@ -166,47 +185,28 @@ impl Design for Designer<'_, '_> {
     type Aim = Aim;
 
     #[inline(always)]
-    fn aim(&self) -> Aim {
-        let head = if matches!(self.signal, Signal::Point(_)) {
-            self.shared.head
-        } else {
-            HeadPose::default()
-        };
-        (self.signal, self.position, head, self.shared.bank.filters.id)
+    fn aim(&self) -> Option<Aim> {
+        self.aim
     }
 
     #[inline(always)]
-    fn channels(&self) -> usize {
-        usize::from(self.signal != Signal::Off)
-    }
-
-    #[inline(always)]
-    fn length(&self) -> usize {
-        self.shared.bank.filters.length
-    }
-
-    #[inline(always)]
-    fn write(&mut self, taps: &mut [[f32; 2]], delays: &mut [f32; 2]) {
-        let Signal::Point(target) = self.signal else {
-            taps.fill([0.0; 2]);
-            if let Signal::Direct(gains) = self.signal {
-                taps[0] = gains;
+    fn write(&mut self, aim: Aim, interpolator: &Interpolator, taps: &mut [[f32; 2]]) -> Shape {
+        match aim {
+            Aim::Point { position, head, .. } => {
+                let in_scene = position.placement();
+                let source = Placement { direction: head.to_head(in_scene.direction), ..in_scene };
+                let Surroundings { filters, shared, .. } = self.around;
+                let taps = &mut taps[..filters.length];
+                let itd_seconds = shared.distance.design(filters, source, self.hints, taps);
+                Shape { length: taps.len(), delays: Some(interpolator.split(itd_seconds)) }
             }
-            // In step with a source in front, to the nearest sample so that nothing is filtered.
-            *delays = self.shared.interpolator.split(0.0).map(f32::round);
-            return;
-        };
-        let [x, y, z, distance_metres] = self.position;
-        let in_scene = Direction::from_vector(Vector::new(x, y, z)).unwrap_or(target.direction);
-        let source = Placement {
-            direction: self.shared.head.to_head(in_scene),
-            distance_metres,
-            gain: target.gain,
-        };
-        let (taps, unused) = taps.split_at_mut(self.length());
-        unused.fill([0.0; 2]);
-        let itd_seconds =
-            self.shared.distance.design(&self.shared.bank.filters, source, self.hints, taps);
-        *delays = self.shared.interpolator.split(itd_seconds);
+            Aim::Direct { gains } => {
+                taps[..SHORTEST_FILTER].fill([0.0; 2]);
+                taps[0] = gains;
+                // In step with a source in front, to the nearest sample so that nothing is filtered.
+                let delays = interpolator.split(0.0).map(f32::round);
+                Shape { length: SHORTEST_FILTER, delays: Some(delays) }
+            }
+        }
     }
 }

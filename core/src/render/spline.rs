@@ -1,88 +1,152 @@
-/// Seconds between control points. A jump has settled after four at most.
-const PERIOD_SECONDS: f32 = 0.008;
+//! Carries a filter smoothly to each new target, in two stages.
+//!
+//! The target is sampled once a segment of a few periods, and each period takes a blend of the last
+//! three such points as its filter. The sound then fades through the periods' filters along a
+//! B-spline. Together that is close to a cubic B-spline through the points. It rounds off the
+//! kinks of interpolation over triangles, never overshoots, and unlike a recursive smoother
+//! arrives exactly.
 
-/// Carries a set of values, such as a filter's taps, smoothly to each new target.
-///
-/// The target is sampled once a period, and the values follow the cubic B-spline through those
-/// points. That rounds off the kinks of interpolation over triangles, never overshoots, and unlike
-/// a recursive smoother arrives exactly.
+use super::Grid;
+use super::buffer::Buffer;
+use super::recent::Recent;
+use super::target::SHORTEST_FILTER;
+
+/// How many points a period's filter is blended from.
+pub const POINTS: usize = 3;
+/// How many periods' filters are heard at any time.
+pub const FILTERS: usize = 3;
+
+/// Seconds between points. A jump has settled after five at most.
+const SEGMENT_SECONDS: f32 = 0.008;
+
+/// For segments of one, two and three periods: the points' weights in each period, the oldest
+/// first. These are the masks by which a cubic B-spline is subdivided.
+const MASKS: [&[[f32; POINTS]]; 3] = [
+    &[[0.0, 0.0, 1.0]],
+    &[[1.0 / 8.0, 6.0 / 8.0, 1.0 / 8.0], [0.0, 4.0 / 8.0, 4.0 / 8.0]],
+    &[
+        [10.0 / 27.0, 16.0 / 27.0, 1.0 / 27.0],
+        [4.0 / 27.0, 19.0 / 27.0, 4.0 / 27.0],
+        [1.0 / 27.0, 16.0 / 27.0, 10.0 / 27.0],
+    ],
+];
+
+/// The weights of the last periods' filters, the oldest first, when a share of a period is `done`.
+#[inline(always)]
+pub fn fade(done: f32) -> [f32; FILTERS] {
+    // De Boor's recurrence raises the B-spline's degree by one at a time.
+    let mut weights = [0.0; FILTERS];
+    weights[0] = 1.0;
+    for degree in 1..FILTERS {
+        let mut carried = 0.0;
+        for (filter, weight) in weights[..degree].iter_mut().enumerate() {
+            let kept = *weight * (filter as f32 + 1.0 - done) * (degree as f32).recip();
+            let passed_on = *weight - kept;
+            *weight = carried + kept;
+            carried = passed_on;
+        }
+        weights[degree] = carried;
+    }
+    weights
+}
+
+/// A filter for each ear, in whichever form its voice plays.
+pub struct Point {
+    pub values: Buffer,
+    /// How many taps are not zero.
+    pub length: usize,
+    /// Each ear's delay, in samples. It is smoothed apart from the filter, since a blend of two
+    /// delayed filters would be a comb.
+    pub delays: [f32; 2],
+}
+
+impl Point {
+    pub fn silent(values: usize) -> Self {
+        Self { values: Buffer::zeros(values), length: SHORTEST_FILTER, delays: [0.0; 2] }
+    }
+}
+
+/// Some points, each with a weight.
+pub struct Blend<'a, const N: usize> {
+    pub points: [&'a Point; N],
+    pub weights: [f32; N],
+}
+
+impl<const N: usize> Blend<'_, N> {
+    #[inline(always)]
+    pub fn delays(&self) -> [f32; 2] {
+        let mut delays = [0.0; 2];
+        for (point, weight) in self.points.iter().zip(&self.weights) {
+            delays[0] += weight * point.delays[0];
+            delays[1] += weight * point.delays[1];
+        }
+        delays
+    }
+}
+
 pub struct Spline {
-    /// The oldest first.
-    points: [Vec<f32>; 4],
-    /// The values at the start and the end of this tick. At rest only `to` counts.
-    pub from: Vec<f32>,
-    pub to: Vec<f32>,
-    pub is_moving: bool,
-    period_ticks: usize,
-    ticks_done: usize,
-    periods_left: usize,
+    points: Recent<Point, POINTS>,
+    mask: &'static [[f32; POINTS]],
+    /// Which period of its segment the present one is.
+    phase: usize,
+    is_changing: bool,
 }
 
 impl Spline {
-    pub fn new(values: usize, rate: f32) -> Self {
-        let (zeros, period_ticks) = (|| vec![0.0; values], super::ticks(PERIOD_SECONDS, rate));
-        let points = std::array::from_fn(|_| zeros());
+    /// Each point has this many `values`.
+    pub fn new(values: usize, grid: Grid) -> Self {
         Self {
-            points,
-            from: zeros(),
-            to: zeros(),
-            is_moving: false,
-            period_ticks,
-            ticks_done: period_ticks,
-            periods_left: 0,
+            points: Recent::new(|| Point::silent(values)),
+            mask: MASKS[grid.periods(SEGMENT_SECONDS).min(MASKS.len()) - 1],
+            phase: 0,
+            is_changing: false,
         }
     }
 
-    /// Goes to the target at once.
-    pub fn snap(&mut self, write_target: impl FnOnce(&mut [f32])) {
-        write_target(&mut self.to);
-        self.points
-            .iter_mut()
-            .chain([&mut self.from])
-            .for_each(|values| values.copy_from_slice(&self.to));
-        (self.is_moving, self.ticks_done, self.periods_left) = (false, self.period_ticks, 0);
+    /// Goes at once to the target that is then written to the returned point.
+    pub fn snap(&mut self) -> &mut Point {
+        self.is_changing = false;
+        self.points.replace()
     }
 
-    /// Whether a new target can be taken in this tick; at rest it always can.
+    /// Whether the present period's filter is another than the last one's.
+    #[inline(always)]
+    pub fn is_changing(&self) -> bool {
+        self.is_changing
+    }
+
+    /// Whether the next period can begin with a new target; at rest it always can.
     #[inline(always)]
     pub fn is_due(&self) -> bool {
-        self.ticks_done == self.period_ticks
+        self.points.is_settled() || self.phase + 1 == self.mask.len()
     }
 
-    /// Starts a period, towards the target that is then written to the returned slice.
+    /// Begins a period and a segment, towards the target that is then written to the point.
     #[inline(always)]
-    pub fn retarget(&mut self) -> &mut [f32] {
-        self.points.rotate_left(1);
-        (self.ticks_done, self.periods_left) = (0, 2);
-        &mut self.points[3]
+    pub fn retarget(&mut self) -> &mut Point {
+        self.phase = 0;
+        self.is_changing = true;
+        self.points.push()
     }
 
-    /// Moves the first `used` values on by one tick.
+    /// Begins a period with the target as it was.
     #[inline(always)]
-    pub fn advance(&mut self, used: usize) {
-        if self.is_due() && self.periods_left > 0 {
-            self.points.rotate_left(1);
-            let [.., newest, repeat] = &mut self.points;
-            repeat.copy_from_slice(newest);
-            (self.ticks_done, self.periods_left) = (0, self.periods_left - 1);
+    pub fn advance(&mut self) {
+        self.is_changing = !self.points.is_settled();
+        if !self.is_due() {
+            self.phase += 1;
+        } else if self.is_changing {
+            self.points.repeat();
+            self.phase = 0;
         }
-        self.is_moving = !self.is_due();
-        if !self.is_moving {
-            return;
-        }
-        self.ticks_done += 1;
-        std::mem::swap(&mut self.from, &mut self.to);
-        if self.is_due() && self.periods_left == 0 {
-            return self.to.copy_from_slice(&self.points[3]);
-        }
-        let done = self.ticks_done as f32 / self.period_ticks as f32;
-        let (outer, inner) =
-            (|t: f32| t * t * t / 6.0, |t: f32| 2.0 / 3.0 - t * t * (1.0 - t / 2.0));
-        let weights = [outer(1.0 - done), inner(done), inner(1.0 - done), outer(done)];
-        let [a, b, c, d] = &self.points;
-        for ((((value, a), b), c), d) in self.to[..used].iter_mut().zip(a).zip(b).zip(c).zip(d) {
-            *value = (weights[0] * a + weights[1] * b) + (weights[2] * c + weights[3] * d);
-        }
+    }
+
+    /// The present period's filter.
+    #[inline(always)]
+    pub fn blend(&self) -> Blend<'_, POINTS> {
+        // Rounding must not leave it a hair from its target.
+        let weights = if self.points.is_settled() { MASKS[0][0] } else { self.mask[self.phase] };
+        Blend { points: self.points.all(), weights }
     }
 }
 
@@ -91,14 +155,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_jump_rises_steadily_and_arrives_exactly_in_three_periods() {
-        let mut spline = Spline::new(1, 48_000.0);
-        spline.retarget()[0] = 0.7;
-        for _ in 0..18 {
-            spline.advance(1);
-            assert!(spline.is_moving && spline.to[0] > spline.from[0]);
+    fn a_jump_rises_steadily_and_arrives_exactly() {
+        for (rate, periods) in [(48_000.0, 7), (32_000.0, 5)] {
+            let mut spline = Spline::new(0, Grid::new(rate));
+            spline.retarget().delays[0] = 0.7;
+            let mut last = 0.0;
+            for _ in 0..periods {
+                let [now, _] = spline.blend().delays();
+                assert!(spline.is_changing() && now >= last);
+                last = now;
+                spline.advance();
+            }
+            assert_eq!((spline.is_changing(), last), (false, 0.7));
         }
-        spline.advance(1);
-        assert_eq!((spline.is_moving, spline.to[0]), (false, 0.7));
+    }
+
+    #[test]
+    fn every_mask_turns_steady_steps_into_a_steady_move() {
+        for mask in MASKS {
+            let places = mask.iter().map(|weights| weights[1] + 2.0 * weights[2]);
+            let places: Vec<f32> = places.collect();
+            let step = 1.0 / mask.len() as f32;
+            assert!(places.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 1e-6));
+        }
     }
 }

@@ -131,30 +131,69 @@ fn busy_scene(frame: usize) -> Scene {
 }
 
 #[test]
-fn no_block_size_changes_a_sample_and_every_kernel_agrees() {
+fn the_same_blocks_give_the_same_samples_and_others_differ_by_rounding() {
     let mut random = seeded(0);
     let mut inputs = [0; 4].map(|_| white_noise(24_000, &mut random));
     inputs[0][5003..9017].fill(0.0);
-    let whole = render(&inputs, 1000, busy_scene);
-    assert!(whole == render(&inputs, 1, busy_scene));
-    let mut used = Renderer::new(4, RATE);
-    for _ in 0..2 {
-        assert!(
-            whole
-                == play(
-                    &mut used,
-                    &BANK,
-                    &inputs,
-                    |start| random.random_range(1..200).min(1000 - start % 1000),
-                    busy_scene
-                )
-        );
+    inputs[2][..13_077].fill(0.0);
+    for channels in [1, 4] {
+        let inputs = &inputs[..channels];
+        let whole = render(inputs, 1000, busy_scene);
+        let mut used = Renderer::new(channels, RATE);
+        let random_blocks = |start| random.random_range(1..200).min(1000 - start % 1000);
+        let other = play(&mut used, &BANK, inputs, random_blocks, busy_scene);
+        for other in [other, render(inputs, 1, busy_scene)] {
+            let difference = difference_db(&other.concat(), &whole.concat());
+            assert!(difference < -120.0, "{channels} channels: {difference} dB");
+        }
         used.reset();
+        assert!(whole == play(&mut used, &BANK, inputs, |_| 1000, busy_scene));
     }
+}
+
+#[test]
+fn every_kernel_agrees() {
+    let inputs = [0, 1, 2, 3].map(|seed| white_noise(24_000, &mut seeded(seed)));
+    let whole = render(&inputs, 1000, busy_scene);
     for kernel in Kernel::available() {
         let other =
             play(&mut Renderer::with_kernel(4, RATE, kernel), &BANK, &inputs, |_| 1000, busy_scene);
         assert!(difference_db(&other[0], &whole[0]) < -110.0, "{}", kernel.name());
+    }
+}
+
+/// Where the processor has AVX-512, one of these is in direct form and the other spectral.
+#[test]
+fn a_source_sounds_the_same_alone_and_among_others() {
+    let noise = white_noise(24_000, &mut seeded(0));
+    for (metres, degrees_per_second, limit_db) in
+        [(1.0, 0.0, -120.0), (0.3, 0.0, -120.0), (20.0, 0.0, -120.0), (1.0, 90.0, -45.0)]
+    {
+        let scene = |frame: usize| {
+            let azimuth = 37.0 + degrees_per_second * frame as f32 / RATE;
+            one_source(Direction::new(azimuth, 11.0), metres)
+        };
+        let [alone, among] =
+            [1, 3].map(|count| render(&vec![noise.clone(); count], 128, scene).concat());
+        let difference = difference_db(&among, &alone);
+        assert!(difference < limit_db, "{difference} dB at {metres} m");
+    }
+}
+
+#[test]
+fn the_longest_filter_after_the_longest_delay_stays_within_reach_at_every_rate() {
+    let mut spectra = HRTF.spectra().clone();
+    spectra.itd_seconds.iter_mut().for_each(|itd| *itd *= 3.0);
+    let mut random = seeded(0);
+    spectra.db.mapv_inplace(|db| db + random.random_range(-10.0..10.0));
+    let hrtf = HrtfSet::new(spectra).unwrap();
+    let inputs = [0, 1].map(|seed| white_noise(3000, &mut seeded(seed)));
+    for rate in [8000.0, 44_100.0, 48_000.0, 96_000.0] {
+        let bank = FilterBank::new(&hrtf, rate);
+        let [long, short] = [1000, 13].map(|block| {
+            play(&mut Renderer::new(2, rate), &bank, &inputs, |_| block, |_| at(90.0)).concat()
+        });
+        assert!(difference_db(&short, &long) < -120.0, "{rate} Hz");
     }
 }
 
@@ -168,20 +207,22 @@ fn motion_of_the_source_or_the_head_is_clean_in_any_plane() {
     ];
     for (index, motion) in motions.into_iter().enumerate() {
         for (block, hz, limit_db) in [
-            (64, 1000.0, -90.0),
-            (64, 8000.0, -70.0),
-            (1024, 1000.0, -90.0),
-            (1024, 8000.0, -70.0),
-            (441, 8000.0, -70.0),
+            (64, 1000.0, -100.0),
+            (64, 8000.0, -85.0),
+            (1024, 1000.0, -100.0),
+            (1024, 8000.0, -85.0),
+            (441, 8000.0, -80.0),
         ] {
-            let ears = render(&[sine(hz, 192_000, RATE)], block, |frame| {
-                motion(crate::geometry::wrap_degrees(180.0 * frame as f32 / RATE))
-            });
-            let artefacts = artefacts_db([&ears[0], &ears[1]], hz, RATE);
-            assert!(
-                artefacts < limit_db,
-                "motion {index}, blocks of {block}, {hz} Hz: {artefacts} dB"
-            );
+            for sources in [1, 2] {
+                let ears = render(&vec![sine(hz, 96_000, RATE); sources], block, |frame| {
+                    motion(crate::geometry::wrap_degrees(180.0 * frame as f32 / RATE))
+                });
+                let artefacts = artefacts_db([&ears[0], &ears[1]], hz, RATE);
+                assert!(
+                    artefacts < limit_db,
+                    "motion {index}, blocks of {block}, {hz} Hz: {artefacts} dB"
+                );
+            }
         }
     }
 }
@@ -278,9 +319,22 @@ fn an_approaching_source_rises_in_pitch_only_with_doppler() {
 }
 
 #[test]
+fn switching_doppler_neither_bends_the_pitch_nor_raises_the_level() {
+    for hz in [500.0, 8000.0, 11_000.0] {
+        let scene = |doppler| Scene { doppler, ..one_source(Direction::FRONT, 30.0) };
+        let tone = [sine(hz, 48_000, RATE)];
+        let [switched, _] = render(&tone, 100, |frame| scene((10_000..30_000).contains(&frame)));
+        let [steady, _] = render(&tone, 100, |_| scene(false));
+        let loudest = |ear: &[f32]| ear[4800..].chunks(480).map(energy).fold(0.0, f32::max);
+        assert!(power_to_db(loudest(&switched) / loudest(&steady)) < 0.2, "{hz} Hz");
+        assert!(artefacts_db([&switched; 2], hz, RATE) < -40.0, "{hz} Hz");
+    }
+}
+
+#[test]
 fn unmuting_a_far_source_does_not_bend_its_pitch() {
     let far = Scene { doppler: true, ..one_source(Direction::FRONT, 30.0) };
-    let muted = Scene { signals: Default::default(), ..far.clone() };
+    let muted = Scene { signals: Scene::default().signals, ..far.clone() };
     let tone = [sine(1000.0, 48_000, RATE)];
     let unmuted = render(&tone, 100, |frame| {
         if (5000..8000).contains(&frame) || frame >= 24_000 { far.clone() } else { muted.clone() }
@@ -302,7 +356,8 @@ fn a_plane_wave_comes_closer_to_the_direct_sound_with_each_order() {
         }
         powers.map(power_to_db)
     };
-    let errors = [1, 2, 3, 4].map(|order| {
+    let mut decoder = Renderer::new(64, RATE);
+    let errors = [1, 2, 3, 4, 5, 6, 7].map(|order| {
         let field = Scene {
             field: Some(Field { order, gain: 1.0 }),
             head: HeadPose::new(40.0, 10.0, -20.0),
@@ -310,17 +365,16 @@ fn a_plane_wave_comes_closer_to_the_direct_sound_with_each_order() {
         };
         let differences = fibonacci_sphere(100).flat_map(|direction| {
             let inputs = spherical_harmonics(direction).map(|weight| impulse(weight, 512));
-            let (decoded, direct) = (
-                render(&inputs, 512, |_| field.clone()),
-                response(&Scene { head: field.head, ..one_source(direction, 1.0) }),
-            );
+            decoder.reset();
+            let decoded = play(&mut decoder, &BANK, &inputs, |_| 512, |_| field.clone());
+            let direct = response(&Scene { head: field.head, ..one_source(direction, 1.0) });
             (0..2).flat_map(move |ear| {
                 bands(&decoded[ear]).into_iter().zip(bands(&direct[ear])).map(|(a, b)| a - b)
             })
         });
         (energy(&Vec::from_iter(differences)) / (100.0 * 2.0 * 31.0)).sqrt()
     });
-    println!("plane waves of order 1 to 4 differ by {errors:?} dB");
+    println!("plane waves of order 1 to 7 differ by {errors:?} dB");
     assert!(errors[2] < 3.5 && errors.is_sorted_by(|a, b| a > b), "{errors:?}");
 }
 

@@ -1,210 +1,296 @@
+//! One input on its way to the two ears, through a filter that follows its design smoothly.
+
 use std::ops::Range;
 
 use pulp::Simd;
 
-use super::kernel::{Tile, convolve, multiply_add, tiles, tiles_mut};
-use super::lines::{History, is_silent, sanitise};
-use super::spline::Spline;
-use super::{RAMP, TICK, Tick};
+use super::buffer::Ears;
+use super::delay_lines::{History, copy_sanitised, onset};
+use super::direct::DirectForm;
+use super::interpolator::Interpolator;
+use super::spectral::{Extent, Spectral, SpectralForm, Sums};
+use super::spline::{Point, Spline};
+use super::target::{Design, Target};
+use super::{Grid, Kernel};
 
-/// Works out the filters for a voice.
-pub trait Design {
-    /// Everything that the filters depend on, so that they are designed only when it changes.
-    type Aim: Copy + PartialEq;
-
-    fn aim(&self) -> Self::Aim;
-    /// How many inputs are heard.
-    fn channels(&self) -> usize;
-    /// How many taps of each filter are not zero.
-    fn length(&self) -> usize;
-    /// Writes the taps of both ears for each channel, and each ear's delay in samples.
-    fn write(&mut self, taps: &mut [[f32; 2]], delays: &mut [f32; 2]);
+/// What the voices of one renderer take turns with.
+pub struct Tools {
+    pub interpolator: Interpolator,
+    spectral: Spectral,
+    /// The taps of a design.
+    halfway: Point,
 }
 
-/// Filters from some inputs to the two ears, which follow their design smoothly. A voice whose
-/// inputs are silent sleeps, and wakes with the design of that moment.
+impl Tools {
+    pub fn new(grid: Grid, kernel: Kernel) -> Self {
+        let interpolator = Interpolator::new(grid.rate);
+        let spectral = Spectral::new(grid, kernel, &interpolator);
+        Self { interpolator, spectral, halfway: Target::silent_taps(grid) }
+    }
+}
+
+/// Where voices are added up.
+pub struct Bus {
+    sums: Sums,
+    /// A period, of which the last span is valid once it is finished.
+    pub ears: Ears,
+    grid: Grid,
+}
+
+impl Bus {
+    pub fn new(grid: Grid) -> Self {
+        Self { sums: Sums::new(grid), ears: Ears::zeros(grid.period), grid }
+    }
+
+    /// Adds a `span` of the spectral voices to the ears. Returns whether there were any.
+    #[inline(always)]
+    pub fn finish<S: Simd>(&mut self, simd: S, span: Range<usize>, tools: &mut Tools) -> bool {
+        let extent = Extent::of(&span, self.grid);
+        self.sums.drain(simd, &mut tools.spectral.transform, extent, &mut self.ears)
+    }
+}
+
+enum Form {
+    Direct(Box<DirectForm>),
+    Spectral(SpectralForm),
+}
+
+impl Form {
+    /// Writes some `taps`, which begin `lead` samples late, as a `point` of this form's spline.
+    #[inline(always)]
+    fn convert<S: Simd>(
+        &self,
+        simd: S,
+        taps: &Point,
+        lead: usize,
+        spectral: &mut Spectral,
+        point: &mut Point,
+    ) {
+        point.length = taps.length;
+        point.delays = taps.delays;
+        let taps = &taps.values[..2 * taps.length];
+        match self {
+            // Its interpolator adds the lead.
+            Self::Direct(_) => {
+                let (used, unused) = point.values.split_at_mut(taps.len());
+                used.copy_from_slice(taps);
+                unused.fill(0.0);
+            }
+            Self::Spectral(_) => spectral.analyse(simd, taps, lead, &mut point.values),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State<Aim> {
+    /// Its input is silent. It will wake with the design of that moment, and no fade.
+    Asleep,
+    /// It is fading out or has done so. It stays awake at no cost, so that it will fade in.
+    Muted,
+    Heard(Aim),
+}
+
 pub struct Voice<Aim> {
-    inputs: Vec<History>,
-    /// The taps that each filter has room for.
-    capacity: usize,
-    /// The two delays, then the taps.
+    input: History,
     spline: Spline,
-    /// `None` while asleep.
-    aim: Option<Aim>,
-    /// These two include what is still fading out.
-    channels: usize,
-    length: usize,
-    quiet_ticks: usize,
-    /// The ticks of silence after which nothing is left to hear.
-    tail_ticks: usize,
+    form: Form,
+    state: State<Aim>,
+    target: Target,
+    /// Since the start of the last period that had sound.
+    quiet_frames: usize,
+    grid: Grid,
 }
 
 impl<Aim: Copy + PartialEq> Voice<Aim> {
-    /// `later_delay` is how long the output may be held up after the filters.
-    pub fn new(channels: usize, length: usize, later_delay: usize, rate: f32) -> Self {
+    pub fn spectral(grid: Grid) -> Self {
+        Self::new(Form::Spectral(SpectralForm::new(grid)), SpectralForm::values(grid), grid)
+    }
+
+    pub fn direct(grid: Grid) -> Self {
+        Self::new(Form::Direct(Box::new(DirectForm::new(grid))), DirectForm::values(grid), grid)
+    }
+
+    fn new(form: Form, values: usize, grid: Grid) -> Self {
         Self {
-            inputs: (0..channels).map(|_| History::new(length)).collect(),
-            capacity: length,
-            length,
-            spline: Spline::new(2 + 2 * channels * length, rate),
-            aim: None,
-            channels: 0,
-            quiet_ticks: 0,
-            tail_ticks: (length + later_delay).div_ceil(TICK),
+            input: History::new(grid.reach(), grid.period),
+            spline: Spline::new(values, grid),
+            form,
+            state: State::Asleep,
+            target: Target::new(grid),
+            quiet_frames: 0,
+            grid,
         }
     }
 
-    pub fn is_awake(&self) -> bool {
-        self.aim.is_some()
+    #[inline(always)]
+    pub fn is_asleep(&self) -> bool {
+        matches!(self.state, State::Asleep)
     }
 
-    /// Whether it has faded out, and will fade in when it is next heard.
+    /// Whether it is neither asleep nor faded out.
     #[inline(always)]
-    pub fn is_muted(&self) -> bool {
-        self.is_awake() && self.channels == 0 && !self.spline.is_moving
+    pub fn is_sounding(&self) -> bool {
+        match (&self.state, &self.form) {
+            (State::Asleep, _) => false,
+            (State::Heard(_), _) => true,
+            (State::Muted, Form::Direct(form)) => self.spline.is_changing() || form.is_moving(),
+            (State::Muted, Form::Spectral(form)) => self.spline.is_changing() || form.is_moving(),
+        }
     }
 
     pub fn sleep(&mut self) {
-        if self.aim.take().is_some() {
-            self.inputs.iter_mut().for_each(History::clear);
-        }
+        self.state = State::Asleep;
     }
 
+    /// Goes to its design at once. This can be on any sample.
     #[inline(always)]
-    pub fn begin_tick(&mut self, design: &mut impl Design<Aim = Aim>) {
-        let Some(aim) = self.aim else { return };
-        let wanted = design.channels().min(self.inputs.len());
-        if self.spline.is_due() && aim != design.aim() {
-            self.aim = Some(design.aim());
-            write(design, self.spline.retarget());
-            self.inputs.iter_mut().take(wanted).skip(self.channels).for_each(History::clear);
-            (self.channels, self.length) =
-                (self.channels.max(wanted), self.length.max(design.length()));
-        }
-        self.spline.advance(
-            2 + 2 * (self.channels * self.capacity).saturating_sub(self.capacity - self.length),
-        );
-        if !self.spline.is_moving {
-            (self.channels, self.length) = (wanted, design.length());
-        }
-    }
-
-    /// Takes the samples of `span` within this tick, which start at `offset` in the `inputs`.
-    #[inline(always)]
-    pub fn feed(
+    pub fn wake<S: Simd>(
         &mut self,
-        design: &mut impl Design<Aim = Aim>,
-        inputs: &[&[f32]],
-        offset: usize,
-        span: Range<usize>,
-    ) {
-        if !self.is_awake() {
-            self.channels = design.channels().min(self.inputs.len());
-        }
-        // A muted voice stays awake at no cost, so that it fades in when it is unmuted.
-        let mut is_quiet = self.channels > 0;
-        for (history, input) in self.inputs[..self.channels].iter_mut().zip(inputs) {
-            let (samples, input) = (history.present(), &input[offset..]);
-            // With a length that is known here, the usual case becomes straight-line code.
-            is_quiet &= if span.len() == TICK {
-                take(samples, &input[..TICK])
-            } else {
-                take(&mut samples[span.clone()], input)
-            };
-        }
-        if !is_quiet {
-            self.quiet_ticks = 0;
-            if !self.is_awake() {
-                (self.aim, self.length) = (Some(design.aim()), design.length());
-                self.spline.snap(|values| write(design, values));
-            }
-        }
-    }
-
-    /// Writes the whole tick, as far as it has been fed, unless there is nothing to hear.
-    #[inline(always)]
-    pub fn render<S: Simd>(&self, simd: S, mut ears: [&mut Tick; 2]) -> bool {
-        if !self.is_awake() || self.channels == 0 {
-            return false;
-        }
-        let Spline { from, to, is_moving, .. } = &self.spline;
-        for (tile, ramp) in tiles::<S>(&RAMP).iter().enumerate() {
-            let [old, mut new] = if !is_moving {
-                [self.filter(simd, [to], tile)[0]; 2]
-            } else if S::REGISTER_COUNT >= 32 {
-                self.filter(simd, [from, to], tile)
-            } else {
-                [self.filter(simd, [from], tile)[0], self.filter(simd, [to], tile)[0]]
-            };
-            for ((ear, new), old) in ears.iter_mut().zip(&mut new).zip(old) {
-                for index in (0..new.len()).filter(|_| *is_moving) {
-                    new[index] = multiply_add(
-                        simd,
-                        ramp[index],
-                        simd.sub_f32s(new[index], old[index]),
-                        old[index],
-                    );
-                }
-                tiles_mut::<S>(ear)[tile] = *new;
-            }
-        }
-        true
-    }
-
-    #[inline(always)]
-    fn filter<S: Simd, const N: usize>(
-        &self,
         simd: S,
-        values: [&[f32]; N],
-        tile: usize,
-    ) -> [[Tile<S>; 2]; N] {
-        let mut sums = [[[simd.splat_f32s(0.0); _]; 2]; N];
-        for (channel, input) in self.inputs[..self.channels].iter().enumerate() {
-            let mut filters = [&[][..]; N];
-            for (filter, values) in filters.iter_mut().zip(values) {
-                *filter = &values[2..].as_chunks().0[channel * self.capacity..][..self.length];
+        design: &mut impl Design<Aim = Aim>,
+        tools: &mut Tools,
+    ) {
+        self.state = design.aim().map_or(State::Muted, State::Heard);
+        self.target.renew(design, &tools.interpolator, &mut tools.halfway);
+        self.target.is_reached = true;
+        let point = self.spline.snap();
+        self.form.convert(simd, &self.target.last, self.target.lead, &mut tools.spectral, point);
+        self.restart(simd, tools);
+    }
+
+    #[inline(always)]
+    pub fn begin_period<S: Simd>(
+        &mut self,
+        simd: S,
+        design: &mut impl Design<Aim = Aim>,
+        tools: &mut Tools,
+    ) {
+        let wanted = design.aim().map_or(State::Muted, State::Heard);
+        if self.is_asleep() {
+            if wanted == State::Muted {
+                self.mute_at_once();
             }
-            convolve(simd, filters, input.window(), tile, &mut sums);
+            return;
         }
-        sums
+        let is_new = wanted != self.state;
+        if !self.spline.is_due() || (!is_new && self.target.is_reached) {
+            return self.spline.advance();
+        }
+        let was_sounding = self.is_sounding();
+        self.state = wanted;
+        if is_new {
+            self.target.renew(design, &tools.interpolator, &mut tools.halfway);
+        } else {
+            self.target.is_reached = true;
+        }
+        if !was_sounding {
+            // It fades in from silence, in its new place.
+            tools.halfway.delays = self.target.last.delays;
+            let silence = self.spline.snap();
+            silence.values.fill(0.0);
+            silence.delays = self.target.last.delays;
+            self.restart(simd, tools);
+        }
+        let taps = if is_new { &tools.halfway } else { &self.target.last };
+        let point = self.spline.retarget();
+        self.form.convert(simd, taps, self.target.lead, &mut tools.spectral, point);
     }
 
-    /// An ear's delay at the start and the end of this tick.
+    /// Plays `input`, which fills a `span` of the present period, if the voice is sounding.
     #[inline(always)]
-    pub fn delay(&self, ear: usize) -> [f32; 2] {
-        let Spline { from, to, is_moving, .. } = &self.spline;
-        [if *is_moving { from[ear] } else { to[ear] }, to[ear]]
-    }
-
-    /// This tick of the first input. `None` if it is not being heard.
-    #[inline(always)]
-    pub fn heard(&self) -> Option<&Tick> {
-        self.inputs[0].window().last_chunk().filter(|_| self.is_awake() && self.channels > 0)
-    }
-
-    #[inline(always)]
-    pub fn end_tick(&mut self) {
-        if self.is_awake() {
-            self.inputs[..self.channels].iter_mut().for_each(History::advance);
-            self.quiet_ticks += 1;
-            if self.quiet_ticks > self.tail_ticks {
-                self.sleep();
+    pub fn play<S: Simd>(
+        &mut self,
+        simd: S,
+        input: &[f32],
+        span: Range<usize>,
+        tools: &mut Tools,
+        bus: &mut Bus,
+    ) {
+        if !self.is_sounding() {
+            return;
+        }
+        if copy_sanitised(simd, self.input.open(span.clone()), input) {
+            self.quiet_frames = 0;
+        }
+        match &mut self.form {
+            Form::Direct(form) => {
+                if span.start == 0 {
+                    form.begin_period(simd, &self.spline);
+                }
+                form.render(simd, &self.input, &tools.interpolator, span, &mut bus.ears);
+            }
+            Form::Spectral(form) => {
+                if span.start == 0 {
+                    form.begin_period(simd, &self.spline, &tools.spectral);
+                }
+                let extent = Extent::of(&span, self.grid);
+                form.render(simd, &self.input, extent, &mut tools.spectral, &mut bus.sums);
             }
         }
     }
-}
 
-/// Returns whether the samples are silence.
-#[inline(always)]
-fn take(samples: &mut [f32], input: &[f32]) -> bool {
-    for (sample, &new) in samples.iter_mut().zip(input) {
-        *sample = sanitise(new);
+    /// Does all that a `span` needs, for a voice whose design changes only as a period begins.
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        design: &mut impl Design<Aim = Aim>,
+        input: &[f32],
+        span: Range<usize>,
+        tools: &mut Tools,
+        bus: &mut Bus,
+    ) {
+        if span.start == 0 {
+            self.begin_period(simd, design, tools);
+        }
+        if self.is_asleep() && onset(input).is_some() {
+            self.wake(simd, design, tools);
+        }
+        self.play(simd, input, span.clone(), tools, bus);
+        if span.end == self.grid.period {
+            self.end_period(false);
+        }
     }
-    is_silent(samples)
-}
 
-#[inline(always)]
-fn write(design: &mut impl Design, values: &mut [f32]) {
-    let (delays, taps) = values.split_first_chunk_mut().expect("the delays come first");
-    design.write(taps.as_chunks_mut().0, delays);
+    /// This period's input, if it is being heard.
+    #[inline(always)]
+    pub fn heard(&self) -> Option<&[f32]> {
+        self.is_sounding().then(|| self.input.present())
+    }
+
+    /// It falls asleep if nothing is left to hear, unless more `is_coming`.
+    #[inline(always)]
+    pub fn end_period(&mut self, is_coming: bool) {
+        if !self.is_sounding() {
+            return;
+        }
+        self.input.advance();
+        self.quiet_frames += self.grid.period;
+        if self.quiet_frames >= self.grid.period + self.grid.reach() && !is_coming {
+            self.sleep();
+        }
+    }
+
+    /// For a voice that is asleep, and so has nothing to fade.
+    pub fn mute_at_once(&mut self) {
+        self.state = State::Muted;
+        self.target.last.values.fill(0.0);
+        self.target.is_reached = true;
+        self.spline.snap();
+        match &mut self.form {
+            Form::Direct(form) => form.stop(),
+            Form::Spectral(form) => form.stop(),
+        }
+    }
+
+    /// Forgets all sound, and takes up the spline where it rests.
+    #[inline(always)]
+    fn restart<S: Simd>(&mut self, simd: S, tools: &Tools) {
+        self.quiet_frames = 0;
+        self.input.clear();
+        match &mut self.form {
+            Form::Direct(form) => form.restart(simd, &self.spline),
+            Form::Spectral(form) => form.restart(simd, &self.spline, &tools.spectral),
+        }
+    }
 }

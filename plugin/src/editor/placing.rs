@@ -8,6 +8,7 @@ use egui::{Align2, Color32, Stroke, Ui, vec2};
 use super::dial::{Dial, Side};
 use super::{View, theme};
 use crate::advice;
+use crate::command::Command;
 use crate::engine::live::Sound;
 use crate::host::layout::Layout;
 
@@ -160,7 +161,14 @@ impl Placing {
             ui.horizontal(|ui| {
                 super::controls::label(ui, "Layout", "What the input channels are");
                 let tip = "What the input channels are. The ears are outputs 1 and 2.";
-                view.choice(ui, &parameters.layout, tip);
+                let all = Layout::all();
+                let names: Vec<_> = all.iter().map(|layout| layout.name()).collect();
+                let mut index = all.iter().position(|&listed| listed == layout).unwrap_or(0);
+                if super::controls::choice(ui, "Layout", &mut index, &names, tip) {
+                    for command in Command::choose_layout(parameters, all[index]) {
+                        view.send(command);
+                    }
+                }
                 if layout.has_sides_and_backs() {
                     let tip = "Channels 5 and 6 are the sides. Otherwise they are the backs, as \
                                in a WAV file.";

@@ -2,15 +2,16 @@
 
 use earprint_core::dsp::db_to_gain;
 use earprint_core::geometry::{Direction, HeadPose};
-use earprint_core::render::{MAX_SOURCES, Placement, Scene};
+use earprint_core::render::{Placement, Scene};
 
+use crate::host::parameters::MAX_INPUTS;
 use crate::host::values::{SourceValues, Values};
 
 pub struct Arrangement {
     pub scene: Scene,
     /// The main gain, as a factor.
     pub gain: f32,
-    placed: [Placed; MAX_SOURCES],
+    placed: [Placed; MAX_INPUTS],
 }
 
 /// Kept so that a block of one sample does not pay for the trigonometry of 32 still sources.
@@ -23,7 +24,7 @@ struct Placed {
 impl Arrangement {
     pub fn new() -> Self {
         let unplaced = Placed { from: None, placement: Placement::at(Direction::FRONT) };
-        Self { scene: Scene::default(), gain: 1.0, placed: [unplaced; MAX_SOURCES] }
+        Self { scene: Scene::default(), gain: 1.0, placed: [unplaced; MAX_INPUTS] }
     }
 
     /// `tracked` is the turn of the head that comes on top of the parameters'.

@@ -4,37 +4,46 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
 use earprint_core::dsp::power_to_db;
-use earprint_core::render::MAX_SOURCES;
 use parking_lot::Mutex;
+
+use crate::host::parameters::MAX_INPUTS;
 
 const FLOOR_DB: f32 = -60.0;
 const FALL_DB_PER_SECOND: f32 = 40.0;
 
 /// Shares of a meter's length: 0 at -60 dB, and 1 at 0 dB.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Levels {
-    pub inputs: [f32; MAX_SOURCES],
+    pub inputs: [f32; MAX_INPUTS],
     pub outputs: [f32; 2],
 }
 
 impl Levels {
+    const AT_REST: Self = Self { inputs: [0.0; MAX_INPUTS], outputs: [0.0; 2] };
+
     pub fn are_at_rest(&self) -> bool {
         self.inputs.iter().chain(&self.outputs).all(|&level| level == 0.0)
     }
 }
 
-#[derive(Default)]
 pub struct Meters {
-    pub inputs: [Peak; MAX_SOURCES],
+    pub inputs: [Peak; MAX_INPUTS],
     pub outputs: [Peak; 2],
     /// The last reading and its time, which the audio thread never touches.
     last: Mutex<Option<(Levels, Instant)>>,
 }
 
+impl Default for Meters {
+    fn default() -> Self {
+        let inputs = std::array::from_fn(|_| Peak::default());
+        Self { inputs, outputs: Default::default(), last: Mutex::default() }
+    }
+}
+
 impl Meters {
     pub fn levels(&self) -> Levels {
         let mut last = self.last.lock();
-        let (mut levels, read_at) = last.unwrap_or((Levels::default(), Instant::now()));
+        let (mut levels, read_at) = last.unwrap_or((Levels::AT_REST, Instant::now()));
         let fall = read_at.elapsed().as_secs_f32() * FALL_DB_PER_SECOND / -FLOOR_DB;
         let peaks = self.inputs.iter().chain(&self.outputs);
         for (level, peak) in levels.inputs.iter_mut().chain(&mut levels.outputs).zip(peaks) {

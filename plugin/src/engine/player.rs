@@ -62,11 +62,11 @@ impl Player {
         self.scene.signals[0] =
             Signal::Point(Placement { gain: gain * self.placement.gain, ..self.placement });
         let gains = self.fade.next(frames);
-        // Its ticks begin where it started, so the span can straddle two of them.
-        let split = frames.min(self.renderer.frames_left_in_tick());
+        // Its periods begin where it started, so the span can straddle two of them.
+        let split = frames.min(self.renderer.frames_left_in_period());
         for part in [0..split, split..frames] {
             let start = part.start;
-            let rendered = self.renderer.render(bank, &self.scene, &[&input], part);
+            let rendered = self.renderer.render(bank, &mut &self.scene, &[&input], part);
             mix.add(&rendered, &gains, start);
         }
     }

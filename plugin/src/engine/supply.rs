@@ -1,6 +1,7 @@
 //! Turns the state into what the audio thread plays, and hands it over.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam::atomic::AtomicCell;
 use earprint_core::experiment::Condition;
@@ -10,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::prepared::Prepared;
 use super::trials::PreparedTrials;
+use crate::host::values::highest_order;
 use crate::instance::Instance;
 
 /// What the editor shows is made at this rate until a host names one.
@@ -64,8 +66,12 @@ impl Supply {
         let _alone = self.is_preparing.lock();
         let state = instance.project.state();
         let rate = rate.unwrap_or_else(|| self.rate());
+        let order = highest_order(instance.bus.inputs.load(Relaxed));
         let make = |recipe: HeadRecipe| {
-            Head::shared(recipe, rate).expect("a file is checked when it enters the state")
+            let head = Head::shared(recipe, rate);
+            let head = head.expect("a file is checked when it enters the state");
+            head.bank.prepare_fields(order);
+            head
         };
 
         // The head that is being listened to goes first, so that an edit is heard sooner.

@@ -9,6 +9,17 @@ pub enum Transport {
     Playing { frame: Option<i64> },
 }
 
+impl Transport {
+    pub fn after(self, frames: usize) -> Self {
+        match self {
+            Self::Playing { frame: Some(frame) } => {
+                Self::Playing { frame: Some(frame.wrapping_add(frames as i64)) }
+            }
+            other => other,
+        }
+    }
+}
+
 /// Watches the transport from block to block.
 #[derive(Default)]
 pub struct TransportWatch {

@@ -1,11 +1,12 @@
 //! What the host has said about the audio that it sends. Some hosts say it on the audio thread,
 //! so all of it is atomic.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crossbeam::atomic::AtomicCell;
 
 use super::layout::Layout;
+use super::vst3::named_layout;
 
 pub struct Bus {
     /// The plugin's default until the host has activated it.
@@ -15,8 +16,8 @@ pub struct Bus {
     pub refused_rate: AtomicCell<Option<f32>>,
     /// The host is exporting, and no one is listening.
     pub is_offline: AtomicBool,
-    /// The surround or Ambisonic arrangement that the host has given the input.
-    pub named_layout: AtomicCell<Option<Layout>>,
+    /// The VST3 arrangement that the host has given the input, or 0.
+    pub input_arrangement: AtomicU64,
     /// The host has wired only one of the two ears.
     pub has_one_output: AtomicBool,
 }
@@ -27,10 +28,13 @@ impl Bus {
             inputs: AtomicUsize::new(inputs),
             refused_rate: AtomicCell::new(None),
             is_offline: AtomicBool::new(false),
-            named_layout: AtomicCell::new(None),
+            input_arrangement: AtomicU64::new(0),
             has_one_output: AtomicBool::new(false),
         }
     }
-}
 
-const _: () = assert!(AtomicCell::<Option<Layout>>::is_lock_free());
+    /// The surround or Ambisonic layout that the host has given the input.
+    pub fn named_layout(&self) -> Option<Layout> {
+        named_layout(self.input_arrangement.load(Relaxed))
+    }
+}

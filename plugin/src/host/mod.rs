@@ -1,5 +1,6 @@
 //! All that faces the host: the two plugins, their parameters, and the window.
 
+pub mod automation;
 pub mod bus;
 pub mod clap;
 pub mod gestures;

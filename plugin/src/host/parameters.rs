@@ -7,11 +7,17 @@ use std::sync::Arc;
 
 use earprint_core::experiment::{Condition, Plan};
 use earprint_core::files::parse_number;
-use earprint_core::render::{MAX_SOURCES, Placement, RoomSettings};
+use earprint_core::render::{Placement, RoomSettings};
 use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
 
-use super::layout::Layout;
+use super::layout::{LargeLayout, Layout, UsualLayout};
+use super::values::Pending;
+
+/// The most channels that Multi takes. A VST3 bus can have no more.
+pub const MAX_INPUTS: usize = 64;
+/// The sources that the first release had.
+const FIRST_SOURCES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hrtf(pub Condition);
@@ -48,7 +54,8 @@ pub struct Parameters {
     pub is_multi: bool,
     pub objects: Vec<Object>,
     pub width: FloatParam,
-    pub layout: EnumParam<Layout>,
+    pub layout: EnumParam<UsualLayout>,
+    pub large_layout: EnumParam<LargeLayout>,
     pub sides_first: BoolParam,
     pub gain: FloatParam,
     pub room: FloatParam,
@@ -69,7 +76,7 @@ pub struct Parameters {
 impl Parameters {
     pub fn new(is_multi: bool) -> Self {
         let suffixes = if is_multi {
-            (1..=MAX_SOURCES).map(|number| format!(" {number}")).collect()
+            (1..=MAX_INPUTS).map(|number| format!(" {number}")).collect()
         } else {
             vec![String::new()]
         };
@@ -93,7 +100,8 @@ impl Parameters {
             is_multi,
             objects: objects.collect(),
             width: angle("Width", 0.0..=180.0),
-            layout: EnumParam::new("Layout", Layout::Objects),
+            layout: EnumParam::new("Layout", UsualLayout::from_index(0)),
+            large_layout: EnumParam::new("Large layout", LargeLayout::from_index(0)),
             sides_first: BoolParam::new("Sides first", false),
             gain: gain("Gain"),
             room: number("Room", room.amount, 0.0..=1.0, 1.0, "", 2),
@@ -117,7 +125,25 @@ impl Parameters {
         }
     }
 
-    /// Each parameter's ID, the parameter and its group.
+    pub fn chosen_layout(&self, pending: &Pending) -> Layout {
+        pending.value(&self.large_layout).value().unwrap_or(pending.value(&self.layout).value())
+    }
+
+    /// Whether its points take effect on their very samples. The others are smoothed anyway.
+    pub fn is_cue(&self, parameter: ParamPtr) -> bool {
+        let cues = [
+            self.hrtf.as_ptr(),
+            self.trial.as_ptr(),
+            self.bypass.as_ptr(),
+            self.binaural_input.as_ptr(),
+            self.layout.as_ptr(),
+            self.large_layout.as_ptr(),
+        ];
+        cues.contains(&parameter)
+    }
+
+    /// Each parameter's ID, the parameter and its group. Ardour knows a lane by its place in this
+    /// list, so new parameters go at the end.
     pub fn list(&self) -> Vec<(String, ParamPtr, String)> {
         let ungrouped =
             |(id, parameter): (&str, ParamPtr)| (id.to_owned(), parameter, String::new());
@@ -147,7 +173,7 @@ impl Parameters {
             ("binaural_input", self.binaural_input.as_ptr()),
             ("bypass", self.bypass.as_ptr()),
         ];
-        let objects =
+        let mut objects =
             self.objects.iter().filter(|_| self.is_multi).zip(1..).flat_map(|(object, number)| {
                 let Object { azimuth, elevation, distance, gain, mute, solo } = object;
                 let all = [
@@ -162,12 +188,14 @@ impl Parameters {
                     (format!("{id}_{number}"), parameter, format!("Source {number}"))
                 })
             });
-        own.into_iter()
-            .chain(shared)
-            .map(ungrouped)
-            .chain(objects)
-            .chain([ungrouped(("revision", self.revision.as_ptr()))])
-            .collect()
+        let mut list: Vec<_> = own.into_iter().chain(shared).map(ungrouped).collect();
+        list.extend(objects.by_ref().take(6 * FIRST_SOURCES));
+        list.push(ungrouped(("revision", self.revision.as_ptr())));
+        if self.is_multi {
+            list.push(ungrouped(("large_layout", self.large_layout.as_ptr())));
+        }
+        list.extend(objects);
+        list
     }
 
     /// Brings a stored project's values into their ranges. The framework takes them as they are,

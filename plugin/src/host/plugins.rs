@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use nice_plug::prelude::*;
 
-use super::parameters::Parameters;
+use super::parameters::{MAX_INPUTS, Parameters};
 use super::window::Window;
 use crate::engine::{self, Engine, Transport};
 use crate::instance::Instance;
@@ -65,6 +65,26 @@ const fn through(count: u32) -> AudioIOLayout {
     channels(count, count)
 }
 
+/// Every count from two up. CLAP hosts store a layout by its place, so those of the first release
+/// come first.
+const MULTI_LAYOUTS: [AudioIOLayout; MAX_INPUTS - 1] = {
+    let first = [16, 2, 4, 6, 8, 9, 12, 25, 32];
+    let mut layouts = [AudioIOLayout::const_default(); MAX_INPUTS - 1];
+    let mut is_listed = [false; MAX_INPUTS + 1];
+    let mut lowest_missing = 2;
+    let mut place = 0;
+    while place < layouts.len() {
+        while is_listed[lowest_missing] {
+            lowest_missing += 1;
+        }
+        let count = if place < first.len() { first[place] } else { lowest_missing };
+        layouts[place] = through(count as u32);
+        is_listed[count] = true;
+        place += 1;
+    }
+    layouts
+};
+
 impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     const NAME: &'static str = if MULTI { "Earprint Multi" } else { "Earprint" };
     const VENDOR: &'static str = "Earprint";
@@ -72,22 +92,12 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     const EMAIL: &'static str = "";
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
     const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = match MULTI {
-        true => &[
-            through(16),
-            through(2),
-            through(4),
-            through(6),
-            through(8),
-            through(9),
-            through(12),
-            through(25),
-            through(32),
-        ],
+        true => &MULTI_LAYOUTS,
         false => &[through(2), channels(1, 2)],
     };
+    /// The adapters keep automation from the framework. This has it place the pieces of a block
+    /// that a change of transport has cut.
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
-    /// Past this CLAP's queue of events would grow, on the audio thread.
-    const INPUT_EVENT_CAPACITY: usize = if MULTI { 16_384 } else { 4096 };
 
     type Editor = Window;
     type SysExMessage = ();

@@ -2,11 +2,12 @@
 
 use earprint_core::experiment::Condition;
 use earprint_core::geometry::HeadPose;
-use earprint_core::render::{Bed, Channels, MAX_SOURCES, RoomSettings};
+use earprint_core::heads::Head;
+use earprint_core::render::{Bed, Channels, RoomSettings};
 use nice_plug::prelude::{Param, ParamPtr};
 
 use super::layout::Layout;
-use super::parameters::Parameters;
+use super::parameters::{MAX_INPUTS, Parameters};
 
 /// Values that the user has set and that the host has yet to hand back, as shares of their ranges.
 #[derive(Default)]
@@ -41,7 +42,7 @@ pub struct Values {
     pub is_multi: bool,
     /// The channels that the host gives.
     pub inputs: usize,
-    sources: [SourceValues; MAX_SOURCES],
+    sources: [SourceValues; MAX_INPUTS],
     pub width: f32,
     pub layout: Layout,
     pub sides_first: bool,
@@ -60,7 +61,7 @@ impl Values {
     pub fn read(parameters: &Parameters, inputs: usize, pending: &Pending) -> Self {
         let objects = &parameters.objects[..inputs.min(parameters.objects.len())];
         let has_solo = objects.iter().any(|object| pending.value(&object.solo));
-        let mut sources = [SourceValues::default(); MAX_SOURCES];
+        let mut sources = [SourceValues::default(); MAX_INPUTS];
         for (source, object) in sources.iter_mut().zip(objects) {
             let is_silenced = has_solo && !pending.value(&object.solo);
             *source = SourceValues {
@@ -76,7 +77,7 @@ impl Values {
             inputs,
             sources,
             width: pending.number(&parameters.width),
-            layout: pending.value(&parameters.layout),
+            layout: parameters.chosen_layout(pending),
             sides_first: pending.value(&parameters.sides_first),
             gain_db: pending.number(&parameters.gain),
             room: RoomSettings {
@@ -97,6 +98,15 @@ impl Values {
         }
     }
 
+    /// Whether the parameters whose points take effect on their very samples are as they were.
+    pub fn has_cues_of(&self, parameters: &Parameters) -> bool {
+        self.condition == parameters.hrtf.value().0
+            && self.trial == parameters.trial.value() as u32
+            && self.is_bypassed == parameters.bypass.value()
+            && self.is_input_binaural == parameters.binaural_input.value()
+            && self.layout == parameters.chosen_layout(&Pending::default())
+    }
+
     /// Earprint has one, and Multi one for each channel.
     pub fn sources(&self) -> &[SourceValues] {
         &self.sources[..if self.is_multi { self.inputs } else { 1 }]
@@ -112,8 +122,8 @@ impl Values {
             Channels::StereoSource { width: self.width }
         } else if let Some(bed) = self.bed() {
             Channels::Bed(bed)
-        } else if let Some(order) = self.layout.order() {
-            Channels::Field { order }
+        } else if let Layout::Ambisonics { order } = self.layout {
+            Channels::Field { order: order.min(highest_order(self.inputs)) }
         } else if self.layout == Layout::Objects {
             Channels::Objects(self.inputs)
         } else {
@@ -125,4 +135,10 @@ impl Values {
     pub fn passes_track(&self) -> bool {
         self.is_input_binaural || self.layout == Layout::HearingAid
     }
+}
+
+/// The highest order of Ambisonics that is played from so many `inputs`. Every head has the usual
+/// ones ready, and a higher one is made only where all its channels can come.
+pub fn highest_order(inputs: usize) -> usize {
+    inputs.isqrt().saturating_sub(1).max(Head::READY_ORDER)
 }

@@ -7,13 +7,14 @@ use std::sync::atomic::Ordering::SeqCst;
 use earprint_core::experiment::Condition;
 use earprint_core::heads::Head;
 use earprint_core::hrtf::{ImportedHrtf, hesuvi, sofa};
-use earprint_core::render::{Correction, MAX_SOURCES};
+use earprint_core::render::Correction;
 use earprint_core::swm::Profile;
 use earprint_core::{Error, Result};
 
 use super::clip::Clip;
 use super::dialog::FileJob;
 use crate::engine::live::Sound;
+use crate::host::parameters::MAX_INPUTS;
 use crate::instance::Instance;
 use crate::project::{Edit, Headphones};
 
@@ -95,7 +96,7 @@ pub fn load_hearing_aid() -> FileJob {
 pub fn loop_audio() -> FileJob {
     let endings = &["wav", "flac", "aiff", "aif", "caf", "amb", "ogg", "mp3", "m4a", "aac"];
     FileJob::open("Loop an audio file", endings, |instance, path| {
-        let most_channels = if instance.parameters.is_multi { MAX_SOURCES } else { 2 };
+        let most_channels = if instance.parameters.is_multi { MAX_INPUTS } else { 2 };
         instance.clips.replace(Clip::load(path, most_channels)?);
         instance.live.sound.store(Sound::File);
         // The editor may have closed while the file was being read.

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use egui::vec2;
 use nice_plug::prelude::Params;
+use nice_plug::wrapper::vst3::vst3::Steinberg::Vst::SpeakerArr::k71_4;
 
 use super::studio::{Studio, alone};
-use crate::host::layout::Layout;
 use crate::project::Edit;
 use crate::services::tracker::{Preset, Tracking};
 use crate::snapshot::Snapshot;
@@ -57,12 +57,12 @@ fn a_layout_that_the_host_contradicts_is_put_right_with_one_click() {
     let _turn = alone();
     let mut studio = Studio::new(true);
     studio.automate(|parameters| &parameters.sides_first, true);
-    studio.instance.bus.named_layout.store(Some(Layout::Surround714));
+    studio.instance.bus.input_arrangement.store(k71_4, Relaxed);
     studio.wait_for("The host says that this track is 7.1.4, but Layout is Objects.");
     studio.click("Use 7.1.4");
     studio.step();
     let values = studio.instance.values();
-    assert!(values.layout == Layout::Surround714 && !values.sides_first);
+    assert!(values.layout.name() == "7.1.4" && !values.sides_first);
     assert!(!studio.shows("The host says"));
 }
 

@@ -26,21 +26,59 @@ fn click() -> Vec<f32> {
 }
 
 #[test]
-fn each_of_32_objects_is_heard_from_its_own_direction() {
-    let (mut rig, bank) = (Rig::new("Earprint Multi", 32), FilterBank::new(&average_head(), RATE));
-    let angles = |index: usize| (11.0 * index as f32 - 170.0, 4.0 * index as f32 - 60.0);
-    (0..32).for_each(|index| {
+fn each_of_64_objects_is_heard_from_its_own_direction() {
+    let (mut rig, bank) = (Rig::new("Earprint Multi", 64), FilterBank::new(&average_head(), RATE));
+    let angles = |index: usize| (5.5 * index as f32 - 170.0, 2.0 * index as f32 - 60.0);
+    (0..64).for_each(|index| {
         _ = rig
             .set(&format!("Azimuth {}", index + 1), angles(index).0)
             .set(&format!("Elevation {}", index + 1), angles(index).1)
     });
-    for (index, heard) in each_channel(&mut rig, 32).iter().enumerate() {
+    for (index, heard) in each_channel(&mut rig, 64).iter().enumerate() {
         assert!(
             difference_db(heard, &expected(&bank, &click(), angles(index).0, angles(index).1))
                 < -80.0,
             "source {}",
             index + 1
         );
+    }
+}
+
+/// Each source jumps on the very sample on which it begins to sound, and moves on after that.
+#[test]
+fn staggered_automation_is_on_time_for_a_sound_that_starts_and_the_same_in_any_blocks() {
+    let onset = |source: usize| 301 + 1013 * source;
+    let signals: Vec<Vec<f32>> = (0..6)
+        .map(|source| (0..9000).map(|frame| f32::from(frame == onset(source))).collect())
+        .collect();
+    let bounce = |signals: &[Vec<f32>], block| {
+        let mut rig = Rig::new("Earprint Multi", 6);
+        for source in 0..6 {
+            let lane = format!("Azimuth {}", source + 1);
+            rig.set_at(onset(source) - 1, &lane, 150).set_at(
+                onset(source),
+                &lane,
+                -20 * source as i32,
+            );
+            for step in 1..40 {
+                rig.set_at(onset(source) + 600 + 37 * step, &lane, step);
+            }
+        }
+        rig.play(signals, block)
+    };
+    let heard = bounce(&signals, 4096);
+    let bank = FilterBank::new(&average_head(), RATE);
+    for source in 0..6 {
+        let ears: Vec<_> = heard.iter().map(|ear| ear[onset(source)..][..SLOT].to_vec()).collect();
+        let placed = expected(&bank, &click(), -20.0 * source as f32, 0.0);
+        assert!(difference_db(&ears, &placed) < -80.0, "source {}", source + 1);
+    }
+
+    let lasting: Vec<_> = (0..6)
+        .map(|source| [vec![0.0; onset(source)], noise(9000 - onset(source))].concat())
+        .collect();
+    for block in [1, 100] {
+        assert!(difference_db(&bounce(&lasting, block), &bounce(&lasting, 4096)) < -120.0);
     }
 }
 
@@ -98,17 +136,19 @@ fn mute_and_solo_choose_what_is_heard() {
 fn an_ambisonic_field_turns_against_the_head() {
     let field = spherical_harmonics(Direction::FRONT)
         .map(|weight| Vec::from_iter(click().iter().map(|sample| weight * sample)));
-    let ears = Rig::new("Earprint Multi", 25)
-        .set("Layout", "Ambisonics, 4th order")
-        .set("Yaw", -90)
-        .play(&field, 128);
-    let direct = expected(&FilterBank::new(&average_head(), RATE), &click(), 90.0, 0.0);
-    let ratio = |ear: usize, hz| {
-        frequency_response(&ears[ear], hz, RATE) / frequency_response(&direct[ear], hz, RATE)
-    };
-    // The bass keeps its phase, and with it the ITD; the treble keeps its level.
-    assert!((0..2).all(|ear| (ratio(ear, 500.0) - 1.0).norm() < 0.2));
-    assert!(power_to_db(ratio(0, 5000.0).norm_sqr()).abs() < 2.0);
+    for (channels, lane, order) in [(25, "Layout", "4th"), (64, "Large layout", "7th")] {
+        let ears = Rig::new("Earprint Multi", channels)
+            .set(lane, format!("Ambisonics, {order} order"))
+            .set("Yaw", -90)
+            .play(&field, 128);
+        let direct = expected(&FilterBank::new(&average_head(), RATE), &click(), 90.0, 0.0);
+        let ratio = |ear: usize, hz| {
+            frequency_response(&ears[ear], hz, RATE) / frequency_response(&direct[ear], hz, RATE)
+        };
+        // The bass keeps its phase, and with it the ITD; the treble keeps its level.
+        assert!((0..2).all(|ear| (ratio(ear, 500.0) - 1.0).norm() < 0.2));
+        assert!(power_to_db(ratio(0, 5000.0).norm_sqr()).abs() < 2.0);
+    }
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn dual_mono_at_no_width_is_mono_and_width_parts_the_inputs() {
 }
 
 #[test]
-fn no_block_size_changes_a_sample_of_an_automated_bounce() {
+fn blocks_change_an_automated_bounce_only_by_rounding() {
     let bounce = |block| {
         let mut rig = Rig::mono();
         for step in 0..24 {
@@ -59,7 +59,11 @@ fn no_block_size_changes_a_sample_of_an_automated_bounce() {
         rig.play(&[noise(20_000)], block)
     };
     let usual = bounce(512);
-    assert!([1, 37, 4096].into_iter().all(|block| bounce(block) == usual));
+    assert!(bounce(512) == usual);
+    for block in [1, 37, 4096] {
+        let difference = difference_db(&bounce(block), &usual);
+        assert!(difference < -120.0, "blocks of {block}: {difference} dB");
+    }
 }
 
 #[test]

@@ -133,9 +133,13 @@ impl AudioReader {
             return Ok(());
         }
         self.frames_read += self.packet[0].len() as u64;
-        for sample in self.packet.iter_mut().flatten().filter(|sample| !sample.is_finite()) {
-            *sample = 0.0;
-            self.not_finite += 1;
+        for channel in &mut self.packet {
+            // Counting first is vectorised, and nearly always finds nothing.
+            let count = channel.iter().filter(|sample| !sample.is_finite()).count();
+            if count > 0 {
+                self.not_finite += count as u64;
+                channel.iter_mut().filter(|sample| !sample.is_finite()).for_each(|bad| *bad = 0.0);
+            }
         }
         if let Some(remap) = &self.remap {
             self.packet = remap.apply(&self.packet);

@@ -11,6 +11,8 @@ use super::{Decoder, Description, cut_short, damaged, joined};
 use crate::{Result, refuse};
 
 const PACKET_BYTES: u64 = 1 << 16;
+/// A packet is rounded up to whole periods of the renderer at any rate, which it is fastest with.
+const FRAME_MULTIPLE: u64 = 1024;
 /// Far more than anyone records, and few enough to allocate for a damaged header.
 const MAX_CHANNELS: usize = 1024;
 
@@ -64,7 +66,7 @@ impl Pcm {
             .for_codec(codec)
             .with_sample_rate(rate)
             .with_channels(Channels::Discrete(channels as u16))
-            .with_max_frames_per_packet(PACKET_BYTES / frame_bytes);
+            .with_max_frames_per_packet(packet_frames(frame_bytes));
         let codec = symphonia::default::get_codecs()
             .make_audio_decoder(&parameters, &Default::default())
             .map_err(damaged)?;
@@ -108,12 +110,16 @@ impl Pcm {
     }
 }
 
+fn packet_frames(frame_bytes: u64) -> u64 {
+    (PACKET_BYTES / frame_bytes).next_multiple_of(FRAME_MULTIPLE)
+}
+
 impl Decoder for Pcm {
     fn decode(&mut self, packet: &mut Vec<Vec<f32>>) -> Result<()> {
         if self.has_ended {
             return Ok(());
         }
-        let full_packet = PACKET_BYTES / self.frame_bytes * self.frame_bytes;
+        let full_packet = packet_frames(self.frame_bytes) * self.frame_bytes;
         let left = self.stated_bytes.map_or(u64::MAX, |stated| stated - self.bytes_read);
         let bytes = self.input.up_to(full_packet.min(left))?;
         self.bytes_read += bytes.len() as u64;

@@ -5,12 +5,12 @@ use std::f32::consts::TAU;
 
 use ndarray::{Array2, Array3, Axis};
 
-use super::harmonics::{MAX_ORDER, sampled};
+use super::harmonics::{Sampled, sampled};
 use crate::dsp::{Complex, Fourier, power_to_db};
-use crate::geometry::fibonacci_sphere;
+use crate::geometry::{Direction, fibonacci_sphere};
 use crate::hrtf::filter_length;
-use crate::render::ear_delay::Interpolator;
-use crate::render::filters::{Filters, FiltersId};
+use crate::render::filters::Filters;
+use crate::render::interpolator::Interpolator;
 
 const DIRECTIONS: usize = 240;
 /// Each order describes the head's phase up to this much higher; above, only levels are fitted.
@@ -19,64 +19,86 @@ const HZ_PER_ORDER: f32 = 600.0;
 /// to ring before it.
 const TREBLE_DELAY_SECONDS: f32 = 0.55e-3;
 
-/// The filters that turn a field into two ears, channel after channel.
-pub struct Decoders {
-    /// That of the filters that they were fitted to.
-    pub id: FiltersId,
-    pub orders: [Vec<[f32; 2]>; MAX_ORDER],
-    /// Gives two unrelated channels the interaural coherence that diffuse sound has at this head.
-    pub diffuse: Vec<[f32; 2]>,
+/// Filters that turn some channels into two ears.
+pub struct Decoder {
+    /// The taps of each. They are more than a source has, since these hold the ITD too.
+    pub length: usize,
+    taps: Vec<[f32; 2]>,
 }
 
-impl Decoders {
-    /// Longer than a source's filters, since these hold the ITD too.
-    pub fn length(rate: f32) -> usize {
-        (3 * filter_length(rate) / 2).next_multiple_of(16)
+impl Decoder {
+    #[inline(always)]
+    pub fn filter(&self, channel: usize) -> &[[f32; 2]] {
+        &self.taps[channel * self.length..][..self.length]
     }
+}
 
-    pub fn new(filters: &Filters, interpolator: &Interpolator, rate: f32) -> Self {
-        let (fourier, length) = (Fourier::new(2 * filter_length(rate)), Self::length(rate));
+/// A head as it is heard from all round, which decoders are fitted to.
+pub struct Samples {
+    directions: Vec<Direction>,
+    /// Bin, ear, direction.
+    heard: Array3<Complex>,
+    fourier: Fourier,
+    /// Of a decoder's filters.
+    length: usize,
+    rate: f32,
+}
+
+impl Samples {
+    pub fn new(filters: &Filters, rate: f32) -> Self {
+        let interpolator = Interpolator::new(rate);
+        let fourier = Fourier::new(2 * filter_length(rate));
         let directions: Vec<_> = fibonacci_sphere(DIRECTIONS).collect();
-        // Bin, ear, direction.
-        let mut heard = Array3::<Complex>::zeros((fourier.bins(), 2, DIRECTIONS));
-        let (mut taps, mut hint) = (vec![[0.0; 2]; filters.length], 0);
+        let mut heard = Array3::zeros((fourier.bins(), 2, DIRECTIONS));
+        let mut taps = vec![[0.0; 2]; filters.length];
+        let mut hint = 0;
         for (index, &direction) in directions.iter().enumerate() {
-            let delays =
-                interpolator.split(filters.interpolate(direction, 1.0, &mut hint, &mut taps));
-            for (ear, delay) in delays.into_iter().enumerate() {
-                let step = Complex::cis(
-                    -TAU * (delay + interpolator.look_ahead as f32) / fourier.size() as f32,
-                );
+            let itd_seconds = filters.interpolate(direction, 1.0, &mut hint, &mut taps);
+            for (ear, delay) in interpolator.split(itd_seconds).into_iter().enumerate() {
+                let delay = delay + interpolator.look_ahead as f32;
+                let step = Complex::cis(-TAU * delay / fourier.size() as f32);
                 let mut turn = Complex::ONE;
-                for (bin, value) in fourier
-                    .forward(&Vec::from_iter(taps.iter().map(|tap| tap[ear])))
-                    .into_iter()
-                    .enumerate()
-                {
+                let filter: Vec<_> = taps.iter().map(|tap| tap[ear]).collect();
+                for (bin, value) in fourier.forward(&filter).into_iter().enumerate() {
                     heard[[bin, ear, index]] = value * turn;
                     turn *= step;
                 }
             }
         }
-        let orders = std::array::from_fn(|index| {
-            let (harmonics, inverse) = sampled(&directions, (index + 2).pow(2));
-            let spectra = fit(
-                &heard,
-                &harmonics,
-                &inverse,
-                (index + 1) as f32 * HZ_PER_ORDER,
-                rate / fourier.size() as f32,
-            );
-            let channels = spectra.axis_iter(Axis(2)).flat_map(|channel| {
-                let [left, right] = [0, 1].map(|ear| fourier.inverse(channel.column(ear).to_vec()));
-                (0..length).map(move |tap| {
-                    [left[tap], right[tap]]
-                        .map(|value| value * (8.0 * (length - tap) as f32 / length as f32).min(1.0))
-                })
-            });
-            channels.collect()
-        });
-        Self { id: filters.id, orders, diffuse: diffuse(&heard, &fourier, length) }
+        let length = (3 * filter_length(rate) / 2).next_multiple_of(16);
+        Self { directions, heard, fourier, length, rate }
+    }
+
+    /// For the channels of a field.
+    pub fn decoder(&self, order: usize) -> Decoder {
+        let Self { fourier, length, .. } = self;
+        let Sampled { harmonics, inverse } = sampled(&self.directions, 0..(order + 1).pow(2));
+        let cut_off_hz = order as f32 * HZ_PER_ORDER;
+        let bin_hz = self.rate / fourier.size() as f32;
+        let spectra = fit(&self.heard, &harmonics, &inverse, cut_off_hz, bin_hz);
+        let mut taps = Vec::new();
+        for channel in spectra.axis_iter(Axis(2)) {
+            let [left, right] = [0, 1].map(|ear| fourier.inverse(channel.column(ear).to_vec()));
+            for tap in 0..*length {
+                let fade = (8.0 * (length - tap) as f32 / *length as f32).min(1.0);
+                taps.push([fade * left[tap], fade * right[tap]]);
+            }
+        }
+        Decoder { length: *length, taps }
+    }
+
+    /// For two unrelated channels. One goes to both ears alike, and one in opposite phase; their
+    /// balance is the interaural coherence of diffuse sound.
+    pub fn diffuse(&self) -> Decoder {
+        let products = self.heard.map_axis(Axis(1), |ears| (ears[0] * ears[1].conj()).re);
+        let coherence = products.sum_axis(Axis(1)) / DIRECTIONS as f32;
+        let mut taps = Vec::new();
+        for sign in [1.0, -1.0] {
+            let db = |bin: usize| power_to_db(((1.0 + sign * coherence[bin]) / 2.0).max(2e-3));
+            let filter = self.fourier.minimum_phase(self.length, db);
+            taps.extend(filter.into_iter().map(|tap| [tap, sign * tap]));
+        }
+        Decoder { length: self.length, taps }
     }
 }
 
@@ -125,17 +147,4 @@ fn fit(
         }
     }
     spectra
-}
-
-/// One channel goes to both ears alike, and one in opposite phase; their balance is the coherence.
-fn diffuse(heard: &Array3<Complex>, fourier: &Fourier, length: usize) -> Vec<[f32; 2]> {
-    let coherence = heard.map_axis(Axis(1), |ears| (ears[0] * ears[1].conj()).re).sum_axis(Axis(1))
-        / DIRECTIONS as f32;
-    let channels = [1.0, -1.0].into_iter().flat_map(|sign: f32| {
-        let filter = fourier.minimum_phase(length, |bin| {
-            power_to_db(((1.0 + sign * coherence[bin]) / 2.0).max(2e-3))
-        });
-        filter.into_iter().map(move |tap| [tap, sign * tap])
-    });
-    channels.collect()
 }

@@ -2,135 +2,156 @@
 
 mod harmonics;
 mod magls;
+mod rotation;
 
 use std::ops::Range;
 
-pub use harmonics::{MAX_CHANNELS, MAX_ORDER, spherical_harmonics};
-pub use magls::Decoders;
+pub use harmonics::{MAX_CHANNELS, MAX_ORDER, first_harmonics, spherical_harmonics};
+pub use magls::{Decoder, Samples};
 use pulp::Simd;
 
-use self::harmonics::Rotator;
+use self::harmonics::same_degree;
+use self::rotation::Rotation;
 use super::filters::FiltersId;
-use super::voice::{Design, Voice};
-use super::{Field, TICK, Tick};
+use super::interpolator::Interpolator;
+use super::target::{Design, Shape};
+use super::voice::{Bus, Tools, Voice};
+use super::{Field, FilterBank, Grid};
 use crate::geometry::HeadPose;
 
 /// Reflections need their directions only roughly.
 pub const ROOM_ORDER: usize = 2;
-pub const ROOM_FIELD_CHANNELS: usize = (ROOM_ORDER + 1).pow(2);
 
-/// What a decoder's inputs are.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Bus {
-    Off,
-    Field(Field),
-    /// A field of [`ROOM_ORDER`], then two unrelated channels that become diffuse sound.
-    Room,
+struct Aim {
+    field: Field,
+    head: HeadPose,
+    filters: FiltersId,
 }
 
-/// The head's turn is folded into the filters, so it is smoothed just as a source's motion is.
+/// Each channel is a voice. The head's turn is folded into their filters, so it is smoothed just as
+/// a source's motion is.
 pub struct FieldDecoder {
-    voice: Voice<(Bus, HeadPose, FiltersId)>,
-    rotator: Rotator,
+    voices: Vec<Voice<Aim>>,
+    rotation: Box<Rotation>,
+    /// There is no field, and every voice has faded out, so none needs looking at.
+    is_idle: bool,
 }
 
 impl FieldDecoder {
-    pub fn new(channels: usize, rate: f32) -> Self {
+    pub fn new(channels: usize, grid: Grid) -> Self {
         Self {
-            voice: Voice::new(channels, Decoders::length(rate), 0, rate),
-            rotator: Rotator::new(),
+            voices: (0..channels).map(|_| Voice::spectral(grid)).collect(),
+            rotation: Box::new(Rotation::new()),
+            is_idle: false,
         }
     }
 
     pub fn reset(&mut self) {
-        self.voice.sleep();
+        self.voices.iter_mut().for_each(Voice::sleep);
+        self.is_idle = false;
     }
 
-    /// Takes `span` of this tick, from `offset` in the `inputs`, and returns the whole tick.
     #[inline(always)]
-    pub fn render<S: Simd>(
+    pub fn is_asleep(&self, channel: usize) -> bool {
+        !self.is_idle && self.voices.get(channel).is_some_and(Voice::is_asleep)
+    }
+
+    pub fn is_sounding(&self, channel: usize) -> bool {
+        !self.is_idle && self.voices.get(channel).is_some_and(Voice::is_sounding)
+    }
+
+    #[inline(always)]
+    pub fn begin_period<S: Simd>(
         &mut self,
         simd: S,
-        (bus, head): (Bus, HeadPose),
-        decoders: &Decoders,
+        field: Option<Field>,
+        head: HeadPose,
+        bank: &FilterBank,
+        tools: &mut Tools,
+    ) {
+        if self.is_idle && field.is_none() {
+            return;
+        }
+        self.is_idle = field.is_none();
+        for (channel, voice) in self.voices.iter_mut().enumerate() {
+            let mut designer =
+                Designer { channel, field, head, bank, rotation: &mut self.rotation };
+            voice.begin_period(simd, &mut designer, tools);
+            self.is_idle &= !voice.is_sounding();
+        }
+    }
+
+    #[inline(always)]
+    pub fn wake<S: Simd>(
+        &mut self,
+        simd: S,
+        channel: usize,
+        field: Option<Field>,
+        head: HeadPose,
+        bank: &FilterBank,
+        tools: &mut Tools,
+    ) {
+        let mut designer = Designer { channel, field, head, bank, rotation: &mut self.rotation };
+        self.voices[channel].wake(simd, &mut designer, tools);
+    }
+
+    /// Plays `frames` of the `inputs`, which fill a `span` of the period.
+    #[inline(always)]
+    pub fn play<S: Simd>(
+        &mut self,
+        simd: S,
         inputs: &[&[f32]],
-        offset: usize,
+        frames: Range<usize>,
         span: Range<usize>,
-    ) -> Option<[Tick; 2]> {
-        if bus == Bus::Off && self.voice.is_muted() {
-            return None;
+        tools: &mut Tools,
+        bus: &mut Bus,
+    ) {
+        if self.is_idle {
+            return;
         }
-        let mut design = Designer { bus, head, decoders, rotator: &self.rotator };
-        if span.start == 0 {
-            self.voice.begin_tick(&mut design);
+        for (voice, input) in self.voices.iter_mut().zip(inputs) {
+            voice.play(simd, &input[frames.clone()], span.clone(), tools, bus);
         }
-        self.voice.feed(&mut design, inputs, offset, span.clone());
-        let mut ears = [[0.0; TICK]; 2];
-        let is_sounding = self.voice.render(simd, ears.each_mut());
-        if span.end == TICK {
-            self.voice.end_tick();
+    }
+
+    #[inline(always)]
+    pub fn end_period(&mut self) {
+        if !self.is_idle {
+            self.voices.iter_mut().for_each(|voice| voice.end_period(false));
         }
-        is_sounding.then_some(ears)
     }
 }
 
 struct Designer<'a> {
-    bus: Bus,
+    channel: usize,
+    field: Option<Field>,
     head: HeadPose,
-    decoders: &'a Decoders,
-    rotator: &'a Rotator,
+    bank: &'a FilterBank,
+    rotation: &'a mut Rotation,
 }
 
 impl Design for Designer<'_> {
-    type Aim = (Bus, HeadPose, FiltersId);
+    type Aim = Aim;
 
     #[inline(always)]
-    fn aim(&self) -> Self::Aim {
-        if self.bus == Bus::Off {
-            (Bus::Off, HeadPose::default(), FiltersId::default())
-        } else {
-            (self.bus, self.head, self.decoders.id)
-        }
+    fn aim(&self) -> Option<Aim> {
+        let field = self.field.filter(|field| self.channel < field.channels())?;
+        Some(Aim { field, head: self.head, filters: self.bank.filters.id })
     }
 
     #[inline(always)]
-    fn channels(&self) -> usize {
-        match self.bus {
-            Bus::Off => 0,
-            Bus::Field(field) => field.channels(),
-            Bus::Room => ROOM_FIELD_CHANNELS + 2,
-        }
-    }
-
-    #[inline(always)]
-    fn length(&self) -> usize {
-        self.decoders.diffuse.len() / 2
-    }
-
-    #[inline(always)]
-    fn write(&mut self, taps: &mut [[f32; 2]], _: &mut [f32; 2]) {
-        taps.fill([0.0; 2]);
-        let decoders = self.decoders;
-        let length = self.length();
-        let Field { order, gain } = match self.bus {
-            Bus::Off => return,
-            Bus::Field(field) => field,
-            Bus::Room => {
-                taps[ROOM_FIELD_CHANNELS * length..].copy_from_slice(&decoders.diffuse);
-                Field { order: ROOM_ORDER, gain: 1.0 }
-            }
-        };
-        let rotation = self.rotator.matrix(self.head, order);
-        for (channel, taps) in taps.chunks_exact_mut(length).take((order + 1).pow(2)).enumerate() {
-            for turned in harmonics::same_degree(channel) {
-                let (weight, filter) = (
-                    gain * rotation[turned][channel],
-                    &decoders.orders[order - 1][turned * length..],
-                );
-                for (tap, part) in taps.as_flattened_mut().iter_mut().zip(filter.as_flattened()) {
-                    *tap += weight * part;
-                }
+    fn write(&mut self, aim: Aim, _: &Interpolator, taps: &mut [[f32; 2]]) -> Shape {
+        let decoder = self.bank.decoder(aim.field.order);
+        self.rotation.turn_to(aim.head, aim.field.order);
+        let taps = taps[..decoder.length].as_flattened_mut();
+        taps.fill(0.0);
+        for turned in same_degree(self.channel) {
+            let weight = aim.field.gain * self.rotation.share(self.channel, turned);
+            for (tap, part) in taps.iter_mut().zip(decoder.filter(turned).as_flattened()) {
+                *tap += weight * part;
             }
         }
+        Shape { length: decoder.length, delays: None }
     }
 }

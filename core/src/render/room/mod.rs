@@ -1,43 +1,68 @@
-//! Early reflections for each source and one late reverberation for all. Both lie at least a tick
-//! behind the input, so the room is worked out once, as each tick begins.
+//! Early reflections for each source and one late reverberation for all. Both lie at least a period
+//! behind the input, so the room is worked out once, as each period begins.
 
+mod decoder;
 mod reflections;
 mod reverberation;
 
 use pulp::Simd;
 
+use self::decoder::RoomDecoder;
 use self::reflections::Reflections;
 use self::reverberation::Reverberation;
-use super::ambisonics::{Bus, FieldDecoder, ROOM_FIELD_CHANNELS};
-use super::{FilterBank, RAMP, RoomSettings, Scene, TICK, Tick};
+use super::ambisonics::ROOM_ORDER;
+use super::buffer::{Buffer, Ears};
+use super::source::Source;
+use super::voice::Tools;
+use super::{FilterBank, Grid, RoomSettings, TICK, Tick};
 use crate::geometry::HeadPose;
 
 /// The time in which the amount can go from 0 to 1.
 const FADE_SECONDS: f32 = 0.03;
 
+const FIELD_CHANNELS: usize = (ROOM_ORDER + 1).pow(2);
+
+/// A period of the room's sound, before it reaches the ears.
+struct Sound {
+    /// The reflections, as a field.
+    early: [Buffer; FIELD_CHANNELS],
+    /// What goes into the reverberation.
+    send: Buffer,
+    /// The reverberation, as two unrelated channels.
+    late: [Buffer; 2],
+}
+
 pub struct Room {
     sources: Vec<Reflections>,
     reverberation: Reverberation,
-    decoder: FieldDecoder,
-    /// At the start and the end of this tick; `None` before the first.
+    sound: Sound,
+    decoder: RoomDecoder,
+    /// At the start and the end of this period; `None` before the first.
     amount: Option<[f32; 2]>,
-    /// This tick at the ears, if the room is sounding.
-    pub output: Option<[Tick; 2]>,
+    /// Whether this period has sound at the ears.
+    is_sounding: bool,
     /// Whether sound has gone in that may not have come out yet.
     is_excited: bool,
-    rate: f32,
+    grid: Grid,
 }
 
 impl Room {
-    pub fn new(sources: usize, rate: f32) -> Self {
+    pub fn new(sources: usize, grid: Grid) -> Self {
+        let channel = |_| Buffer::zeros(grid.period);
+        let sound = Sound {
+            early: std::array::from_fn(channel),
+            send: channel(0),
+            late: std::array::from_fn(channel),
+        };
         Self {
-            sources: (0..sources).map(|_| Reflections::new(rate)).collect(),
-            reverberation: Reverberation::new(rate),
-            decoder: FieldDecoder::new(ROOM_FIELD_CHANNELS + 2, rate),
+            sources: (0..sources).map(|_| Reflections::new(grid)).collect(),
+            reverberation: Reverberation::new(grid.rate),
+            sound,
+            decoder: RoomDecoder::new(grid),
             amount: None,
-            output: None,
+            is_sounding: false,
             is_excited: false,
-            rate,
+            grid,
         }
     }
 
@@ -45,7 +70,9 @@ impl Room {
         self.sources.iter_mut().for_each(Reflections::reset);
         self.reverberation.reset();
         self.decoder.reset();
-        (self.amount, self.output, self.is_excited) = (None, None, false);
+        self.amount = None;
+        self.is_sounding = false;
+        self.is_excited = false;
     }
 
     /// Until the reverberation has fallen by 90 dB.
@@ -58,55 +85,61 @@ impl Room {
         self.is_excited
     }
 
+    /// This period at the ears, if the room is sounding.
     #[inline(always)]
-    pub fn begin_tick<S: Simd>(
-        &mut self,
-        simd: S,
-        bank: &FilterBank,
-        scene: &Scene,
-        head: HeadPose,
-    ) {
-        let (target, step) = (scene.room.amount, TICK as f32 / (FADE_SECONDS * self.rate));
-        let start = self.amount.map_or(target, |[_, end]| end);
-        self.amount = Some([start, target.clamp(start - step, start + step)]);
-        if !self.is_excited {
-            self.output = None;
-            return;
-        }
-        let mut bus = [[0.0; TICK]; ROOM_FIELD_CHANNELS + 2];
-        let (early, late) =
-            bus.split_first_chunk_mut::<ROOM_FIELD_CHANNELS>().expect("the bus holds both");
-        let mut send = [0.0; TICK];
-        let mut is_sounding = false;
-        for (source, &signal) in self.sources.iter_mut().zip(&scene.signals) {
-            is_sounding |= source.render(signal, &scene.room, early, &mut send);
-        }
-        is_sounding |= self.reverberation.render(&send, scene.room.decay_seconds, late);
-        self.output = self.decoder.render(
-            simd,
-            (Bus::Room, head),
-            &bank.decoders,
-            &bus.each_ref().map(|channel| &channel[..]),
-            0,
-            0..TICK,
-        );
-        self.is_excited = is_sounding || self.output.is_some();
+    pub fn output(&self) -> Option<&Ears> {
+        self.is_sounding.then(|| self.decoder.ears())
     }
 
-    /// Takes a source's finished tick.
     #[inline(always)]
-    pub fn hear(&mut self, source: usize, tick: Option<&Tick>) {
-        match (tick, self.amount) {
-            (Some(tick), Some([start, end])) if start > 0.0 || end > 0.0 => {
-                let mut scaled = *tick;
-                for (sample, ramp) in scaled.iter_mut().zip(&RAMP) {
-                    *sample *= start + ramp * (end - start);
-                }
-                self.sources[source].hear(&scaled);
+    pub fn begin_period<S: Simd>(
+        &mut self,
+        simd: S,
+        settings: &RoomSettings,
+        sources: &[Source],
+        head: HeadPose,
+        bank: &FilterBank,
+        tools: &mut Tools,
+    ) {
+        let step = self.grid.period_seconds() / FADE_SECONDS;
+        let start = self.amount.map_or(settings.amount, |[_, end]| end);
+        self.amount = Some([start, settings.amount.clamp(start - step, start + step)]);
+        self.is_sounding = false;
+        if !self.is_excited {
+            return;
+        }
+
+        let sound = &mut self.sound;
+        sound.early.iter_mut().for_each(|channel| channel.fill(0.0));
+        sound.send.fill(0.0);
+        let mut holds_sound = false;
+        for (reflections, source) in self.sources.iter_mut().zip(sources) {
+            holds_sound |= reflections.render(simd, source.signal, settings, sound);
+        }
+        let [first, second] = &mut sound.late;
+        let late = ticks_mut(first).iter_mut().zip(ticks_mut(second));
+        for (send, (first, second)) in sound.send.as_chunks().0.iter().zip(late) {
+            holds_sound |= self.reverberation.render(simd, send, settings, [first, second]);
+        }
+        self.is_sounding = self.decoder.render(simd, sound, head, bank, tools);
+        self.is_excited = holds_sound || self.is_sounding;
+    }
+
+    /// Takes a source's finished period.
+    #[inline(always)]
+    pub fn hear<S: Simd>(&mut self, simd: S, source: usize, input: Option<&[f32]>) {
+        match (input, self.amount) {
+            (Some(input), Some(amounts)) if amounts != [0.0; 2] => {
+                self.sources[source].hear(simd, input, amounts);
                 self.is_excited = true;
             }
-            _ if self.is_excited => self.sources[source].hear(&[0.0; TICK]),
+            _ if self.is_excited => self.sources[source].hear_silence(simd),
             _ => {}
         }
     }
+}
+
+#[inline(always)]
+fn ticks_mut(period: &mut [f32]) -> &mut [Tick] {
+    period.as_chunks_mut::<TICK>().0
 }

@@ -1,12 +1,15 @@
 //! A source's first reflection from each wall of a box, by the method of images.
 
+use pulp::Simd;
+
+use super::{FIELD_CHANNELS, Sound};
 use crate::SPEED_OF_SOUND;
 use crate::geometry::{Direction, Vector};
-use crate::render::ambisonics::ROOM_FIELD_CHANNELS;
-use crate::render::lines::Ring;
-use crate::render::{
-    Placement, RAMP, RoomSettings, Signal, TICK, Tick, spherical_harmonics, ticks,
-};
+use crate::render::ambisonics::first_harmonics;
+use crate::render::delay_lines::Ring;
+use crate::render::grid::RAMP;
+use crate::render::kernel::{multiply_add, vectors, vectors_mut};
+use crate::render::{Grid, Placement, RoomSettings, Signal, TICK, Tick};
 
 /// There and back along the largest room.
 pub const LONGEST_SECONDS: f32 = 2.0 * *RoomSettings::SIZES.end() / SPEED_OF_SOUND;
@@ -18,38 +21,53 @@ const SEAT: [f32; 3] = [0.41, 0.46, 0.38];
 const REFLECTIVITY: f32 = 0.8;
 /// A moving reflection fades from one whole delay to the next, since a glide would detune it.
 const FADE_SECONDS: f32 = 0.04;
+const WALLS: usize = 6;
+/// Vectors of each wall's echo that stay in registers together.
+const TILE: usize = 2;
+
+#[derive(Clone, Copy, Default)]
+struct Echo {
+    /// In samples, after the direct sound.
+    delay: usize,
+    /// Into each channel of the field.
+    gains: [f32; FIELD_CHANNELS],
+}
 
 #[derive(Clone, Copy, Default)]
 struct Pattern {
-    /// The delay and the Ambisonic gains of each wall's reflection.
-    walls: [(usize, [f32; ROOM_FIELD_CHANNELS]); 6],
-    /// The delay and the gain into the reverberation.
-    late: (usize, f32),
+    echoes: [Echo; WALLS],
+    late_delay: usize,
+    late_gain: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Aim {
+    signal: Signal,
+    size_metres: f32,
 }
 
 pub struct Reflections {
     line: Ring,
-    /// The signal and the size that `to` was made for; `None` while the line is empty.
-    aim: Option<(Signal, f32)>,
+    /// What `to` was made for; `None` while the line is empty.
+    aim: Option<Aim>,
     from: Pattern,
     to: Pattern,
-    fade_ticks: usize,
-    ticks_done: usize,
-    rate: f32,
+    fade_periods: usize,
+    periods_done: usize,
+    grid: Grid,
 }
 
 impl Reflections {
-    pub fn new(rate: f32) -> Self {
-        let (line, fade_ticks) =
-            (Ring::new((LONGEST_SECONDS * rate) as usize + TICK), ticks(FADE_SECONDS, rate));
+    pub fn new(grid: Grid) -> Self {
+        let fade_periods = grid.periods(FADE_SECONDS);
         Self {
-            line,
+            line: Ring::new((LONGEST_SECONDS * grid.rate) as usize, grid.period),
             aim: None,
             from: Pattern::default(),
             to: Pattern::default(),
-            fade_ticks,
-            ticks_done: fade_ticks,
-            rate,
+            fade_periods,
+            periods_done: fade_periods,
+            grid,
         }
     }
 
@@ -58,109 +76,141 @@ impl Reflections {
         self.aim = None;
     }
 
+    /// Takes a period, with a gain that goes from one of the `amounts` to the other.
     #[inline(always)]
-    pub fn hear(&mut self, tick: &Tick) {
-        self.line.write(tick);
+    pub fn hear<S: Simd>(&mut self, simd: S, input: &[f32], [from, to]: [f32; 2]) {
+        let rise = (to - from) / self.grid.ticks() as f32;
+        for (index, tick) in input.as_chunks::<TICK>().0.iter().enumerate() {
+            let mut scaled = *tick;
+            for (sample, ramp) in scaled.iter_mut().zip(&RAMP) {
+                *sample *= from + rise * (index as f32 + ramp);
+            }
+            self.line.write(simd, index * TICK, &scaled);
+        }
         self.line.advance();
     }
 
-    /// Adds this tick to the `bus` and the `send`. Returns whether there was anything to add.
     #[inline(always)]
-    pub fn render(
+    pub fn hear_silence<S: Simd>(&mut self, simd: S) {
+        if !self.line.is_empty() {
+            for start in (0..self.grid.period).step_by(TICK) {
+                self.line.write(simd, start, &[0.0; TICK]);
+            }
+            self.line.advance();
+        }
+    }
+
+    /// Adds this period to the room's `sound`. Returns whether there was anything to add.
+    #[inline(always)]
+    pub fn render<S: Simd>(
         &mut self,
+        simd: S,
         signal: Signal,
         room: &RoomSettings,
-        bus: &mut [Tick; ROOM_FIELD_CHANNELS],
-        send: &mut Tick,
+        sound: &mut Sound,
     ) -> bool {
         if self.line.is_empty() {
             self.aim = None;
             return false;
         }
-        let aim = Some((signal, room.size_metres));
-        if self.aim.is_none() || (self.aim != aim && self.ticks_done == self.fade_ticks) {
-            self.ticks_done = if self.aim.is_none() { self.fade_ticks } else { 0 };
-            let pattern = if let Signal::Point(source) = signal {
-                Pattern::new(source, room.size_metres, self.rate)
-            } else {
-                Pattern::default()
-            };
-            (self.from, self.to, self.aim) = (self.to, pattern, aim);
+        self.follow(Aim { signal, size_metres: room.size_metres });
+        let is_fading = self.periods_done < self.fade_periods;
+        let fade_frames = (self.fade_periods * self.grid.period) as f32;
+        for start in (0..self.grid.period).step_by(TICK) {
+            let mut rising = [1.0; TICK];
+            if is_fading {
+                let frames_done = (self.periods_done * self.grid.period + start) as f32;
+                let mut falling = [0.0; TICK];
+                for now in 0..TICK {
+                    let done = (frames_done + RAMP[now] * TICK as f32) * fade_frames.recip();
+                    rising[now] = done * done * (3.0 - 2.0 * done);
+                    falling[now] = 1.0 - rising[now];
+                }
+                self.from.add(simd, &self.line, start, &falling, sound);
+            }
+            self.to.add(simd, &self.line, start, &rising, sound);
         }
-        if self.ticks_done == self.fade_ticks {
-            self.to.add(&self.line, &[1.0; TICK], bus, send);
-            return true;
-        }
-        let (mut rising, mut falling) = (RAMP, RAMP);
-        for (rising, falling) in rising.iter_mut().zip(&mut falling) {
-            let done = (self.ticks_done as f32 + *rising) / self.fade_ticks as f32;
-            *rising = done * done * (3.0 - 2.0 * done);
-            *falling = 1.0 - *rising;
-        }
-        self.from.add(&self.line, &falling, bus, send);
-        self.to.add(&self.line, &rising, bus, send);
-        self.ticks_done += 1;
+        self.periods_done += usize::from(is_fading);
         true
+    }
+
+    /// Begins a fade to a new aim, unless one is under way.
+    #[inline(always)]
+    fn follow(&mut self, aim: Aim) {
+        match self.aim {
+            None => self.periods_done = self.fade_periods,
+            Some(last) if self.periods_done == self.fade_periods && last != aim => {
+                self.periods_done = 0;
+            }
+            Some(_) => return,
+        }
+        self.aim = Some(aim);
+        self.from = self.to;
+        self.to = match aim.signal {
+            Signal::Point(source) => Pattern::new(source, aim.size_metres, self.grid),
+            _ => Pattern::default(),
+        };
     }
 }
 
 impl Pattern {
-    fn new(source: Placement, size_metres: f32, rate: f32) -> Self {
+    fn new(source: Placement, size_metres: f32, grid: Grid) -> Self {
         let wall =
             |index: usize| size_metres * SHAPE[index / 2] * ((index % 2) as f32 - SEAT[index / 2]);
         // A source beyond a wall reflects as if it stood just inside, but keeps its low level.
         let toward = source.direction.vector();
-        let reach = (0..6)
+        let reach = (0..WALLS)
             .map(|index| 0.9 * wall(index) / toward[index / 2])
             .filter(|&metres| metres > 0.0);
         let inside = reach.fold(source.distance_metres, f32::min);
-        let (position, gain) = (toward * inside, source.gain * inside / source.distance_metres);
-        let delay = |metres: f32| ((metres / SPEED_OF_SOUND * rate) as usize).max(TICK);
-        let walls = std::array::from_fn(|index| {
+        let position = toward * inside;
+        let gain = source.gain * inside / source.distance_metres;
+        let delay = |metres: f32| ((metres / SPEED_OF_SOUND * grid.rate) as usize).max(grid.period);
+        let echoes = std::array::from_fn(|index| {
             let mut image: Vector = position;
             image[index / 2] = 2.0 * wall(index) - position[index / 2];
-            let harmonics =
-                spherical_harmonics(Direction::from_vector(image).unwrap_or(source.direction));
-            (
-                delay(image.norm() - inside),
-                std::array::from_fn(|channel| {
-                    harmonics[channel] * gain * REFLECTIVITY / image.norm()
-                }),
-            )
+            let direction = Direction::from_vector(image).unwrap_or(source.direction);
+            let level = gain * REFLECTIVITY / image.norm();
+            let gains = first_harmonics(direction).map(|harmonic| harmonic * level);
+            Echo { delay: delay(image.norm() - inside), gains }
         });
         // Reverberation is as loud everywhere in a room, which is what makes distance audible.
-        let late = (
-            delay(0.5 * size_metres),
-            source.gain / (source.distance_metres / size_metres).max(1.0).sqrt(),
-        );
-        Self { walls, late }
+        let late_gain = source.gain / (source.distance_metres / size_metres).max(1.0).sqrt();
+        Self { echoes, late_delay: delay(0.5 * size_metres), late_gain }
     }
 
+    /// Adds the tick that begins at the frame `start` of the period.
     #[inline(always)]
-    fn add(
-        &self,
-        line: &Ring,
-        fade: &Tick,
-        bus: &mut [Tick; ROOM_FIELD_CHANNELS],
-        send: &mut Tick,
-    ) {
-        let mut echoes = [*fade; 6];
-        for (echo, (delay, _)) in echoes.iter_mut().zip(&self.walls) {
-            for (echo, sample) in echo.iter_mut().zip(line.read(*delay)) {
-                *echo *= sample;
-            }
+    fn add<S: Simd>(&self, simd: S, line: &Ring, start: usize, fade: &Tick, sound: &mut Sound) {
+        let mut delayed = [fade; WALLS];
+        for (delayed, echo) in delayed.iter_mut().zip(&self.echoes) {
+            *delayed = line.read(start, echo.delay);
         }
-        for (channel, sums) in bus.iter_mut().enumerate() {
-            let mut sum = *sums;
-            for (echo, (_, gains)) in echoes.iter().zip(&self.walls) {
-                for (sum, echo) in sum.iter_mut().zip(echo) {
-                    *sum += gains[channel] * echo;
+        let mut channels = sound.early.each_mut().map(|channel| &mut channel[start..][..TICK]);
+        let fades = vectors::<S>(fade).as_chunks::<TILE>().0;
+        for (tile, fade) in fades.iter().enumerate() {
+            let first = tile * TILE;
+            let mut echoes = [*fade; WALLS];
+            for (echo, delayed) in echoes.iter_mut().zip(delayed) {
+                for (part, echo) in echo.iter_mut().enumerate() {
+                    *echo = simd.mul_f32s(*echo, vectors::<S>(delayed)[first + part]);
                 }
             }
-            *sums = sum;
+            for (channel, samples) in channels.iter_mut().enumerate() {
+                let place = &mut vectors_mut::<S>(samples).as_chunks_mut::<TILE>().0[tile];
+                let mut sums = *place;
+                for (samples, echo) in echoes.iter().zip(&self.echoes) {
+                    let gain = simd.splat_f32s(echo.gains[channel]);
+                    for part in 0..TILE {
+                        sums[part] = multiply_add(simd, gain, samples[part], sums[part]);
+                    }
+                }
+                *place = sums;
+            }
         }
-        for ((send, sample), fade) in send.iter_mut().zip(line.read(self.late.0)).zip(fade) {
-            *send += self.late.1 * fade * sample;
+        let late: &Tick = line.read(start, self.late_delay);
+        for ((send, sample), fade) in sound.send[start..].iter_mut().zip(late).zip(fade) {
+            *send += self.late_gain * fade * sample;
         }
     }
 }

@@ -3,9 +3,11 @@
 
 use std::f32::consts::TAU;
 
+use pulp::Simd;
+
 use crate::dsp::db_to_gain;
-use crate::render::lines::{Ring, is_silent};
-use crate::render::{TICK, Tick};
+use crate::render::delay_lines::{Ring, is_silent};
+use crate::render::{RoomSettings, TICK, Tick};
 
 const LINES: usize = 16;
 const LINE_MS: [f32; LINES] = [
@@ -41,7 +43,7 @@ impl Reverberation {
     pub fn new(rate: f32) -> Self {
         let line = |ms: f32| {
             let delay = ((ms * rate / 1e3) as usize).max(TICK) | 1;
-            (Ring::new(delay + TICK), delay)
+            (Ring::new(delay + TICK, TICK), delay)
         };
         Self {
             lines: LINE_MS.map(line),
@@ -62,7 +64,16 @@ impl Reverberation {
 
     /// Writes two unrelated `outputs`. Returns whether there was anything to write.
     #[inline(always)]
-    pub fn render(&mut self, input: &Tick, decay_seconds: f32, outputs: &mut [Tick]) -> bool {
+    pub fn render<S: Simd>(
+        &mut self,
+        simd: S,
+        input: &Tick,
+        room: &RoomSettings,
+        outputs: [&mut Tick; 2],
+    ) -> bool {
+        let [first, second] = outputs;
+        *first = [0.0; TICK];
+        *second = [0.0; TICK];
         if !is_silent(input) {
             self.fallen_db = 0.0;
         } else if self.decay_seconds.is_none() {
@@ -71,26 +82,29 @@ impl Reverberation {
             self.reset();
             return false;
         }
-        self.follow(decay_seconds);
-        let input = self.diffuse(input);
+        self.follow(room.decay_seconds);
+        let input = self.diffuse(simd, input);
         let spacing = ((self.rate / 48_000.0).round() as usize).max(1);
         let mut mix = [[0.0; TICK]; LINES];
         for ((mix, (line, delay)), losses) in mix.iter_mut().zip(&self.lines).zip(&self.losses) {
-            for ((mix, newer), older) in
-                mix.iter_mut().zip(line.read(*delay)).zip(line.read(delay + spacing))
+            for ((mix, newer), older) in mix
+                .iter_mut()
+                .zip(line.read::<TICK>(0, *delay))
+                .zip(line.read::<TICK>(0, delay + spacing))
             {
                 *mix = losses[0] * newer + losses[1] * older;
             }
         }
         hadamard(&mut mix);
-        outputs.copy_from_slice(&[mix[5], mix[10]]);
+        *first = mix[5];
+        *second = mix[10];
         for (index, (mix, (line, _))) in mix.iter_mut().zip(&mut self.lines).enumerate() {
             let gain =
                 if INPUT_SIGNS >> index & 1 == 0 { self.input_gain } else { -self.input_gain };
             for (mix, input) in mix.iter_mut().zip(&input) {
                 *mix += gain * input;
             }
-            line.write(mix);
+            line.write(simd, 0, mix);
             line.advance();
         }
         true
@@ -117,7 +131,7 @@ impl Reverberation {
     }
 
     #[inline(always)]
-    fn diffuse(&mut self, input: &Tick) -> Tick {
+    fn diffuse<S: Simd>(&mut self, simd: S, input: &Tick) -> Tick {
         let pole = (-TAU * INPUT_LOW_PASS_HZ / self.rate).exp();
         let mut signal = *input;
         // The tiny offset keeps this and everything after it clear of slow denormal numbers.
@@ -126,12 +140,12 @@ impl Reverberation {
             *sample = self.low_pass;
         }
         for (line, delay) in &mut self.diffusers {
-            let mut stored = *line.read(*delay);
+            let mut stored: Tick = *line.read(0, *delay);
             for (sample, stored) in signal.iter_mut().zip(&mut stored) {
                 let fed = *sample + DIFFUSION * *stored;
                 (*sample, *stored) = (*stored - DIFFUSION * fed, fed);
             }
-            line.write(&stored);
+            line.write(simd, 0, &stored);
             line.advance();
         }
         signal

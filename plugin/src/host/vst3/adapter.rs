@@ -1,5 +1,6 @@
 //! One VST3 plugin: the framework's wrapper, and the answers that it gets wrong.
 
+use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -7,13 +8,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use nice_plug::prelude::{AtomicF32, Vst3Plugin};
 use nice_plug::wrapper::vst3::Wrapper;
 
-use super::arrangement::named_layout;
-use super::automation::Automation;
+use super::automation;
 use super::forwarded::forward;
 use super::sdk::Class;
 use super::sdk::Steinberg::Vst::*;
 use super::sdk::Steinberg::*;
 use crate::engine::first_tail_frames;
+use crate::host::automation::Lanes;
 use crate::host::plugins::take_last_made;
 use crate::instance::Instance;
 
@@ -22,7 +23,7 @@ const OFFLINE: i32 = ProcessModes_::kOffline as i32;
 pub struct Adapter<P: Vst3Plugin> {
     pub(super) wrapper: Wrapper<P>,
     instance: Arc<Instance>,
-    automation: Automation,
+    lanes: Lanes,
     /// The arrangements that were last accepted; empty until the host has set any.
     input: AtomicU64,
     output: AtomicU64,
@@ -42,7 +43,7 @@ impl<P: Vst3Plugin> Adapter<P> {
         let wrapper = Wrapper::new();
         let instance = take_last_made()?;
         Some(Self {
-            automation: Automation::new(&wrapper, &instance.parameters),
+            lanes: automation::lanes(&wrapper, &instance.parameters),
             rate: AtomicF32::new(instance.supply.rate()),
             wrapper,
             instance,
@@ -58,7 +59,7 @@ impl<P: Vst3Plugin> Adapter<P> {
         if result == kResultOk {
             self.input.store(input, Relaxed);
             self.output.store(output, Relaxed);
-            self.instance.bus.named_layout.store(named_layout(input));
+            self.instance.bus.input_arrangement.store(input, Relaxed);
         }
         result == kResultOk
     }
@@ -72,7 +73,7 @@ impl<P: Vst3Plugin> Adapter<P> {
         if let Some(count) = enough.filter(|_| (1..wanted).contains(&present)) {
             let unnamed = u64::MAX >> (u64::BITS - count);
             self.accept(unnamed, unnamed);
-            self.instance.bus.named_layout.store(None);
+            self.instance.bus.input_arrangement.store(SpeakerArr::kEmpty, Relaxed);
         }
     }
 }
@@ -145,8 +146,19 @@ impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
         // Ardour announces an export in each block alone, and never sets the plugin up for it.
         let is_offline = data.processMode == OFFLINE || self.is_set_up_offline.load(Relaxed);
         self.instance.bus.is_offline.store(is_offline, Relaxed);
-        // SAFETY: the data is the host's own, and the instance owns the automated parameters.
-        unsafe { self.automation.play(data, &self.wrapper, &self.instance.live.repaint) }
+        // SAFETY: the data is the host's own.
+        let (result, has_changed) = unsafe {
+            let has_output = has_buffers(data.outputs, data.numOutputs) && data.numSamples > 0;
+            let inputs = has_buffers(data.inputs, data.numInputs).into();
+            let mut audio =
+                ProcessData { inputParameterChanges: null_mut(), numInputs: inputs, ..*data };
+            self.instance.automation.play(
+                |changes| automation::gather(data, &self.lanes, changes),
+                || if has_output { self.wrapper.process(&mut audio) } else { kResultOk },
+            )
+        };
+        self.instance.live.repaint.request_repaint_with(has_changed);
+        result
     }
 
     /// The wrapper knows only what the last block said, and nothing before the first.
@@ -154,5 +166,22 @@ impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
         // SAFETY: it has no requirements.
         let last_block = unsafe { self.wrapper.getTailSamples() };
         last_block.max(first_tail_frames(&self.instance.values(), self.rate.load(Relaxed)))
+    }
+}
+
+/// A host gives no buffers when it hands over parameters alone, or for a bus that is turned off.
+///
+/// # Safety
+///
+/// `buses` and their `count` are from a host's block.
+unsafe fn has_buffers(buses: *const AudioBusBuffers, count: i32) -> bool {
+    if count < 1 || buses.is_null() {
+        return false;
+    }
+    // SAFETY: Earprint takes only 32-bit samples, and a list has a pointer for each channel.
+    unsafe {
+        let channels = (*buses).__field0.channelBuffers32;
+        let is_given = |index: i32| !channels.add(index as usize).read().is_null();
+        !channels.is_null() && (0..(*buses).numChannels).all(is_given)
     }
 }

@@ -1,5 +1,7 @@
 //! What a VST3 speaker arrangement says about the channels.
 
+use earprint_core::render::Bed;
+
 use super::sdk::Steinberg::Vst::{SpeakerArr, SpeakerArrangement};
 use crate::host::layout::Layout;
 
@@ -7,18 +9,23 @@ use crate::host::layout::Layout;
 const SURROUND_5_1_SIDES: SpeakerArrangement = 0x60f;
 
 /// The layout that plays a surround or Ambisonic arrangement as it is named. Stereo names none,
-/// since it is also what a host calls two channels that it knows nothing about.
+/// since it is also what a host calls two channels that it knows nothing about. Nor do the orders
+/// above the fourth, which are merely the first so many bits.
 pub fn named_layout(arrangement: SpeakerArrangement) -> Option<Layout> {
-    match arrangement {
-        SpeakerArr::k51 | SURROUND_5_1_SIDES => Some(Layout::Surround51),
-        SpeakerArr::k71Music => Some(Layout::Surround71),
-        SpeakerArr::k71_4 => Some(Layout::Surround714),
-        SpeakerArr::kAmbi1stOrderACN => Some(Layout::Ambisonics1),
-        SpeakerArr::kAmbi2cdOrderACN => Some(Layout::Ambisonics2),
-        SpeakerArr::kAmbi3rdOrderACN => Some(Layout::Ambisonics3),
-        SpeakerArr::kAmbi4thOrderACN => Some(Layout::Ambisonics4),
-        _ => None,
-    }
+    Some(match arrangement {
+        SpeakerArr::k51 | SURROUND_5_1_SIDES => Layout::Bed(Bed::SURROUND_5_1),
+        SpeakerArr::k51_4 => Layout::Bed(Bed::SURROUND_5_1_4),
+        SpeakerArr::k71Music => Layout::Bed(Bed::SURROUND_7_1),
+        SpeakerArr::k71_2 => Layout::Bed(Bed::SURROUND_7_1_2),
+        SpeakerArr::k71_4 => Layout::Bed(Bed::SURROUND_7_1_4),
+        SpeakerArr::k71_6 => Layout::Bed(Bed::SURROUND_7_1_6),
+        SpeakerArr::k91_6 => Layout::Bed(Bed::SURROUND_9_1_6),
+        SpeakerArr::kAmbi1stOrderACN => Layout::Ambisonics { order: 1 },
+        SpeakerArr::kAmbi2cdOrderACN => Layout::Ambisonics { order: 2 },
+        SpeakerArr::kAmbi3rdOrderACN => Layout::Ambisonics { order: 3 },
+        SpeakerArr::kAmbi4thOrderACN => Layout::Ambisonics { order: 4 },
+        _ => return None,
+    })
 }
 
 #[cfg(test)]
@@ -27,7 +34,9 @@ mod tests {
 
     #[test]
     fn an_arrangement_is_known_by_its_loudspeakers_and_not_by_their_count() {
-        for arrangement in [SpeakerArr::k51, SpeakerArr::k71_4, SpeakerArr::kAmbi2cdOrderACN] {
+        for arrangement in
+            [SpeakerArr::k51, SpeakerArr::k71_4, SpeakerArr::k91_6, SpeakerArr::kAmbi2cdOrderACN]
+        {
             let channels = named_layout(arrangement).unwrap().channels();
             assert_eq!(channels, Some(arrangement.count_ones() as usize));
         }

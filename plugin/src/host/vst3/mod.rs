@@ -14,6 +14,7 @@ use std::ffi::c_void;
 use nice_plug::wrapper::setup_logger;
 use nice_plug::wrapper::vst3::vst3::{self as sdk, ComWrapper};
 
+pub use self::arrangement::named_layout;
 use self::factory::Factory;
 use super::Earprint;
 

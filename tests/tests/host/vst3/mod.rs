@@ -15,12 +15,13 @@ fn each_arrangement_that_is_accepted_is_the_one_reported() {
     let multi = Vst3::new(b"EarprintMultiFx1");
     let named = [kStereo, k40Music, k51, k71Cine, k71Music, k71_4];
     let fields = [kAmbi1stOrderACN, kAmbi2cdOrderACN, kAmbi3rdOrderACN, kAmbi4thOrderACN];
-    for arrangement in named.into_iter().chain(fields).chain([0xffff_ffff]) {
+    for arrangement in named.into_iter().chain(fields).chain([0xffff_ffff, kAmbi7thOrderACN, k91_6])
+    {
         assert!(multi.arrange(arrangement, arrangement), "{arrangement:x}");
         assert_eq!(multi.arrangements(), [arrangement; 2]);
     }
-    assert!(!multi.arrange(kAmbi7thOrderACN, kAmbi7thOrderACN));
-    assert_eq!(multi.arrangements(), [0xffff_ffff; 2]);
+    assert!(!multi.arrange(kMono, kMono));
+    assert_eq!(multi.arrangements(), [k91_6; 2]);
 
     let single = Vst3::new(b"EarprintBinaural");
     assert!(single.arrange(kMono, kStereo) && !single.arrange(kMono, kMono));
@@ -28,10 +29,10 @@ fn each_arrangement_that_is_accepted_is_the_one_reported() {
 }
 
 #[test]
-fn a_track_that_grows_to_a_count_that_is_refused_still_has_all_its_channels() {
+fn a_track_that_grows_with_fewer_outputs_than_inputs_still_has_all_its_channels() {
     let multi = Vst3::new(b"EarprintMultiFx1");
-    assert!(multi.arrange(k51, k51) && !multi.arrange(k51_4, k51_4));
-    assert_eq!(multi.arrangements().map(u64::count_ones), [12, 12]);
+    assert!(multi.arrange(k51, k51) && !multi.arrange(k51_4, kStereo));
+    assert_eq!(multi.arrangements().map(u64::count_ones), [10, 10]);
 }
 
 #[test]

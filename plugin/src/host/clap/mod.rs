@@ -1,7 +1,10 @@
-//! The CLAP entry point. Each plugin is the framework's own, but for its render extension.
+//! The CLAP entry point. Each plugin is the framework's own, but for its render extension and
+//! its automation.
 //!
 //! The framework would tell the plugin of an export only when it is next activated, and a host
 //! may announce one and start at once.
+
+mod automation;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::catch_unwind;
@@ -12,6 +15,7 @@ use std::sync::{Arc, LazyLock};
 use clap_sys::ext::render::{
     CLAP_EXT_RENDER, CLAP_RENDER_OFFLINE, clap_plugin_render, clap_plugin_render_mode,
 };
+use clap_sys::process::{CLAP_PROCESS_ERROR, clap_process, clap_process_status};
 use nice_plug::prelude::ClapPlugin;
 use nice_plug::wrapper::clap::{
     CLAP_PLUGIN_FACTORY_ID, CLAP_VERSION, PluginDescriptor, Wrapper, clap_host, clap_plugin,
@@ -19,6 +23,7 @@ use nice_plug::wrapper::clap::{
 };
 use nice_plug::wrapper::setup_logger;
 
+use super::automation::Lanes;
 use super::plugins::take_last_made;
 use super::{Earprint, EarprintMulti};
 use crate::instance::Instance;
@@ -73,6 +78,7 @@ struct Adapter {
     table: clap_plugin,
     frameworks_table: clap_plugin,
     instance: Arc<Instance>,
+    lanes: Lanes,
 }
 
 extern "C" fn init(_path: *const c_char) -> bool {
@@ -117,12 +123,16 @@ unsafe extern "C" fn create_plugin(
     // SAFETY: a host outlives its plugins.
     let Ok(frameworks_table) = catch_unwind(|| unsafe { make(host) }) else { return null() };
     let Some(instance) = take_last_made() else { return null() };
+    // SAFETY: the table and the instance were made together.
+    let lanes = unsafe { automation::lanes(&frameworks_table, &instance.parameters) };
+    let Some(lanes) = lanes else { return null() };
     let table = clap_plugin {
+        process: Some(process),
         get_extension: Some(get_extension),
         destroy: Some(destroy),
         ..frameworks_table
     };
-    Box::into_raw(Box::new(Adapter { table, frameworks_table, instance })).cast()
+    Box::into_raw(Box::new(Adapter { table, frameworks_table, instance, lanes })).cast()
 }
 
 unsafe extern "C" fn destroy(plugin: *const clap_plugin) {
@@ -132,6 +142,27 @@ unsafe extern "C" fn destroy(plugin: *const clap_plugin) {
         if let Some(destroy) = adapter.frameworks_table.destroy {
             destroy(&adapter.frameworks_table);
         }
+    }
+}
+
+unsafe extern "C" fn process(
+    plugin: *const clap_plugin,
+    block: *const clap_process,
+) -> clap_process_status {
+    // SAFETY: the host gives what `create_plugin` gave it, and a block that is null or valid.
+    unsafe {
+        let Adapter { frameworks_table, instance, lanes, .. } = &*plugin.cast::<Adapter>();
+        let (Some(process), Some(block)) = (frameworks_table.process, block.as_ref()) else {
+            return CLAP_PROCESS_ERROR;
+        };
+        let Some(events) = block.in_events.as_ref() else { return process(plugin, block) };
+        let others = automation::without_automation(events);
+        let (status, has_changed) = instance.automation.play(
+            |changes| automation::gather(events, lanes, changes),
+            || process(plugin, &clap_process { in_events: &others, ..*block }),
+        );
+        instance.live.repaint.request_repaint_with(has_changed);
+        status
     }
 }
 

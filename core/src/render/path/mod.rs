@@ -1,94 +1,14 @@
-use super::{MAX_SOURCES, Placement};
-use crate::files::{Column, Row, Table, normalise_name, read_text};
-use crate::geometry::{Direction, wrap_degrees};
+mod leg;
+mod point;
+
+use self::leg::Leg;
+use self::point::{AZIMUTH, DISTANCE, ELEVATION, Point, QUICKEST_TURN_SECONDS, TIME};
+use super::MAX_SOURCES;
+use crate::files::{Column, Table, normalise_name, read_text};
+use crate::geometry::Direction;
 use crate::{Result, refuse};
 
-const TIME: Column = Column { name: "time", units: &["seconds", "second", "secs", "sec", "s"] };
-const AZIMUTH: Column = Column::degrees("azimuth");
-const ELEVATION: Column = Column::degrees("elevation");
-const DISTANCE: Column =
-    Column { name: "distance", units: &["metres", "meters", "metre", "meter", "m"] };
 const SOURCE: Column = Column::plain("source");
-
-/// A whole turn in less time than this may be a seam in the angles, such as 360° followed by 0°.
-const QUICKEST_TURN_SECONDS: f64 = 0.5;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Point {
-    seconds: f64,
-    /// As typed, so it may have wound past 360°.
-    azimuth: f64,
-    elevation: f32,
-    distance_metres: Option<f32>,
-}
-
-impl Point {
-    fn read(row: &Row, last: Option<&Self>) -> Result<Self> {
-        let typed_metres = row.optional_number(DISTANCE)?.map(|metres| metres as f32);
-        if let Some(metres) = typed_metres.filter(|metres| !Placement::DISTANCES.contains(metres)) {
-            let (nearest, farthest) = Placement::DISTANCES.into_inner();
-            refuse!("distance is {metres} m, outside {nearest} to {farthest} m");
-        }
-        let point = Self {
-            seconds: row.number_within(TIME, 0.0, 1e6)?,
-            azimuth: row.number_within(AZIMUTH, -1e9, 1e9)?,
-            elevation: row.number_within(ELEVATION, -90.0, 90.0)? as f32,
-            distance_metres: typed_metres.or(last.and_then(|last| last.distance_metres)),
-        };
-        let Some(last) = last else { return Ok(point) };
-        let seconds = point.seconds - last.seconds;
-        if seconds < 0.0 {
-            refuse!(
-                "time goes back from {} to {}; put each source's rows in order",
-                last.seconds,
-                point.seconds
-            );
-        }
-        if last.winds_to(point) && seconds > 0.0 && seconds < QUICKEST_TURN_SECONDS {
-            refuse!(
-                "azimuth goes from {} to {} in {seconds:.3} s, which could be a whole turn or \
-                 none; put rows between them for a turn, or write angles less than 360 apart",
-                last.azimuth,
-                point.azimuth
-            );
-        }
-        Ok(point)
-    }
-
-    /// Whether the typed azimuths lie a whole turn or more apart.
-    fn winds_to(self, next: Self) -> bool {
-        (next.azimuth - self.azimuth).abs() >= 360.0
-    }
-
-    /// The direction after a share of the way to the `next` point.
-    fn towards(self, next: Self, done: f32) -> Direction {
-        let turned_by = |turn: f64, done: f32| {
-            let azimuth = (self.azimuth + f64::from(done) * turn) % 360.0;
-            Direction::new(
-                azimuth as f32,
-                self.elevation + done * (next.elevation - self.elevation),
-            )
-        };
-        let typed_turn = next.azimuth - self.azimuth;
-        if self.winds_to(next) {
-            return turned_by(typed_turn, done);
-        }
-        let start = turned_by(0.0, 0.0);
-        let end = Direction::new((next.azimuth % 360.0) as f32, next.elevation);
-        let angle = start.angle_to(end);
-        if angle > 179.9 {
-            // Between opposite points every way is as short, so the typed angles choose.
-            let is_long_way = typed_turn.abs() > 180.0;
-            let turn =
-                if is_long_way { wrap_degrees(typed_turn as f32).into() } else { typed_turn };
-            return turned_by(turn, done);
-        }
-        let [before, after] = [1.0 - done, done].map(|share| (share * angle.to_radians()).sin());
-        Direction::from_vector(start.vector() * before + end.vector() * after)
-            .filter(|_| done > 0.0)
-            .unwrap_or(start)
-    }
-}
 
 /// Where sources are over time, from a CSV file.
 #[derive(Clone, Debug, PartialEq)]
@@ -164,24 +84,33 @@ impl Path {
             from.seconds, from.azimuth, to.azimuth
         ))
     }
+}
+
+/// Follows a path forwards in time.
+pub struct PathWalker {
+    pub path: Path,
+    /// For each source: how many of its rows have passed, and the leg after those.
+    places: Vec<(usize, Leg)>,
+}
+
+impl PathWalker {
+    pub fn new(path: Path) -> Self {
+        let places = path.tracks.iter().map(|track| (0, Leg::new(track[0], track[0]))).collect();
+        Self { path, places }
+    }
 
     /// The direction of a source, counted from 0, and its distance if the path gives one. It moves
     /// steadily along the great circle between two rows, or round the head if their azimuths lie
     /// a whole turn or more apart. It rests before the first row and after the last.
-    pub fn at(&self, source: usize, seconds: f64) -> (Direction, Option<f32>) {
-        let track = &self.tracks[source];
-        let next = track.partition_point(|point| point.seconds <= seconds);
-        let (from, to) = (track[next.saturating_sub(1)], track[next.min(track.len() - 1)]);
-        let done = if to.seconds > from.seconds {
-            ((seconds - from.seconds) / (to.seconds - from.seconds)) as f32
-        } else {
-            0.0
-        };
-        let distance = from
-            .distance_metres
-            .zip(to.distance_metres)
-            .map(|(from, to)| from + done * (to - from));
-        (from.towards(to, done), distance)
+    pub fn at(&mut self, source: usize, seconds: f64) -> (Direction, Option<f32>) {
+        let track = &self.path.tracks[source];
+        let (passed, leg) = &mut self.places[source];
+        let newly_passed = track[*passed..].iter().take_while(|row| row.seconds <= seconds).count();
+        if newly_passed > 0 {
+            *passed += newly_passed;
+            *leg = Leg::new(track[*passed - 1], track[(*passed).min(track.len() - 1)]);
+        }
+        leg.at(seconds)
     }
 }
 
@@ -190,7 +119,8 @@ mod tests {
     use super::*;
 
     fn midway(rows: &str) -> Direction {
-        Path::parse(&format!("time,azimuth,elevation\n{rows}")).unwrap().at(0, 1.0).0
+        let path = Path::parse(&format!("time,azimuth,elevation\n{rows}")).unwrap();
+        PathWalker::new(path).at(0, 1.0).0
     }
 
     #[test]

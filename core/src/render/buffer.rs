@@ -1,0 +1,74 @@
+use std::ops::{Deref, DerefMut};
+
+use pulp::bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+
+const LINE_SAMPLES: usize = 16;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct CacheLine([f32; LINE_SAMPLES]);
+
+// SAFETY: it is floats alone, and they fill its 64 bytes with no padding.
+unsafe impl Zeroable for CacheLine {}
+// SAFETY: as above.
+unsafe impl Pod for CacheLine {}
+
+/// Samples in whole cache lines. A vector that lies across two lines takes twice as long to load,
+/// and with AVX-512 every vector of an ordinary `Vec` may do so.
+pub struct Buffer(Box<[CacheLine]>);
+
+impl Buffer {
+    /// The `length` is rounded up to a multiple of 16.
+    pub fn zeros(length: usize) -> Self {
+        Self(vec![CacheLine::zeroed(); length.div_ceil(LINE_SAMPLES)].into())
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Buffer {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        cast_slice_mut(&mut self.0)
+    }
+}
+
+/// A stretch of sound at the two ears.
+pub struct Ears(pub [Buffer; 2]);
+
+impl Ears {
+    pub fn zeros(length: usize) -> Self {
+        Self([Buffer::zeros(length), Buffer::zeros(length)])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, span: std::ops::Range<usize>) -> [&[f32]; 2] {
+        [&self.0[0][span.clone()], &self.0[1][span]]
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.0[0].fill(0.0);
+        self.0[1].fill(0.0);
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        add(&mut self.0[0], &other.0[0]);
+        add(&mut self.0[1], &other.0[1]);
+    }
+}
+
+#[inline(always)]
+pub fn add(sums: &mut [f32], samples: &[f32]) {
+    for (sum, sample) in sums.iter_mut().zip(samples) {
+        *sum += sample;
+    }
+}

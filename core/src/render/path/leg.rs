@@ -1,0 +1,64 @@
+//! The way from one row of a path to the next.
+
+use super::point::Point;
+use crate::geometry::{Direction, wrap_degrees};
+
+/// Worked out once, since a source is asked for its place hundreds of times a second.
+pub struct Leg {
+    from: Point,
+    to: Point,
+    course: Course,
+}
+
+enum Course {
+    GreatCircle {
+        start: Direction,
+        end: Direction,
+        radians: f32,
+    },
+    /// The angles as they were typed, with so many degrees of azimuth.
+    Turn(f64),
+}
+
+impl Leg {
+    pub fn new(from: Point, to: Point) -> Self {
+        let start = Direction::new((from.azimuth % 360.0) as f32, from.elevation);
+        let end = Direction::new((to.azimuth % 360.0) as f32, to.elevation);
+        let degrees = start.angle_to(end);
+        let typed_turn = to.azimuth - from.azimuth;
+        let course = if from.winds_to(to) {
+            Course::Turn(typed_turn)
+        } else if degrees <= 179.9 {
+            Course::GreatCircle { start, end, radians: degrees.to_radians() }
+        } else if typed_turn.abs() > 180.0 {
+            // Between opposite points every way is as short, so the typed angles choose.
+            Course::Turn(wrap_degrees(typed_turn as f32).into())
+        } else {
+            Course::Turn(typed_turn)
+        };
+        Self { from, to, course }
+    }
+
+    /// The direction, and the distance if the path gives one.
+    pub fn at(&self, seconds: f64) -> (Direction, Option<f32>) {
+        let Self { from, to, .. } = self;
+        let duration = to.seconds - from.seconds;
+        let done = if duration > 0.0 { (seconds - from.seconds) / duration } else { 0.0 };
+        let share = done as f32;
+        let between = |from: f32, to: f32| from + share * (to - from);
+        let direction = match self.course {
+            Course::Turn(degrees) => {
+                let azimuth = (from.azimuth + done * degrees) % 360.0;
+                Direction::new(azimuth as f32, between(from.elevation, to.elevation))
+            }
+            Course::GreatCircle { start, .. } if share == 0.0 => start,
+            Course::GreatCircle { start, end, radians } => {
+                let before = start.vector() * ((1.0 - share) * radians).sin();
+                let after = end.vector() * (share * radians).sin();
+                Direction::from_vector(before + after).unwrap_or(start)
+            }
+        };
+        let distances = from.distance_metres.zip(to.distance_metres);
+        (direction, distances.map(|(from, to)| between(from, to)))
+    }
+}

@@ -1,0 +1,91 @@
+//! Takes the room's sound to the ears.
+
+use pulp::Simd;
+
+use super::{FIELD_CHANNELS, Sound};
+use crate::geometry::HeadPose;
+use crate::render::ambisonics::{FieldDecoder, ROOM_ORDER};
+use crate::render::buffer::Ears;
+use crate::render::delay_lines::onset;
+use crate::render::filters::FiltersId;
+use crate::render::interpolator::Interpolator;
+use crate::render::target::{Design, Shape};
+use crate::render::voice::{Bus, Tools, Voice};
+use crate::render::{Field, FilterBank, Grid};
+
+pub struct RoomDecoder {
+    early: FieldDecoder,
+    /// Diffuse sound is the same however the head is turned.
+    late: [Voice<FiltersId>; 2],
+    bus: Bus,
+}
+
+impl RoomDecoder {
+    pub fn new(grid: Grid) -> Self {
+        Self {
+            early: FieldDecoder::new(FIELD_CHANNELS, grid),
+            late: [Voice::spectral(grid), Voice::spectral(grid)],
+            bus: Bus::new(grid),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.early.reset();
+        self.late.iter_mut().for_each(Voice::sleep);
+    }
+
+    #[inline(always)]
+    pub fn ears(&self) -> &Ears {
+        &self.bus.ears
+    }
+
+    /// Renders a whole period. Returns whether there is anything to hear.
+    #[inline(always)]
+    pub fn render<S: Simd>(
+        &mut self,
+        simd: S,
+        sound: &Sound,
+        head: HeadPose,
+        bank: &FilterBank,
+        tools: &mut Tools,
+    ) -> bool {
+        let period = 0..sound.send.len();
+        self.bus.ears.clear();
+
+        let field = Some(Field { order: ROOM_ORDER, gain: 1.0 });
+        let early = sound.early.each_ref().map(|channel| &channel[..]);
+        self.early.begin_period(simd, field, head, bank, tools);
+        for (channel, input) in early.iter().enumerate() {
+            if self.early.is_asleep(channel) && onset(input).is_some() {
+                self.early.wake(simd, channel, field, head, bank, tools);
+            }
+        }
+        self.early.play(simd, &early, period.clone(), period.clone(), tools, &mut self.bus);
+        self.early.end_period();
+
+        for (channel, (voice, input)) in self.late.iter_mut().zip(&sound.late).enumerate() {
+            let mut design = Diffuse { channel, bank };
+            voice.run(simd, &mut design, input, period.clone(), tools, &mut self.bus);
+        }
+        self.bus.finish(simd, period, tools)
+    }
+}
+
+struct Diffuse<'a> {
+    channel: usize,
+    bank: &'a FilterBank,
+}
+
+impl Design for Diffuse<'_> {
+    type Aim = FiltersId;
+
+    fn aim(&self) -> Option<FiltersId> {
+        Some(self.bank.filters.id)
+    }
+
+    fn write(&mut self, _: FiltersId, _: &Interpolator, taps: &mut [[f32; 2]]) -> Shape {
+        let filter = self.bank.diffuse.filter(self.channel);
+        taps[..filter.len()].copy_from_slice(filter);
+        Shape { length: filter.len(), delays: None }
+    }
+}

@@ -1,0 +1,93 @@
+//! The filter that a voice is making for.
+
+use super::Grid;
+use super::interpolator::Interpolator;
+use super::spline::Point;
+
+/// The fewest taps that a filter can have.
+pub const SHORTEST_FILTER: usize = 16;
+
+/// Works out the filter for a voice.
+pub trait Design {
+    /// Everything that the filter depends on, so that it is designed only when that changes.
+    type Aim: Copy + PartialEq;
+
+    /// `None` for a voice that is muted.
+    fn aim(&self) -> Option<Self::Aim>;
+
+    /// Writes the taps of both ears, from the first.
+    fn write(
+        &mut self,
+        aim: Self::Aim,
+        interpolator: &Interpolator,
+        taps: &mut [[f32; 2]],
+    ) -> Shape;
+}
+
+/// What a design says about the taps that it has written.
+pub struct Shape {
+    /// How many there are: a multiple of 16.
+    pub length: usize,
+    /// Each ear's delay in samples, after which the interpolator's look-ahead is added. `None` if
+    /// the taps hold their own delays, which only the spectral form can play.
+    pub delays: Option<[f32; 2]>,
+}
+
+/// A spline's next point is halfway between the last two designs. That takes out the quickest
+/// wiggles of a move, which would come back as artefacts, and costs least while they are taps.
+pub struct Target {
+    /// Its values are the taps of both ears, in turn.
+    pub last: Point,
+    /// The samples by which the taps begin late.
+    pub lead: usize,
+    /// Whether the spline has been given the last design itself.
+    pub is_reached: bool,
+}
+
+impl Target {
+    pub fn new(grid: Grid) -> Self {
+        Self { last: Self::silent_taps(grid), lead: 0, is_reached: true }
+    }
+
+    /// With room for the longest filter.
+    pub fn silent_taps(grid: Grid) -> Point {
+        Point::silent(2 * grid.reach())
+    }
+
+    /// Takes a new design, and writes the point that is `halfway` to it.
+    #[inline(always)]
+    pub fn renew(
+        &mut self,
+        design: &mut impl Design,
+        interpolator: &Interpolator,
+        halfway: &mut Point,
+    ) {
+        let last = &mut self.last;
+        let taps = halfway.values.as_chunks_mut().0;
+        let mut length = 0;
+        let mut delays = last.delays;
+        if let Some(aim) = design.aim() {
+            let shape = design.write(aim, interpolator, taps);
+            length = shape.length;
+            delays = shape.delays.unwrap_or_default();
+            self.lead = if shape.delays.is_some() { interpolator.look_ahead } else { 0 };
+        }
+        halfway.length = length.max(last.length);
+        if length < halfway.length {
+            taps[length..halfway.length].fill([0.0; 2]);
+        }
+        halfway.delays = delays;
+        average(&mut halfway.values[..2 * halfway.length], &mut last.values);
+        average(&mut halfway.delays, &mut last.delays);
+        last.length = length.max(SHORTEST_FILTER);
+        self.is_reached = false;
+    }
+}
+
+/// Keeps the `new` values as the `last`, and leaves the means of the two in their place.
+#[inline(always)]
+fn average(new: &mut [f32], last: &mut [f32]) {
+    for (new, last) in new.iter_mut().zip(last) {
+        *new = 0.5 * (*new + std::mem::replace(last, *new));
+    }
+}

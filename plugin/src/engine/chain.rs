@@ -1,0 +1,211 @@
+//! The way from the inputs to the ears.
+
+use std::ops::Range;
+
+use earprint_core::render::{Headphones, Rendered, Renderer, TICK, Tick};
+
+use super::arrangement::Arrangement;
+use super::auditions::Auditions;
+use super::fade::Fade;
+use super::mix::Mix;
+use super::timeline::Automated;
+use super::trials::Trials;
+use super::{AUDIBLE, Block, CROSSFADE_SECONDS, meters, pass_through};
+use crate::host::automation::Changes;
+use crate::host::parameters::MAX_INPUTS;
+use crate::services::analysis::Tap;
+
+pub struct Chain {
+    pub renderer: Renderer,
+    arrangement: Arrangement,
+    output: Output,
+}
+
+/// All that comes after the track has been rendered.
+struct Output {
+    trials: Trials,
+    auditions: Auditions,
+    headphones: Headphones,
+    tap: Tap,
+    /// The rendered track, the unprocessed first two channels, and the unprocessed others.
+    track: Fade,
+    dry: Fade,
+    others: Fade,
+}
+
+impl Chain {
+    pub fn new(inputs: usize, tap: Tap, rate: f32) -> Self {
+        let output = Output {
+            trials: Trials::new(rate),
+            auditions: Auditions::new(rate),
+            headphones: Headphones::new(rate),
+            tap,
+            track: Fade::new(CROSSFADE_SECONDS, rate),
+            dry: Fade::new(CROSSFADE_SECONDS, rate),
+            others: Fade::new(CROSSFADE_SECONDS, rate),
+        };
+        Self { renderer: Renderer::new(inputs, rate), arrangement: Arrangement::new(), output }
+    }
+
+    pub fn reset(&mut self) {
+        self.renderer.reset();
+        self.output.reset();
+    }
+
+    /// `None` while it makes sound whatever the input is.
+    pub fn tail_frames(&self) -> Option<usize> {
+        let never_ends = self.output.replaces_track() || self.output.auditions.is_playing();
+        (!never_ends).then(|| self.renderer.tail_frames(&self.arrangement.scene))
+    }
+
+    pub fn process(&mut self, block: &Block, changes: &mut Changes, channels: &mut [&mut [f32]]) {
+        let Block { values, prepared, live, .. } = block;
+        let follower = prepared.follower.as_ref().filter(|_| block.monitors);
+        let tracked = follower.and_then(|follower| follower.pose());
+        if block.is_fresh {
+            self.arrangement.update(values, tracked);
+        }
+        let output = &mut self.output;
+        output.begin(block);
+        output.auditions.loop_file(block, &mut channels[..values.inputs]);
+        pass_through(channels, values.inputs);
+
+        // The meters stay still while they could give a trial away.
+        let has_meters = !output.trials.is_blind();
+        let mut loudest = 0.0;
+        if has_meters {
+            loudest = meters::measure(&channels[..values.inputs], &live.meters.inputs);
+        }
+        let is_placed = !values.is_multi && !output.replaces_track() && !output.dry.is_on();
+        if loudest > AUDIBLE && is_placed {
+            let direction = self.arrangement.first_source().direction;
+            block.report_heard(self.arrangement.scene.head.to_head(direction));
+        }
+
+        let mut timeline = Automated {
+            parameters: block.parameters,
+            changes,
+            arrangement: &mut self.arrangement,
+            inputs: values.inputs,
+            tracked,
+            arranged_at: block.is_fresh.then_some(0),
+        };
+        let mut inputs = [&[][..]; MAX_INPUTS];
+        for (input, channel) in inputs.iter_mut().zip(&*channels) {
+            *input = channel;
+        }
+        let inputs = &inputs[..values.inputs];
+        let bank = &block.head().bank;
+        let rendered = self.renderer.render(bank, &mut timeline, inputs, 0..block.frames);
+        output.write(block, &self.arrangement, &rendered, channels);
+
+        if has_meters {
+            loudest = loudest.max(meters::measure(&channels[..2], &live.meters.outputs));
+        }
+        live.repaint.request_repaint_with(loudest > AUDIBLE);
+    }
+}
+
+impl Output {
+    fn reset(&mut self) {
+        self.trials.reset();
+        self.auditions.reset();
+        self.headphones.reset();
+        self.track.reset();
+        self.dry.reset();
+        self.others.reset();
+    }
+
+    fn replaces_track(&self) -> bool {
+        self.trials.replaces_track() || self.auditions.replaces_track()
+    }
+
+    /// Starts and stops sounds at a block's first frame.
+    fn begin(&mut self, block: &Block) {
+        let values = block.values;
+        self.trials.update(block);
+        self.auditions.update(block, self.trials.replaces_track());
+        let is_replaced = self.replaces_track();
+        self.track.aim(!is_replaced);
+        self.dry.aim(values.is_bypassed || (values.passes_track() && !is_replaced));
+        self.others.aim(values.is_bypassed);
+    }
+
+    /// Puts the outputs in the place of the inputs.
+    fn write(
+        &mut self,
+        block: &Block,
+        arrangement: &Arrangement,
+        rendered: &Rendered,
+        channels: &mut [&mut [f32]],
+    ) {
+        let has_others = self.others.is_on() || self.others.gain() > 0.0;
+        for start in (0..block.frames).step_by(TICK) {
+            let span = start..block.frames.min(start + TICK);
+            let mix = self.mix(block, arrangement, rendered, channels, span.clone());
+            let dry = self.dry.next(span.len());
+            for (channel, wet) in channels.iter_mut().zip(&mix.ears) {
+                crossfade(&mut channel[span.clone()], wet, &dry);
+            }
+            if has_others {
+                let shares = self.others.next(span.len());
+                for channel in &mut channels[2..] {
+                    crossfade(&mut channel[span.clone()], &[0.0; TICK], &shares);
+                }
+            }
+        }
+        if !has_others {
+            channels[2..].iter_mut().for_each(|channel| channel.fill(0.0));
+        }
+    }
+
+    /// What the ears get of a `span`, which is at most a tick.
+    fn mix(
+        &mut self,
+        block: &Block,
+        arrangement: &Arrangement,
+        rendered: &Rendered,
+        channels: &[&mut [f32]],
+        span: Range<usize>,
+    ) -> Mix {
+        let frames = span.len();
+        let input = |index: usize| channels.get(index).map(|channel| &channel[span.clone()]);
+        let inputs = [0, 1, 2, 3].map(|index| input(index).unwrap_or_default());
+        let track = [inputs[0], inputs[1]];
+        let mut mix = Mix::SILENT;
+        mix.add(&rendered.part(span.clone()), &self.track.next(frames), 0);
+        self.auditions.render(block, arrangement, track, &mut mix);
+
+        // A trial keeps its correction in an export too, since it is made for one listener.
+        let mut uncorrected = [[0.0; TICK]; 2];
+        if !block.monitors {
+            std::mem::swap(&mut uncorrected, &mut mix.ears);
+        }
+        self.trials.render(block, track, &mut mix);
+        let [left, right] = &mut mix.ears;
+        let ears = [&mut left[..frames], &mut right[..frames]];
+        self.headphones.process(&block.prepared.equaliser, ears);
+        if !block.monitors {
+            let sums = mix.ears.as_flattened_mut();
+            for (sum, sample) in sums.iter_mut().zip(uncorrected.as_flattened()) {
+                *sum += sample;
+            }
+        }
+
+        if self.trials.is_blind() {
+            self.tap.write(&[], frames);
+        } else if block.prepared.state.analysis.hears_output && !self.dry.is_on() {
+            self.tap.write(&[&mix.direct[0], &mix.direct[1]], frames);
+        } else {
+            self.tap.write(&inputs[..channels.len().min(inputs.len())], frames);
+        }
+        mix
+    }
+}
+
+/// At a share of 1 the input stays exactly as it is, unless it is not a number.
+fn crossfade(input: &mut [f32], wet: &Tick, input_shares: &Tick) {
+    for ((sample, wet), share) in input.iter_mut().zip(wet).zip(input_shares) {
+        *sample = (1.0 - share) * wet + share * if sample.is_finite() { *sample } else { 0.0 };
+    }
+}

@@ -1,0 +1,30 @@
+//! The scene within a piece of a block, for a source that begins to sound there.
+
+use earprint_core::geometry::HeadPose;
+use earprint_core::render::{Scene, Timeline};
+
+use super::arrangement::Arrangement;
+use crate::host::automation::Changes;
+use crate::host::parameters::Parameters;
+use crate::host::values::{Pending, Values};
+
+pub struct Automated<'a> {
+    pub parameters: &'a Parameters,
+    pub changes: &'a mut Changes,
+    pub arrangement: &'a mut Arrangement,
+    pub inputs: usize,
+    pub tracked: Option<HeadPose>,
+    /// The frame of the piece that the arrangement was last made for.
+    pub arranged_at: Option<usize>,
+}
+
+impl Timeline for Automated<'_> {
+    fn scene_at(&mut self, frame: usize) -> &Scene {
+        if self.arranged_at.replace(frame) != Some(frame) {
+            self.changes.apply_until(frame);
+            let values = Values::read(self.parameters, self.inputs, &Pending::default());
+            self.arrangement.update(&values, self.tracked);
+        }
+        &self.arrangement.scene
+    }
+}

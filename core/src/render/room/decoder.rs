@@ -1,8 +1,11 @@
 //! Takes the room's sound to the ears.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use pulp::Simd;
 
 use super::{FIELD_CHANNELS, Sound};
+use crate::dsp::{Biquad, BiquadState};
 use crate::geometry::HeadPose;
 use crate::render::ambisonics::{FieldDecoder, ROOM_ORDER};
 use crate::render::buffer::Ears;
@@ -13,11 +16,19 @@ use crate::render::target::{Design, Shape};
 use crate::render::voice::{Bus, Tools, Voice};
 use crate::render::{Field, FilterBank, Grid};
 
+/// In the deepest bass all reflections are in phase, and would lift rumble and DC far above the
+/// direct sound. A real room leaks there.
+const HIGH_PASS_HZ: f64 = 60.0;
+/// Below this the high-pass is taken to have rung out.
+const FAINTEST: f64 = 1e-12;
+
 pub struct RoomDecoder {
     early: FieldDecoder,
     /// Diffuse sound is the same however the head is turned.
     late: [Voice<FiltersId>; 2],
     bus: Bus,
+    high_pass: Biquad,
+    states: [BiquadState; 2],
 }
 
 impl RoomDecoder {
@@ -26,12 +37,15 @@ impl RoomDecoder {
             early: FieldDecoder::new(FIELD_CHANNELS, grid),
             late: [Voice::spectral(grid), Voice::spectral(grid)],
             bus: Bus::new(grid),
+            high_pass: Biquad::high_pass(HIGH_PASS_HZ, FRAC_1_SQRT_2, grid.rate.into()),
+            states: Default::default(),
         }
     }
 
     pub fn reset(&mut self) {
         self.early.reset();
         self.late.iter_mut().for_each(Voice::sleep);
+        self.states = Default::default();
     }
 
     #[inline(always)]
@@ -67,7 +81,25 @@ impl RoomDecoder {
             let mut design = Diffuse { channel, bank };
             voice.run(simd, &mut design, input, period.clone(), tools, &mut self.bus);
         }
-        self.bus.finish(simd, period, tools)
+        let is_ringing = self.states.as_flattened().iter().any(|state| state.abs() > FAINTEST);
+        let has_sound = self.bus.finish(simd, period, tools) || is_ringing;
+        if has_sound {
+            self.cut_rumble();
+        } else {
+            self.states = Default::default();
+        }
+        has_sound
+    }
+
+    #[inline(always)]
+    fn cut_rumble(&mut self) {
+        let [left, right] = &mut self.bus.ears.0;
+        let [mut left_state, mut right_state] = self.states;
+        for (left, right) in left.iter_mut().zip(right.iter_mut()) {
+            *left = self.high_pass.process(&mut left_state, f64::from(*left)) as f32;
+            *right = self.high_pass.process(&mut right_state, f64::from(*right)) as f32;
+        }
+        self.states = [left_state, right_state];
     }
 }
 

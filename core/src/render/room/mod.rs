@@ -2,19 +2,22 @@
 //! behind the input, so the room is worked out once, as each period begins.
 
 mod decoder;
+mod pattern;
 mod reflections;
 mod reverberation;
+mod settings;
 
 use pulp::Simd;
 
 use self::decoder::RoomDecoder;
 use self::reflections::Reflections;
 use self::reverberation::Reverberation;
+pub use self::settings::{RoomSettings, Wall};
 use super::ambisonics::ROOM_ORDER;
 use super::buffer::{Buffer, Ears};
 use super::source::Source;
 use super::voice::Tools;
-use super::{FilterBank, Grid, RoomSettings, TICK, Tick};
+use super::{FilterBank, Grid, TICK, Tick};
 use crate::geometry::HeadPose;
 
 /// The time in which the amount can go from 0 to 1.
@@ -77,7 +80,7 @@ impl Room {
 
     /// Until the reverberation has fallen by 90 dB.
     pub fn tail_frames(settings: &RoomSettings, rate: f32) -> usize {
-        let seconds = reflections::LONGEST_SECONDS + 1.5 * settings.decay_seconds;
+        let seconds = pattern::LONGEST_SECONDS + 1.5 * settings.decay_seconds;
         (seconds * rate) as usize
     }
 

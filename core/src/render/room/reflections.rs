@@ -1,49 +1,23 @@
-//! A source's first reflection from each wall of a box, by the method of images.
+//! Plays a source's first reflections, and feeds it to the reverberation.
 
 use pulp::Simd;
 
-use super::{FIELD_CHANNELS, Sound};
-use crate::SPEED_OF_SOUND;
-use crate::geometry::{Direction, Vector};
-use crate::render::ambisonics::first_harmonics;
+use super::Sound;
+use super::pattern::{LONGEST_SECONDS, Pattern, WALLS};
 use crate::render::delay_lines::Ring;
 use crate::render::grid::RAMP;
 use crate::render::kernel::{multiply_add, vectors, vectors_mut};
-use crate::render::{Grid, Placement, RoomSettings, Signal, TICK, Tick};
+use crate::render::{Grid, RoomSettings, Signal, TICK, Tick};
 
-/// There and back along the largest room.
-pub const LONGEST_SECONDS: f32 = 2.0 * *RoomSettings::SIZES.end() / SPEED_OF_SOUND;
-
-/// Length, width and height, in proportions that keep the echoes apart.
-const SHAPE: [f32; 3] = [1.0, 0.77, 0.5];
-/// The listener's place as a share of each, off centre for the same reason.
-const SEAT: [f32; 3] = [0.41, 0.46, 0.38];
-const REFLECTIVITY: f32 = 0.8;
 /// A moving reflection fades from one whole delay to the next, since a glide would detune it.
 const FADE_SECONDS: f32 = 0.04;
-const WALLS: usize = 6;
 /// Vectors of each wall's echo that stay in registers together.
 const TILE: usize = 2;
-
-#[derive(Clone, Copy, Default)]
-struct Echo {
-    /// In samples, after the direct sound.
-    delay: usize,
-    /// Into each channel of the field.
-    gains: [f32; FIELD_CHANNELS],
-}
-
-#[derive(Clone, Copy, Default)]
-struct Pattern {
-    echoes: [Echo; WALLS],
-    late_delay: usize,
-    late_gain: f32,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 struct Aim {
     signal: Signal,
-    size_metres: f32,
+    room: RoomSettings,
 }
 
 pub struct Reflections {
@@ -61,7 +35,7 @@ impl Reflections {
     pub fn new(grid: Grid) -> Self {
         let fade_periods = grid.periods(FADE_SECONDS);
         Self {
-            line: Ring::new((LONGEST_SECONDS * grid.rate) as usize, grid.period),
+            line: Ring::new((LONGEST_SECONDS * grid.rate) as usize + grid.period, grid.period),
             aim: None,
             from: Pattern::default(),
             to: Pattern::default(),
@@ -113,7 +87,7 @@ impl Reflections {
             self.aim = None;
             return false;
         }
-        self.follow(Aim { signal, size_metres: room.size_metres });
+        self.follow(Aim { signal, room: *room });
         let is_fading = self.periods_done < self.fade_periods;
         let fade_frames = (self.fade_periods * self.grid.period) as f32;
         for start in (0..self.grid.period).step_by(TICK) {
@@ -147,38 +121,13 @@ impl Reflections {
         self.aim = Some(aim);
         self.from = self.to;
         self.to = match aim.signal {
-            Signal::Point(source) => Pattern::new(source, aim.size_metres, self.grid),
+            Signal::Point(source) => Pattern::new(source, &aim.room, self.grid),
             _ => Pattern::default(),
         };
     }
 }
 
 impl Pattern {
-    fn new(source: Placement, size_metres: f32, grid: Grid) -> Self {
-        let wall =
-            |index: usize| size_metres * SHAPE[index / 2] * ((index % 2) as f32 - SEAT[index / 2]);
-        // A source beyond a wall reflects as if it stood just inside, but keeps its low level.
-        let toward = source.direction.vector();
-        let reach = (0..WALLS)
-            .map(|index| 0.9 * wall(index) / toward[index / 2])
-            .filter(|&metres| metres > 0.0);
-        let inside = reach.fold(source.distance_metres, f32::min);
-        let position = toward * inside;
-        let gain = source.gain * inside / source.distance_metres;
-        let delay = |metres: f32| ((metres / SPEED_OF_SOUND * grid.rate) as usize).max(grid.period);
-        let echoes = std::array::from_fn(|index| {
-            let mut image: Vector = position;
-            image[index / 2] = 2.0 * wall(index) - position[index / 2];
-            let direction = Direction::from_vector(image).unwrap_or(source.direction);
-            let level = gain * REFLECTIVITY / image.norm();
-            let gains = first_harmonics(direction).map(|harmonic| harmonic * level);
-            Echo { delay: delay(image.norm() - inside), gains }
-        });
-        // Reverberation is as loud everywhere in a room, which is what makes distance audible.
-        let late_gain = source.gain / (source.distance_metres / size_metres).max(1.0).sqrt();
-        Self { echoes, late_delay: delay(0.5 * size_metres), late_gain }
-    }
-
     /// Adds the tick that begins at the frame `start` of the period.
     #[inline(always)]
     fn add<S: Simd>(&self, simd: S, line: &Ring, start: usize, fade: &Tick, sound: &mut Sound) {

@@ -7,6 +7,7 @@ use pulp::Simd;
 
 use crate::dsp::db_to_gain;
 use crate::render::delay_lines::{Ring, is_silent};
+use crate::render::distance::pole_for_loss;
 use crate::render::{RoomSettings, TICK, Tick};
 
 const LINES: usize = 16;
@@ -20,19 +21,32 @@ const DIFFUSER_MS: [f32; 3] = [1.7, 2.9, 4.7];
 const DIFFUSION: f32 = 0.6;
 /// Walls and air take the top off what goes in.
 const INPUT_LOW_PASS_HZ: f32 = 6000.0;
-/// At 24 kHz each pass loses this many times as much; at 8 kHz the decay is 15% shorter.
-const TREBLE_LOSS: f32 = 1.7;
+/// Where the damping is set. Each pass goes through a one-pole low-pass.
+const TREBLE_HZ: f32 = 8000.0;
+/// No low-pass has its corner below this, or a short decay would lose its middle too.
+const LOWEST_CORNER_HZ: f32 = 2500.0;
+/// The decay and the treble's share move by at most this factor in a tick, which is too little to
+/// hear as a step.
+const LARGEST_STEP: f32 = 1.02;
 /// At the full amount, against the direct sound at 1 m, whatever the decay.
 const LEVEL_DB: f32 = -3.0;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Decay {
+    seconds: f32,
+    treble_share: f32,
+}
 
 pub struct Reverberation {
     lines: [(Ring, usize); LINES],
     diffusers: [(Ring, usize); 3],
     low_pass: f32,
-    /// The decay that the gains were made for; `None` while all is silent.
-    decay_seconds: Option<f32>,
-    /// For each line, the weights of two neighbouring samples.
-    losses: [[f32; 2]; LINES],
+    /// What the losses were made for; `None` while all is silent.
+    decay: Option<Decay>,
+    /// Each line's loss: the weight of its sample, that of its last result, and that result.
+    gains: [f32; LINES],
+    poles: [f32; LINES],
+    damped: [f32; LINES],
     input_gain: f32,
     /// How far the reverberation has fallen since the last input.
     fallen_db: f32,
@@ -49,8 +63,10 @@ impl Reverberation {
             lines: LINE_MS.map(line),
             diffusers: DIFFUSER_MS.map(line),
             low_pass: 0.0,
-            decay_seconds: None,
-            losses: [[0.0; 2]; LINES],
+            decay: None,
+            gains: [0.0; LINES],
+            poles: [0.0; LINES],
+            damped: [0.0; LINES],
             input_gain: 0.0,
             fallen_db: 0.0,
             rate,
@@ -59,7 +75,9 @@ impl Reverberation {
 
     pub fn reset(&mut self) {
         self.lines.iter_mut().chain(&mut self.diffusers).for_each(|(line, _)| line.clear());
-        (self.low_pass, self.decay_seconds) = (0.0, None);
+        self.low_pass = 0.0;
+        self.damped = [0.0; LINES];
+        self.decay = None;
     }
 
     /// Writes two unrelated `outputs`. Returns whether there was anything to write.
@@ -76,25 +94,15 @@ impl Reverberation {
         *second = [0.0; TICK];
         if !is_silent(input) {
             self.fallen_db = 0.0;
-        } else if self.decay_seconds.is_none() {
+        } else if self.decay.is_none() {
             return false;
         } else if self.fallen_db > 130.0 {
             self.reset();
             return false;
         }
-        self.follow(room.decay_seconds);
+        self.follow(Decay { seconds: room.decay_seconds, treble_share: room.treble_share() });
         let input = self.diffuse(simd, input);
-        let spacing = ((self.rate / 48_000.0).round() as usize).max(1);
-        let mut mix = [[0.0; TICK]; LINES];
-        for ((mix, (line, delay)), losses) in mix.iter_mut().zip(&self.lines).zip(&self.losses) {
-            for ((mix, newer), older) in mix
-                .iter_mut()
-                .zip(line.read::<TICK>(0, *delay))
-                .zip(line.read::<TICK>(0, delay + spacing))
-            {
-                *mix = losses[0] * newer + losses[1] * older;
-            }
-        }
+        let mut mix = self.read_damped();
         hadamard(&mut mix);
         *first = mix[5];
         *second = mix[10];
@@ -110,23 +118,52 @@ impl Reverberation {
         true
     }
 
-    /// Moves the decay by at most 2% a tick, which is too little to hear as a step.
-    fn follow(&mut self, target: f32) {
-        let decay =
-            self.decay_seconds.map_or(target, |last| target.clamp(last / 1.02, last * 1.02));
-        self.fallen_db += 60.0 * TICK as f32 / (self.rate * decay);
-        if self.decay_seconds.replace(decay) == Some(decay) {
+    #[inline(always)]
+    fn read_damped(&mut self) -> [Tick; LINES] {
+        let mut ticks = [[0.0; TICK]; LINES];
+        for ((tick, (line, delay)), gain) in ticks.iter_mut().zip(&self.lines).zip(self.gains) {
+            for (sample, delayed) in tick.iter_mut().zip(line.read::<TICK>(0, *delay)) {
+                // The offset keeps the low-pass clear of slow denormal numbers.
+                *sample = gain * delayed + 1e-20;
+            }
+        }
+        // Each low-pass must wait for its own last sample, so the lines take turns.
+        let mut damped = self.damped;
+        for now in 0..TICK {
+            for ((tick, damped), pole) in ticks.iter_mut().zip(&mut damped).zip(&self.poles) {
+                *damped = pole * *damped + tick[now];
+                tick[now] = *damped;
+            }
+        }
+        self.damped = damped;
+        ticks
+    }
+
+    fn follow(&mut self, target: Decay) {
+        let last = self.decay.unwrap_or(target);
+        let step = |last: f32, target: f32| target.clamp(last / LARGEST_STEP, last * LARGEST_STEP);
+        let decay = Decay {
+            seconds: step(last.seconds, target.seconds),
+            treble_share: step(last.treble_share, target.treble_share),
+        };
+        let db_per_sample = 60.0 / (self.rate * decay.seconds);
+        self.fallen_db += db_per_sample * TICK as f32;
+        if self.decay.replace(decay) == Some(decay) {
             return;
         }
-        let gains = self
-            .lines
-            .each_ref()
-            .map(|(_, delay)| db_to_gain(-60.0 * *delay as f32 / (self.rate * decay)));
-        // The Hadamard mix is left unscaled, so its factor is taken out here.
-        let scale = 0.5 / (LINES as f32).sqrt();
-        self.losses = gains
-            .map(|gain| [1.0, -1.0].map(|sign| scale * (gain + sign * gain.powf(TREBLE_LOSS))));
-        let kept = gains.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32;
+        let treble_hz = TREBLE_HZ.min(0.4 * self.rate);
+        let highest_pole = (-TAU * LOWEST_CORNER_HZ / self.rate).exp();
+        let mut kept = 0.0;
+        for (index, (_, delay)) in self.lines.iter().enumerate() {
+            let loss_db = db_per_sample * *delay as f32;
+            let treble_loss_db = loss_db * (1.0 / decay.treble_share - 1.0);
+            let pole = pole_for_loss(treble_loss_db, treble_hz, self.rate).min(highest_pole);
+            let gain = db_to_gain(-loss_db);
+            self.poles[index] = pole;
+            // The Hadamard mix is left unscaled, so its factor is taken out here.
+            self.gains[index] = gain * (1.0 - pole) / (LINES as f32).sqrt();
+            kept += gain * gain / LINES as f32;
+        }
         self.input_gain = db_to_gain(LEVEL_DB) * ((1.0 - kept) / kept).sqrt();
     }
 

@@ -1,7 +1,8 @@
 //! The way from one row of a path to the next.
 
 use super::point::Point;
-use crate::geometry::{Direction, wrap_degrees};
+use crate::geometry::{Direction, Vector, wrap_degrees};
+use crate::render::Placement;
 
 /// Worked out once, since a source is asked for its place hundreds of times a second.
 pub struct Leg {
@@ -18,6 +19,10 @@ enum Course {
     },
     /// The angles as they were typed, with so many degrees of azimuth.
     Turn(f64),
+    Straight {
+        start: Vector,
+        end: Vector,
+    },
 }
 
 impl Leg {
@@ -26,7 +31,9 @@ impl Leg {
         let end = Direction::new((to.azimuth % 360.0) as f32, to.elevation);
         let degrees = start.angle_to(end);
         let typed_turn = to.azimuth - from.azimuth;
-        let course = if from.winds_to(to) {
+        let course = if let (Some(start), Some(end)) = (from.coordinates, to.coordinates) {
+            Course::Straight { start, end }
+        } else if from.winds_to(to) {
             Course::Turn(typed_turn)
         } else if degrees <= 179.9 {
             Course::GreatCircle { start, end, radians: degrees.to_radians() }
@@ -47,6 +54,10 @@ impl Leg {
         let share = done as f32;
         let between = |from: f32, to: f32| from + share * (to - from);
         let direction = match self.course {
+            Course::Straight { start, end } => {
+                let place = Placement::from_coordinates(start.lerp(&end, share));
+                return (place.direction, Some(place.distance_metres));
+            }
             Course::Turn(degrees) => {
                 let azimuth = (from.azimuth + done * degrees) % 360.0;
                 Direction::new(azimuth as f32, between(from.elevation, to.elevation))

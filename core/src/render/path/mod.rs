@@ -1,8 +1,10 @@
 mod leg;
 mod point;
 
+use std::sync::Arc;
+
 use self::leg::Leg;
-use self::point::{AZIMUTH, DISTANCE, ELEVATION, Point, QUICKEST_TURN_SECONDS, TIME};
+use self::point::{AZIMUTH, COORDINATES, DISTANCE, ELEVATION, Point, QUICKEST_TURN_SECONDS, TIME};
 use super::MAX_SOURCES;
 use crate::files::{Column, Table, normalise_name, read_text};
 use crate::geometry::Direction;
@@ -23,7 +25,9 @@ impl Path {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let table = Table::new(text, &[TIME, AZIMUTH, ELEVATION], &[DISTANCE, SOURCE])?;
+        let table = find_table(text)?;
+        let has_angles = table.has(AZIMUTH.name) && table.has(ELEVATION.name);
+        let read = if has_angles { Point::read } else { Point::read_coordinates };
         // Other columns are the user's notes, unless they were meant to be one of ours.
         for heading in table.other_headings().map(normalise_name) {
             let is_meant = |name: &&str| {
@@ -49,7 +53,7 @@ impl Path {
             }
             tracks.resize(tracks.len().max(source as usize), Vec::new());
             let track = &mut tracks[source as usize - 1];
-            track.push(Point::read(row, track.last())?);
+            track.push(read(row, track.last())?);
             Ok(())
         })?;
         match tracks.iter().position(Vec::is_empty) {
@@ -86,22 +90,41 @@ impl Path {
     }
 }
 
+/// The columns are angles, or else coordinates.
+fn find_table(text: &str) -> Result<Table<'_>> {
+    let [x, y, z] = COORDINATES;
+    let without_angles = match Table::new(text, &[TIME, AZIMUTH, ELEVATION], &[DISTANCE, SOURCE]) {
+        Ok(table) => return Ok(table),
+        Err(error) => error,
+    };
+    if Table::new(text, &[x], &[]).is_err() {
+        return Err(without_angles);
+    }
+    let others = [AZIMUTH, ELEVATION, DISTANCE];
+    let table = Table::new(text, &[TIME, x, y, z], &[others[0], others[1], others[2], SOURCE])?;
+    if let Some(other) = others.iter().find(|column| table.has(column.name)) {
+        refuse!("it has x, y and z, which leave nothing for the column {} to say", other.name);
+    }
+    Ok(table)
+}
+
 /// Follows a path forwards in time.
 pub struct PathWalker {
-    pub path: Path,
+    pub path: Arc<Path>,
     /// For each source: how many of its rows have passed, and the leg after those.
     places: Vec<(usize, Leg)>,
 }
 
 impl PathWalker {
-    pub fn new(path: Path) -> Self {
+    pub fn new(path: impl Into<Arc<Path>>) -> Self {
+        let path = path.into();
         let places = path.tracks.iter().map(|track| (0, Leg::new(track[0], track[0]))).collect();
         Self { path, places }
     }
 
     /// The direction of a source, counted from 0, and its distance if the path gives one. It moves
     /// steadily along the great circle between two rows, or round the head if their azimuths lie
-    /// a whole turn or more apart. It rests before the first row and after the last.
+    /// a whole turn or more apart, or in a straight line if they hold coordinates. It rests before the first row and after the last.
     pub fn at(&mut self, source: usize, seconds: f64) -> (Direction, Option<f32>) {
         let track = &self.path.tracks[source];
         let (passed, leg) = &mut self.places[source];
@@ -146,6 +169,16 @@ mod tests {
     }
 
     #[test]
+    fn between_coordinates_a_source_flies_straight() {
+        let clean = Path::parse("time,x,y,z\n0,3,20,0\n4,3,-12.5,0").unwrap();
+        let saved = Path::parse("Fly-by;;;\nZ (m);Time;Y [m];X\n0;0;20;3\n;;;\n0;4;-12,5;3");
+        assert_eq!(saved.as_ref(), Ok(&clean));
+        let (direction, metres) = PathWalker::new(clean).at(0, 4.0 * 16.0 / 32.5);
+        assert!(direction.angle_to(Direction::new(53.13, 0.0)) < 0.01);
+        assert!((metres.unwrap() - 5.0).abs() < 1e-4);
+    }
+
+    #[test]
     fn a_slow_step_across_the_seam_is_pointed_out() {
         let note = |rows| Path::parse(&format!("time,azimuth,elevation\n{rows}")).unwrap().note();
         assert!(note("0,0,0\n3,359,0").unwrap().contains("from 0° to 359° the short way"));
@@ -169,6 +202,10 @@ mod tests {
             ("time,azimuth,elevation\n2,0,0\n1,0,0", "line 3: time goes back"),
             ("time,azimuth,elevation,source\n0,0,0,2", "none for source 1"),
             ("time,azimuth,elevation\n0,360,0\n0.01,0,0", "a whole turn or none"),
+            ("time,x,y\n0,1,1", "no column named z"),
+            ("time,x,y,z\n0,1,51,0", "line 2: y is 51"),
+            ("time,x,y,z,distance\n0,1,1,0,3", "nothing for the column distance"),
+            ("time,x,y,z\n2,1,1,0\n1,1,1,0", "line 3: time goes back"),
             ("time,azimuth,elevation\n0,0,95", "line 2: elevation is 95"),
         ] {
             let message = Path::parse(text).unwrap_err().to_string();

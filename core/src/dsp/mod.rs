@@ -38,6 +38,14 @@ pub fn energy(samples: &[f32]) -> f32 {
     samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() as f32
 }
 
+/// The largest size of any sample.
+#[inline]
+pub fn peak(samples: &[f32]) -> f32 {
+    // The bits of positive numbers are ordered as the numbers are, and integers vectorise.
+    let bits = samples.iter().fold(0, |most, sample| most.max(sample.abs().to_bits() as i32));
+    f32::from_bits(bits as u32)
+}
+
 /// Reads between the entries of `table`, and holds its ends.
 pub fn interpolate(table: &[f32], position: f32) -> f32 {
     let position = position.clamp(0.0, (table.len() - 1) as f32);

@@ -38,6 +38,11 @@ impl Condition {
         Self::NAMES[self as usize]
     }
 
+    /// Whether it is there to compare methods with, and not to listen through.
+    pub fn is_for_research(self) -> bool {
+        matches!(self, Self::PublishedSwm | Self::SparseWeights)
+    }
+
     /// In any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         let plain = |name: &str| normalise_name(name).replace('_', "");

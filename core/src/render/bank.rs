@@ -1,6 +1,8 @@
 use std::sync::OnceLock;
 
+use super::Grid;
 use super::ambisonics::{Decoder, MAX_ORDER, ROOM_ORDER, Samples};
+use super::colour::flattening;
 use super::filters::Filters;
 use crate::hrtf::HrtfSet;
 
@@ -11,6 +13,8 @@ pub struct FilterBank {
     decoders: [OnceLock<Decoder>; MAX_ORDER],
     /// Gives two unrelated channels the interaural coherence that diffuse sound has at this head.
     pub(super) diffuse: Decoder,
+    /// Makes the front flat at each ear.
+    pub(super) flattening: Vec<[f32; 2]>,
     rate: f32,
 }
 
@@ -20,7 +24,8 @@ impl FilterBank {
         let samples = Samples::new(&filters, rate);
         let mut decoders: [OnceLock<Decoder>; MAX_ORDER] = Default::default();
         decoders[ROOM_ORDER - 1] = samples.decoder(ROOM_ORDER).into();
-        Self { filters, decoders, diffuse: samples.diffuse(), rate }
+        let flattening = flattening(&filters, Grid::new(rate));
+        Self { filters, decoders, diffuse: samples.diffuse(), flattening, rate }
     }
 
     /// Fits the decoders for fields up to an `order`. A renderer would otherwise do that when it

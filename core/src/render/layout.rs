@@ -1,6 +1,5 @@
 //! Loudspeaker layouts, at the nominal angles of ITU-R BS.2051.
 
-use super::{Placement, Signal};
 use crate::geometry::Direction;
 use crate::{Result, refuse};
 
@@ -53,10 +52,9 @@ const TOP_BACKS: u64 = 0x2_8000;
 const TOP_SIDES: u64 = 0xc_0000;
 
 impl Speaker {
-    pub fn signal(self, gain: f32) -> Signal {
-        self.angles.map_or(Signal::Direct([gain; 2]), |[azimuth, elevation]| {
-            Signal::Point(Placement { gain, ..Placement::at(Direction::new(azimuth, elevation)) })
-        })
+    /// `None` for the LFE.
+    pub fn direction(self) -> Option<Direction> {
+        self.angles.map(|[azimuth, elevation]| Direction::new(azimuth, elevation))
     }
 }
 
@@ -101,6 +99,10 @@ impl Bed {
 
     pub fn channels(self) -> usize {
         self.mask.count_ones() as usize
+    }
+
+    pub fn is_stereo(self) -> bool {
+        self.mask == FRONTS
     }
 
     pub fn has_sides_and_backs(self) -> bool {

@@ -4,12 +4,15 @@ use pulp::{Simd, WithSimd};
 
 use super::ambisonics::{FieldDecoder, MAX_CHANNELS};
 use super::buffer::Ears;
+use super::colour::Colour;
 use super::delay_lines::onset;
 use super::direct;
 use super::doppler::Doppler;
 use super::glide::GlidingHead;
+use super::low_pass;
 use super::room::Room;
 use super::source::{Source, SourceTools, Surroundings};
+use super::spread::Spread;
 use super::voice::{Bus, Tools};
 use super::{FilterBank, Grid, Kernel, MAX_SOURCES, Scene, Signal, Timeline};
 
@@ -19,12 +22,14 @@ pub struct Renderer {
     sources: Vec<Source>,
     field: FieldDecoder,
     room: Room,
+    colour: Colour,
+    spread: Spread,
     head: GlidingHead,
     source_tools: SourceTools,
     tools: Tools,
     /// The sources and the field.
     direct: Bus,
-    /// Those, and the room.
+    /// Those, with the room and the colour.
     whole: Ears,
     /// There is room for one for each channel.
     onsets: Vec<Onset>,
@@ -46,7 +51,7 @@ struct Onset {
 
 pub struct Rendered<'a> {
     pub ears: [&'a [f32]; 2],
-    /// Without the room.
+    /// Without the room, and with all of the colour.
     pub direct: [&'a [f32]; 2],
 }
 
@@ -73,6 +78,8 @@ impl Renderer {
             sources: (0..channels).map(|_| Source::new(is_direct, grid)).collect(),
             field: FieldDecoder::new(channels.min(MAX_CHANNELS), grid),
             room: Room::new(channels, grid),
+            colour: Colour::new(grid),
+            spread: Spread::new(grid),
             head: GlidingHead::new(grid),
             source_tools: SourceTools::new(grid),
             direct: Bus::new(grid),
@@ -91,6 +98,8 @@ impl Renderer {
         self.sources.iter_mut().for_each(Source::reset);
         self.field.reset();
         self.room.reset();
+        self.colour.reset();
+        self.spread.reset();
         self.head.reset();
         self.frames_done = 0;
         self.is_backwards = false;
@@ -124,6 +133,11 @@ impl Renderer {
         self.sources[channel].is_sounding() || self.field.is_sounding(channel)
     }
 
+    /// How far apart a stereo source's halves are, from 0 while its channels are the same to 1.
+    pub fn openness(&self) -> f32 {
+        self.spread.openness()
+    }
+
     /// Renders `frames` of the `inputs`, of which there must be one for each channel.
     pub fn render(
         &mut self,
@@ -133,11 +147,11 @@ impl Renderer {
         frames: Range<usize>,
     ) -> Rendered<'_> {
         let span = self.frames_done..self.frames_done + frames.len();
-        let mut has_room = false;
+        let mut has_more = false;
         if !span.is_empty() {
-            has_room = self.kernel.run(Job { renderer: self, bank, timeline, inputs, frames });
+            has_more = self.kernel.run(Job { renderer: self, bank, timeline, inputs, frames });
         }
-        let ears = if has_room { &self.whole } else { &self.direct.ears };
+        let ears = if has_more { &self.whole } else { &self.direct.ears };
         Rendered { ears: ears.get(span.clone()), direct: self.direct.ears.get(span) }
     }
 
@@ -163,9 +177,10 @@ impl Renderer {
     fn begin_period<S: Simd>(&mut self, simd: S, bank: &FilterBank, scene: &Scene) {
         self.head.advance(scene.head);
         let head = self.head.pose;
-        for (source, &signal) in self.sources.iter_mut().zip(&scene.signals) {
-            source.begin_period(signal, scene.doppler);
+        for (channel, source) in self.sources.iter_mut().enumerate() {
+            source.begin_period(self.spread.signal(scene, channel), scene);
         }
+        self.colour.begin_period(scene.colour);
         self.field.begin_period(simd, scene.field, head, bank, &mut self.tools);
         self.room.begin_period(simd, &scene.room, &self.sources, head, bank, &mut self.tools);
     }
@@ -193,13 +208,19 @@ impl Renderer {
         let filters = &bank.filters;
         for &Onset { frame, channel } in &self.onsets {
             let scene = timeline.scene_at(frame);
+            if let ([left, right], [first, second]) = (inputs, &self.sources[..])
+                && first.is_asleep()
+                && second.is_asleep()
+            {
+                self.spread.begin_sound(left[frame], right[frame]);
+            }
             let source = &mut self.sources[channel];
             if source.is_asleep() {
                 let mut around = Surroundings { filters, head, shared: &mut self.source_tools };
                 source.wake(
                     simd,
-                    scene.signals[channel],
-                    scene.doppler,
+                    self.spread.signal(scene, channel),
+                    scene,
                     &mut around,
                     &mut self.tools,
                 );
@@ -217,6 +238,7 @@ impl Renderer {
             source.end_period();
         }
         self.field.end_period();
+        self.spread.end_period();
         self.is_backwards = !self.is_backwards;
     }
 }
@@ -228,15 +250,21 @@ fn is_direct_form_faster(sources: usize, grid: Grid, kernel: Kernel) -> bool {
 }
 
 fn tail_frames(scene: &Scene, has_room: bool, grid: Grid) -> usize {
-    let mut farthest_metres = 0.0;
-    for signal in scene.signals.iter().filter(|_| scene.doppler) {
-        if let Signal::Point(source) = signal {
-            farthest_metres = source.distance_metres.max(farthest_metres);
-        }
+    let mut longest_way = 0.0;
+    for signal in &scene.signals {
+        let frames = match signal {
+            Signal::Point(source) if scene.doppler => {
+                Doppler::delay(source.distance_metres, grid.rate)
+            }
+            _ if signal.low_pass_hz().is_some() => f64::from(low_pass::TAIL_SECONDS * grid.rate),
+            _ => continue,
+        };
+        longest_way = frames.max(longest_way);
     }
-    let travel = Doppler::delay(farthest_metres, grid.rate) as usize;
+    // A source's filter is followed by the colour's.
+    let filters = 2 * grid.reach();
     let room = if has_room { Room::tail_frames(&scene.room, grid.rate) } else { 0 };
-    2 * grid.reach() + travel + room
+    filters + longest_way as usize + room
 }
 
 /// Renders some frames, which lie within one period.
@@ -249,7 +277,7 @@ struct Job<'a> {
 }
 
 impl WithSimd for Job<'_> {
-    /// Whether the room is sounding.
+    /// Whether the ears get more than the direct sound.
     type Output = bool;
 
     #[inline(always)]
@@ -261,9 +289,14 @@ impl WithSimd for Job<'_> {
         }
         renderer.wake(simd, bank, timeline, inputs, frames.clone());
 
+        if let [left, right] = inputs {
+            renderer.spread.hear(&left[frames.clone()], &right[frames.clone()]);
+        }
+
         let is_backwards = renderer.is_backwards;
         let head = renderer.head.pose;
-        let Renderer { sources, field, room, source_tools, tools, direct, whole, .. } = renderer;
+        let Renderer { sources, field, room, colour, source_tools, tools, direct, whole, .. } =
+            renderer;
         direct.ears.clear();
         let mut around = Surroundings { filters: &bank.filters, head, shared: source_tools };
         let count = sources.len();
@@ -275,16 +308,21 @@ impl WithSimd for Job<'_> {
         field.play(simd, inputs, frames, span.clone(), tools, direct);
         direct.finish(simd, span.clone(), tools);
 
-        let has_room = room.output().is_some();
-        if let Some(room) = room.output() {
+        let has_more = room.output().is_some() || colour.is_in_use();
+        if has_more {
             whole.clear();
             whole.add(&direct.ears);
+        }
+        if let Some(room) = room.output() {
             whole.add(room);
+        }
+        if colour.is_in_use() {
+            colour.apply(simd, whole, span.clone(), bank, tools);
         }
         renderer.frames_done = span.end % renderer.grid.period;
         if renderer.begins_period() {
             renderer.end_period(simd);
         }
-        has_room
+        has_more
     }
 }

@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
-use crate::geometry::{Direction, HeadPose};
+use super::RoomSettings;
+use crate::geometry::{Direction, HeadPose, Vector};
 
 pub const MAX_SOURCES: usize = 128;
 
@@ -19,6 +20,14 @@ impl Placement {
     pub fn at(direction: Direction) -> Self {
         Self { direction, distance_metres: 1.0, gain: 1.0 }
     }
+
+    /// From metres to the front, to the left and up. A point that is too near or too far is taken
+    /// as the closest one in its direction that is not.
+    pub fn from_coordinates(metres: Vector) -> Self {
+        let (nearest, farthest) = Self::DISTANCES.into_inner();
+        let direction = Direction::from_vector(metres).unwrap_or(Direction::FRONT);
+        Self { direction, distance_metres: metres.norm().clamp(nearest, farthest), gain: 1.0 }
+    }
 }
 
 /// What becomes of one input channel.
@@ -27,8 +36,18 @@ pub enum Signal {
     #[default]
     Off,
     Point(Placement),
-    /// Unfiltered, with a gain for each ear: an LFE channel, or a finished binaural one.
-    Direct([f32; 2]),
+    Lfe(Lfe),
+}
+
+/// A channel that goes to both ears alike, through no HRTF.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lfe {
+    pub gain: f32,
+    pub low_pass_hz: Option<f32>,
+}
+
+impl Lfe {
+    pub const LOW_PASS_HZ: RangeInclusive<f32> = 80.0..=250.0;
 }
 
 impl Signal {
@@ -38,7 +57,15 @@ impl Signal {
         match self {
             Self::Off => None,
             Self::Point(placement) => Some(placement),
-            Self::Direct(_) => Some(Placement::at(Direction::FRONT)),
+            Self::Lfe(_) => Some(Placement::at(Direction::FRONT)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn low_pass_hz(self) -> Option<f32> {
+        match self {
+            Self::Lfe(lfe) => lfe.low_pass_hz,
+            _ => None,
         }
     }
 }
@@ -56,45 +83,34 @@ impl Field {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RoomSettings {
-    /// From 0, which is no room at all, to 1.
-    pub amount: f32,
-    /// The length of the room.
-    pub size_metres: f32,
-    /// The time that the reverberation takes to fall by 60 dB.
-    pub decay_seconds: f32,
-}
-
-impl RoomSettings {
-    pub const SIZES: RangeInclusive<f32> = 3.0..=20.0;
-    pub const DECAYS: RangeInclusive<f32> = 0.2..=5.0;
-}
-
-impl Default for RoomSettings {
-    fn default() -> Self {
-        Self { amount: 0.0, size_metres: 7.0, decay_seconds: 0.5 }
-    }
-}
-
 /// Everything that can change while a renderer runs. Its values must lie within their ranges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub signals: [Signal; MAX_SOURCES],
+    /// Where the first two channels both play while they are the same, if they are one source.
+    pub mono_point: Option<Direction>,
     pub field: Option<Field>,
     pub head: HeadPose,
     pub room: RoomSettings,
     pub doppler: bool,
+    /// How much of the law applies by which distance sets the level, from 0 to 1. The gains of the
+    /// signals must already undo the rest of it, as [`Panning`](super::Panning) has them do.
+    pub distance_level: f32,
+    /// From 0, where the front is flat, to 1, where the HRTF is as it is.
+    pub colour: f32,
 }
 
 impl Default for Scene {
     fn default() -> Self {
         Self {
             signals: [Signal::Off; MAX_SOURCES],
+            mono_point: None,
             field: None,
             head: HeadPose::default(),
             room: RoomSettings::default(),
             doppler: false,
+            distance_level: 1.0,
+            colour: 1.0,
         }
     }
 }

@@ -10,20 +10,26 @@ use super::doppler::Doppler;
 use super::filters::{Filters, FiltersId};
 use super::glide::{GlidingPlacement, Position};
 use super::interpolator::Interpolator;
+use super::low_pass::LowPass;
 use super::target::{Design, SHORTEST_FILTER, Shape};
 use super::voice::{Bus, Tools, Voice};
-use super::{Grid, Placement, Signal};
+use super::{Grid, Placement, Scene, Signal};
 use crate::geometry::HeadPose;
 
 /// What the sources of one renderer take turns with.
 pub struct SourceTools {
     distance: Distance,
     delayed: Buffer,
+    filtered: Buffer,
 }
 
 impl SourceTools {
     pub fn new(grid: Grid) -> Self {
-        Self { distance: Distance::new(grid.rate), delayed: Buffer::zeros(grid.period) }
+        Self {
+            distance: Distance::new(grid.rate),
+            delayed: Buffer::zeros(grid.period),
+            filtered: Buffer::zeros(grid.period),
+        }
     }
 }
 
@@ -36,15 +42,17 @@ pub struct Surroundings<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Aim {
-    Point { position: Position, head: HeadPose, filters: FiltersId },
-    Direct { gains: [f32; 2] },
+    Point { position: Position, head: HeadPose, distance_level: f32, filters: FiltersId },
+    Lfe { gain: f32 },
 }
 
 pub struct Source {
     /// As it was when the period began, or when the source woke.
     pub signal: Signal,
+    distance_level: f32,
     placement: GlidingPlacement,
     doppler: Doppler,
+    low_pass: LowPass,
     voice: Voice<Aim>,
     /// Where the mesh was last searched: for each ear, and for the centre of the head.
     hints: [usize; 3],
@@ -54,8 +62,10 @@ impl Source {
     pub fn new(is_direct: bool, grid: Grid) -> Self {
         Self {
             signal: Signal::Off,
+            distance_level: 1.0,
             placement: GlidingPlacement::new(grid),
             doppler: Doppler::new(grid),
+            low_pass: LowPass::new(grid),
             voice: if is_direct { Voice::direct(grid) } else { Voice::spectral(grid) },
             hints: [0; 3],
         }
@@ -83,28 +93,31 @@ impl Source {
         &mut self,
         simd: S,
         signal: Signal,
-        has_doppler: bool,
+        scene: &Scene,
         around: &mut Surroundings,
         tools: &mut Tools,
     ) {
         self.signal = signal;
-        self.snap(has_doppler);
+        self.distance_level = scene.distance_level;
+        self.snap(scene.doppler);
         let mut designer = Designer { aim: self.aim(around), around, hints: &mut self.hints };
         self.voice.wake(simd, &mut designer, tools);
     }
 
     /// The filter is left until the source plays, so that it is still in the cache by then.
     #[inline(always)]
-    pub fn begin_period(&mut self, signal: Signal, has_doppler: bool) {
+    pub fn begin_period(&mut self, signal: Signal, scene: &Scene) {
         self.signal = signal;
+        self.distance_level = scene.distance_level;
         if self.voice.is_sounding() {
             // A source that is fading out stays where it was.
             if let Some(target) = signal.placement() {
                 self.placement.advance(target);
+                self.low_pass.begin_period(signal.low_pass_hz());
             }
-            self.doppler.begin_period(has_doppler, self.placement.position().distance_metres);
+            self.doppler.begin_period(scene.doppler, self.placement.position().distance_metres);
         } else if !self.voice.is_asleep() {
-            self.snap(has_doppler);
+            self.snap(scene.doppler);
         } else if signal == Signal::Off {
             self.voice.mute_at_once();
         }
@@ -135,6 +148,13 @@ impl Source {
         } else {
             input
         };
+        let input = if self.low_pass.is_in_use() {
+            let output = &mut around.shared.filtered[span.clone()];
+            self.low_pass.process(input, output);
+            output
+        } else {
+            input
+        };
         self.voice.play(simd, input, span, tools, bus);
     }
 
@@ -157,6 +177,7 @@ impl Source {
         if let Some(target) = self.signal.placement() {
             self.placement.snap(target);
         }
+        self.low_pass.snap(self.signal.low_pass_hz());
         let distance_metres = self.placement.position().distance_metres;
         self.doppler.snap(has_doppler.then_some(distance_metres));
     }
@@ -165,10 +186,11 @@ impl Source {
     fn aim(&self, around: &Surroundings) -> Option<Aim> {
         match self.signal {
             Signal::Off => None,
-            Signal::Direct(gains) => Some(Aim::Direct { gains }),
+            Signal::Lfe(lfe) => Some(Aim::Lfe { gain: lfe.gain }),
             Signal::Point(_) => Some(Aim::Point {
                 position: self.placement.position(),
                 head: around.head,
+                distance_level: self.distance_level,
                 filters: around.filters.id,
             }),
         }
@@ -192,17 +214,18 @@ impl Design for Designer<'_, '_> {
     #[inline(always)]
     fn write(&mut self, aim: Aim, interpolator: &Interpolator, taps: &mut [[f32; 2]]) -> Shape {
         match aim {
-            Aim::Point { position, head, .. } => {
+            Aim::Point { position, head, distance_level, .. } => {
                 let in_scene = position.placement();
                 let source = Placement { direction: head.to_head(in_scene.direction), ..in_scene };
                 let Surroundings { filters, shared, .. } = self.around;
                 let taps = &mut taps[..filters.length];
-                let itd_seconds = shared.distance.design(filters, source, self.hints, taps);
+                let itd_seconds =
+                    shared.distance.design(filters, source, distance_level, self.hints, taps);
                 Shape { length: taps.len(), delays: Some(interpolator.split(itd_seconds)) }
             }
-            Aim::Direct { gains } => {
+            Aim::Lfe { gain } => {
                 taps[..SHORTEST_FILTER].fill([0.0; 2]);
-                taps[0] = gains;
+                taps[0] = [gain; 2];
                 // In step with a source in front, to the nearest sample so that nothing is filtered.
                 let delays = interpolator.split(0.0).map(f32::round);
                 Shape { length: SHORTEST_FILTER, delays: Some(delays) }

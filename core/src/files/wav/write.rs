@@ -24,7 +24,7 @@ pub struct WavWriter {
     /// What errors call the destination.
     name: PathBuf,
     frames: u64,
-    interleaved: Vec<u8>,
+    interleaved: Vec<[u8; SAMPLE_BYTES as usize]>,
 }
 
 enum Destination {
@@ -60,14 +60,15 @@ impl WavWriter {
         assert_eq!(channels.len(), usize::from(self.format.channels));
         let frames = channels[0].as_ref().len();
         assert!(channels.iter().all(|channel| channel.as_ref().len() == frames));
-        self.interleaved.clear();
-        for frame in 0..frames {
-            for channel in channels {
-                self.interleaved.extend(channel.as_ref()[frame].to_le_bytes());
+        self.interleaved.resize(frames * channels.len(), Default::default());
+        for (index, channel) in channels.iter().enumerate() {
+            let frames = self.interleaved.chunks_exact_mut(channels.len());
+            for (frame, sample) in frames.zip(channel.as_ref()) {
+                frame[index] = sample.to_le_bytes();
             }
         }
         self.frames += frames as u64;
-        let written = self.destination.write_all(&self.interleaved);
+        let written = self.destination.write_all(self.interleaved.as_flattened());
         written.map_err(|error| Error::from(error).in_file(&self.name))
     }
 

@@ -1,3 +1,6 @@
+mod panning;
+mod room;
+
 use std::sync::LazyLock;
 
 use rand::RngExt;
@@ -120,12 +123,17 @@ fn the_bass_is_whole_and_every_rate_sounds_alike() {
 fn busy_scene(frame: usize) -> Scene {
     let step = (frame / 1000) as f32;
     let mut scene = one_source(Direction::new(7.0 * step * step, 3.0 * step), 0.2 + 0.3 * step);
-    scene.signals[1] = if step % 5.0 == 0.0 { Signal::Off } else { Signal::Direct([0.5, 0.2]) };
+    scene.signals[1] = if step % 5.0 == 0.0 {
+        Signal::Off
+    } else {
+        Signal::Lfe(Lfe { gain: 0.5, low_pass_hz: (step > 6.0).then_some(80.0 + step) })
+    };
     scene.field = (step > 8.0).then_some(Field { order: 1, gain: 0.5 });
     Scene {
         head: HeadPose::new(2.0 * step, step, 0.0),
         room: RoomSettings { amount: step / 24.0, ..scene.room },
         doppler: step > 4.0,
+        colour: if (3.0..20.0).contains(&step) { step / 24.0 } else { 1.0 },
         ..scene
     }
 }
@@ -376,90 +384,6 @@ fn a_plane_wave_comes_closer_to_the_direct_sound_with_each_order() {
     });
     println!("plane waves of order 1 to 7 differ by {errors:?} dB");
     assert!(errors[2] < 3.5 && errors.is_sorted_by(|a, b| a > b), "{errors:?}");
-}
-
-fn room(decay_seconds: f32, size_metres: f32) -> Ears {
-    let scene =
-        Scene { room: RoomSettings { amount: 1.0, size_metres, decay_seconds }, ..at(30.0) };
-    render(&[impulse(1.0, Renderer::new(1, RATE).tail_frames(&scene))], 512, |_| scene.clone())
-}
-
-#[test]
-fn the_room_decays_as_it_is_set_and_within_its_tail() {
-    for (decay_seconds, size_metres) in
-        [(0.2, 3.0), (0.2, 20.0), (0.5, 7.0), (2.0, 12.0), (5.0, 20.0)]
-    {
-        let [left, _] = room(decay_seconds, size_metres);
-        // Schroeder's backward integral, from where the direct sound has passed.
-        let remaining_db = |from: usize| power_to_db(energy(&left[from..]) / energy(&left[400..]));
-        let frames = Vec::from_iter(400..left.len());
-        let [start, end] =
-            [-5.0, -35.0].map(|db| frames.partition_point(|&frame| remaining_db(frame) > db));
-        let measured = 2.0 * (end - start) as f32 / RATE;
-        println!("decay {decay_seconds} s in {size_metres} m: {measured:.3} s");
-        assert!(
-            (measured / decay_seconds - 1.0).abs() < 0.15,
-            "{measured} s for {decay_seconds} s in {size_metres} m"
-        );
-        assert!(remaining_db(left.len() - 500) < -80.0 && energy(&left[400..]) < 2.0);
-    }
-}
-
-#[test]
-fn the_late_sound_is_coherent_in_the_bass_and_not_in_the_treble() {
-    let fourier = Fourier::new(1 << 16);
-    let [left, right] = room(5.0, 7.0).map(|ear| fourier.forward(&ear[9600..]));
-    let coherence = |low: f32, high: f32| {
-        let bins = (low / RATE * 65_536.0) as usize..(high / RATE * 65_536.0) as usize;
-        let sum = |a: &[crate::dsp::Complex], b: &[crate::dsp::Complex]| {
-            bins.clone().map(|bin| (a[bin] * b[bin].conj()).re).sum::<f32>()
-        };
-        sum(&left, &right) / (sum(&left, &left) * sum(&right, &right)).sqrt()
-    };
-    assert!(
-        coherence(50.0, 150.0) > 0.85 && coherence(2000.0, 6000.0).abs() < 0.1,
-        "{} {}",
-        coherence(50.0, 150.0),
-        coherence(2000.0, 6000.0)
-    );
-}
-
-#[test]
-fn reflections_follow_the_source_and_no_room_changes_no_sample() {
-    let early = |azimuth| {
-        let dry = one_source(Direction::new(azimuth, 0.0), 2.0);
-        let [wet, dry] =
-            [Scene { room: RoomSettings { amount: 1.0, ..dry.room }, ..dry.clone() }, dry]
-                .map(|scene| render(&[impulse(1.0, 1000)], 512, |_| scene.clone()));
-        [0, 1].map(|ear| {
-            energy(&Vec::from_iter(wet[ear].iter().zip(&dry[ear]).map(|(wet, dry)| wet - dry)))
-        })
-    };
-    assert!(
-        early(90.0)[0] > 1.5 * early(90.0)[1] && early(-90.0)[1] > 1.5 * early(-90.0)[0],
-        "{:?} {:?}",
-        early(90.0),
-        early(-90.0)
-    );
-    assert!(
-        response(&Scene {
-            room: RoomSettings { amount: 0.0, size_metres: 3.0, decay_seconds: 5.0 },
-            ..at(10.0)
-        }) == response(&at(10.0))
-    );
-}
-
-#[test]
-fn a_decay_ends_in_true_silence_without_denormal_numbers() {
-    let scene = Scene {
-        room: RoomSettings { amount: 1.0, size_metres: 5.0, decay_seconds: 0.2 },
-        ..at(0.0)
-    };
-    let [left, _] = render(&[impulse(1e-9, 48_000)], 512, |_| scene.clone());
-    assert!(
-        left.iter().all(|sample| !sample.is_subnormal())
-            && left[40_000..].iter().all(|&sample| sample == 0.0)
-    );
 }
 
 #[test]

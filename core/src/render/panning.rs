@@ -1,0 +1,162 @@
+//! Turns a layout into a scene, for the plugin and the command alike.
+
+use super::distance::level_law;
+use super::{Bed, Field, Lfe, MAX_SOURCES, Placement, Scene, Signal, Speaker};
+use crate::dsp::db_to_gain;
+
+/// Each ear hears both loudspeakers of a pair, where headphones would give it one. That adds 3 dB
+/// to channels that are unrelated, and up to 6 dB to what they share.
+const STEREO_GAIN_DB: f32 = -4.5;
+/// The energy of a full room's reverberation, against the direct sound at 1 m.
+const LATE_ENERGY: f32 = 0.25;
+
+/// What the input channels are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channels {
+    /// This many sources, one a channel.
+    Objects(usize),
+    /// One source with a left and a right half.
+    StereoSource,
+    Bed(Bed),
+    /// An AmbiX sound field.
+    Field {
+        order: usize,
+    },
+}
+
+impl Channels {
+    /// How many input channels are played.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Objects(count) => count,
+            Self::StereoSource => 2,
+            Self::Bed(bed) => bed.channels(),
+            Self::Field { order } => (order + 1).pow(2),
+        }
+    }
+}
+
+/// What a user has set for each source and loudspeaker, by its index.
+pub trait Faders {
+    /// `None` if it is silenced.
+    fn source(&mut self, index: usize) -> Option<Placement>;
+    /// Its gain as a factor, or `None` if it is silenced.
+    fn speaker(&mut self, index: usize) -> Option<f32>;
+}
+
+/// The settings that decide what becomes of the channels. Gains are factors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Panning {
+    pub gain: f32,
+    /// The degrees of azimuth between the halves of a stereo source.
+    pub width: f32,
+    /// A stereo source has no width while its channels are the same.
+    pub is_mono_a_point: bool,
+    /// A stereo bed is about as loud as it would be with no rendering.
+    pub keeps_loudness: bool,
+    pub lfe: Lfe,
+}
+
+impl Default for Panning {
+    fn default() -> Self {
+        Self {
+            gain: 1.0,
+            width: 60.0,
+            is_mono_a_point: true,
+            keeps_loudness: true,
+            lfe: Lfe { gain: 1.0, low_pass_hz: None },
+        }
+    }
+}
+
+impl Panning {
+    /// Sets what becomes of each channel in `scene`, whose room and distance level must be set.
+    pub fn arrange(&self, channels: Channels, faders: &mut impl Faders, scene: &mut Scene) {
+        scene.signals = [Signal::Off; MAX_SOURCES];
+        scene.field = None;
+        scene.mono_point = None;
+        match channels {
+            Channels::Objects(count) => {
+                for index in 0..count {
+                    if let Some(source) = faders.source(index) {
+                        scene.signals[index] = Signal::Point(levelled(source, self.gain, scene));
+                    }
+                }
+            }
+            Channels::StereoSource => {
+                let Some(source) = faders.source(0) else { return };
+                let centre = levelled(source, self.gain, scene);
+                scene.mono_point = self.is_mono_a_point.then_some(centre.direction);
+                for (signal, side) in scene.signals.iter_mut().zip([0.5, -0.5]) {
+                    // Each half has half the gain, so that dual mono at no width equals mono.
+                    *signal = Signal::Point(Placement {
+                        direction: centre.direction.turned_left(side * self.width),
+                        distance_metres: centre.distance_metres,
+                        gain: centre.gain / 2.0,
+                    });
+                }
+            }
+            Channels::Bed(bed) => {
+                let is_lowered = self.keeps_loudness && bed.is_stereo();
+                let gain = self.gain * if is_lowered { db_to_gain(STEREO_GAIN_DB) } else { 1.0 };
+                for (index, speaker) in bed.speakers().enumerate() {
+                    if let Some(trim) = faders.speaker(index) {
+                        scene.signals[index] = self.speaker_signal(speaker, gain * trim);
+                    }
+                }
+            }
+            Channels::Field { order } => scene.field = Some(Field { order, gain: self.gain }),
+        }
+    }
+
+    fn speaker_signal(&self, speaker: Speaker, gain: f32) -> Signal {
+        match speaker.direction() {
+            Some(direction) => Signal::Point(Placement { gain, ..Placement::at(direction) }),
+            None => Signal::Lfe(Lfe { gain: gain * self.lfe.gain, ..self.lfe }),
+        }
+    }
+}
+
+/// A source with a further `gain`, and whatever undoes the part of the level law that the `scene`
+/// does not want. Its sound in the room is scaled alike, so their balance still tells its distance.
+pub fn levelled(source: Placement, gain: f32, scene: &Scene) -> Placement {
+    let mut gain = gain * source.gain;
+    if scene.distance_level < 1.0 {
+        let energy = |metres: f32| {
+            let late = scene.room.amount * scene.room.late_gain(source.direction, metres);
+            level_law(metres).powi(2) + LATE_ENERGY * late.powi(2)
+        };
+        let undoing = energy(1.0) / energy(source.distance_metres);
+        gain *= undoing.powf((1.0 - scene.distance_level) / 2.0);
+    }
+    Placement { gain, ..source }
+}
+
+/// Every source in one place, and every loudspeaker as it is.
+impl Faders for Placement {
+    fn source(&mut self, _: usize) -> Option<Placement> {
+        Some(*self)
+    }
+
+    fn speaker(&mut self, _: usize) -> Option<f32> {
+        Some(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Direction;
+
+    #[test]
+    fn a_stereo_source_s_first_channel_is_on_its_left() {
+        let mut scene = Scene::default();
+        let mut centre = Placement::at(Direction::new(170.0, 20.0));
+        Panning::default().arrange(Channels::StereoSource, &mut centre, &mut scene);
+        for (signal, azimuth) in scene.signals.into_iter().zip([-160.0, 140.0]) {
+            let Signal::Point(half) = signal else { panic!("{signal:?}") };
+            assert!(half.direction.angle_to(Direction::new(azimuth, 20.0)) < 1e-3);
+            assert_eq!(half.gain, 0.5);
+        }
+    }
+}

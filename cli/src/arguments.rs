@@ -28,6 +28,18 @@ impl MethodName {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+impl Switch {
+    pub fn is_on(self) -> bool {
+        self == Self::On
+    }
+}
+
 /// With no profile, the average head.
 pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
     let profile = file.map(Profile::load).transpose()?.unwrap_or_default();

@@ -4,7 +4,6 @@ mod arguments;
 mod experiment;
 mod localize;
 mod measure;
-mod mix;
 mod progress;
 mod render;
 mod synthesize;
@@ -22,7 +21,7 @@ enum Command {
     /// Measure your own ears, with a phone and a microphone in each ear
     Measure(measure::Options),
     /// Render an audio file for headphones
-    Render(render::Options),
+    Render(Box<render::Options>),
     /// Find the directions of the sounds in a binaural recording
     Localize(localize::Options),
     /// Prepare and score listening tests

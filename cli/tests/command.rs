@@ -118,6 +118,13 @@ fn noise(seconds: f32) -> Vec<f32> {
 }
 
 /// A click on one of `count` channels.
+/// But for rounding, 120 dB down.
+fn are_alike(a: &[Vec<f32>], b: &[Vec<f32>]) -> bool {
+    let [a, b] = [a.concat(), b.concat()];
+    let difference: Vec<_> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
+    a.len() == b.len() && energy(&difference) < 1e-12 * energy(&b)
+}
+
 fn click_on(channel: usize, count: usize) -> Vec<Vec<f32>> {
     (0..count)
         .map(|index| (0..64).map(|frame| f32::from(index == channel && frame == 0)).collect())
@@ -146,8 +153,7 @@ fn a_path_is_clean_and_the_same_in_any_blocks_and_from_a_spreadsheet() {
         let ears = folder.render("tone.wav --path clean.csv");
         assert!(artefacts_db([&ears[0], &ears[1]], hz, RATE as f32) < limit_db);
         assert!(ears == folder.render("tone.wav --path saved.csv"));
-        let in_other_blocks = folder.render("tone.wav --path clean.csv --block 37").concat();
-        assert!(ears.concat().iter().zip(in_other_blocks).all(|(a, b)| (a - b).abs() < 2e-6));
+        assert!(are_alike(&ears, &folder.render("tone.wav --path clean.csv --block 37")));
     }
 }
 
@@ -172,7 +178,7 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
     folder.wav("click.wav", &click_on(0, 1));
     folder.text("two.csv", "time,azimuth,elevation,source\n0,20,0,1\n0,-70,10,2");
     for (count, channel, layout, place) in [
-        (2, 1, "--layout stereo", "-30"),
+        (2, 1, "--layout stereo", "-30 --gain -4.5"),
         (4, 3, "--layout quad", "-135"),
         (4, 2, "--layout mask", "0"),
         (6, 4, "--layout 5.1", "110"),
@@ -180,22 +186,18 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
         (8, 4, "--layout 7.1", "135"),
         (8, 4, "--layout 7.1 --sides-first", "90"),
         (12, 11, "--layout 7.1.4", "-135 --elevation 30"),
+        (16, 7, "--layout 9.1.6", "-60"),
         (2, 1, "--path two.csv", "-70 --elevation 10"),
         (128, 127, "--layout objects --azimuth 5", "5"),
     ] {
         folder.wav("in.wav", &click_on(channel, count));
-        assert!(
-            folder.render(&format!("in.wav {layout}"))
-                == folder.render(&format!("click.wav --azimuth {place}")),
-            "{layout}"
-        );
+        let placed = folder.render(&format!("click.wav --azimuth {place}"));
+        assert!(are_alike(&folder.render(&format!("in.wav {layout}")), &placed), "{layout}");
     }
     // 5.1.2 has eight channels too, and its seventh is above the front.
     folder.bed("in.wav", &click_on(6, 8), 0x560f);
-    assert!(
-        folder.render("in.wav --layout 7.1")
-            == folder.render("click.wav --azimuth 45 --elevation 30")
-    );
+    let placed = folder.render("click.wav --azimuth 45 --elevation 30");
+    assert!(are_alike(&folder.render("in.wav --layout 7.1"), &placed));
     folder.wav("in.wav", &click_on(24, 25));
     assert!(energy(&folder.render("in.wav --layout ambix")[0]) > 0.0);
 }
@@ -223,6 +225,44 @@ fn a_layout_that_the_file_leaves_open_is_asked_for() {
     assert!(folder.remarks("in.wav --layout 7.1.2").contains("Ls Rs Lts Rts"));
     folder.bed("in.wav", &click_on(0, 8), 0x63f);
     assert!(folder.remarks("in.wav").starts_with("Loudspeakers: L R C LFE Lb Rb Ls Rs\n"));
+}
+
+#[test]
+fn stereo_is_a_pair_and_dual_mono_a_point_unless_a_width_is_asked_for() {
+    let folder = Folder::new();
+    let noise = noise(0.2);
+    let other = Vec::from_iter(noise.iter().rev().copied());
+    folder.wav("mono.wav", std::slice::from_ref(&noise));
+    folder.wav("dual.wav", &[noise.clone(), noise.clone()]);
+    folder.wav("stereo.wav", &[noise, other]);
+    let mono = folder.render("mono.wav");
+    assert!(are_alike(&folder.render("dual.wav"), &mono));
+    assert!(are_alike(&folder.render("dual.wav --width 90 --mono-as-point on"), &mono));
+    assert!(folder.render("dual.wav --mono-as-point off") == folder.render("dual.wav --width 60"));
+    assert!(folder.render("stereo.wav") == folder.render("stereo.wav --width 60"));
+}
+
+#[test]
+fn each_way_to_say_a_place_a_room_or_a_loudspeaker_s_level_gives_the_same_sound() {
+    let folder = Folder::new();
+    folder.wav("click.wav", &click_on(0, 1));
+    folder.wav("bed.wav", &vec![noise(0.02); 6]);
+    folder.text("still.csv", "time,x,y,z\n0,0,-2,0");
+    let hall = "--room 0.45 --room-size 20 --decay 2 --damping 0.45";
+    for (one, other) in [
+        ("click.wav --y -2", "click.wav --azimuth -90 --distance 2"),
+        ("click.wav --y -2", "click.wav --path still.csv"),
+        ("click.wav --room-preset HALL", &format!("click.wav {hall}")),
+        ("click.wav --distance 2 --distance-level 0", "click.wav --distance 2 --gain 6.0206"),
+        ("bed.wav --layout 5.1 --solo c,4", "bed.wav --layout 5.1 --mute L,R,Ls,Rs"),
+        ("bed.wav --layout 5.1 --trim LFE=6", "bed.wav --layout 5.1 --lfe-gain 6"),
+    ] {
+        assert!(are_alike(&folder.render(one), &folder.render(other)), "{one}");
+    }
+    for option in ["--colour 0", "--room 1 --outdoors", "--room 1 --reflections 0"] {
+        let plain = folder.render("click.wav --room 1");
+        assert!(!are_alike(&folder.render(&format!("click.wav {option}")), &plain), "{option}");
+    }
 }
 
 #[test]
@@ -324,6 +364,13 @@ fn bad_input_is_explained_and_harms_nothing() {
         ("render mono.wav -o out.wav --distance 0", "0.15 to 50"),
         ("render five.wav -o out.wav", "--layout"),
         ("render five.wav -o out.wav --layout 5.1", "5.1 needs 6"),
+        ("render five.wav -o out.wav --layout 5.0 --solo LFE", "this bed has L R C Ls Rs"),
+        ("render five.wav -o out.wav --layout 5.0 --lfe-gain 10", "need a bed that has one"),
+        ("render five.wav -o out.wav --layout objects --mute 1", "need a bed"),
+        (
+            "render five.wav -o out.wav --layout 5.0 --distance-level 0",
+            "needs sources with a distance",
+        ),
         ("render five.wav -o out.wav --layout ambix", "4, 9, 16, 25, 36, 49 or 64"),
         ("localize mono.wav", "2 (left and right ear) or 4"),
         ("experiment score two.csv", "no column named"),

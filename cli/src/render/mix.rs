@@ -1,0 +1,177 @@
+//! Where each channel of a file is placed.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use earprint_core::files::AudioReader;
+use earprint_core::geometry::{Direction, Vector};
+use earprint_core::render::{Channels, MAX_SOURCES, Panning, Path, Placement};
+
+use super::layout::{Layout, evident_layout, named_layout};
+use super::speakers;
+use crate::arguments::{Switch, within};
+
+const ANGLES: [&str; 4] = ["azimuth", "elevation", "distance", "path"];
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// Positive to the left [default: 0]
+    #[arg(long, value_name = "DEG", value_parser = within(-360.0..=360.0), allow_hyphen_values = true, conflicts_with = "path")]
+    azimuth: Option<f32>,
+    /// Positive up [default: 0]
+    #[arg(long, value_name = "DEG", value_parser = within(-90.0..=90.0), allow_hyphen_values = true, conflicts_with = "path")]
+    elevation: Option<f32>,
+    /// From 0.15 to 50 [default: 1]
+    #[arg(long, value_name = "M", value_parser = within(Placement::DISTANCES), allow_hyphen_values = true)]
+    distance: Option<f32>,
+    /// In place of the angles and the distance: metres to the front, from -50 to 50
+    #[arg(long, value_name = "M", value_parser = within(-50.0..=50.0), allow_hyphen_values = true, conflicts_with_all = ANGLES)]
+    x: Option<f32>,
+    /// Metres to the left
+    #[arg(long, value_name = "M", value_parser = within(-50.0..=50.0), allow_hyphen_values = true, conflicts_with_all = ANGLES)]
+    y: Option<f32>,
+    /// Metres up
+    #[arg(long, value_name = "M", value_parser = within(-50.0..=50.0), allow_hyphen_values = true, conflicts_with_all = ANGLES)]
+    z: Option<f32>,
+    /// A CSV file with the columns time,azimuth,elevation and optionally distance, or time,x,y,z; and optionally source
+    #[arg(long, value_name = "FILE.csv")]
+    pub path: Option<PathBuf>,
+    /// The angle between the two channels of a stereo source [default: 60]
+    #[arg(long, value_name = "DEG", value_parser = within(0.0..=180.0), conflicts_with = "layout")]
+    width: Option<f32>,
+    /// Play a stereo source as one point while its channels are the same [default: on, unless --width is given]
+    #[arg(long, ignore_case = true, conflicts_with = "layout")]
+    mono_as_point: Option<Switch>,
+    /// What the channels are [default: one mono or stereo source, or what the file says]
+    #[arg(long, ignore_case = true)]
+    layout: Option<Layout>,
+    /// The side pair comes before the back pair, unlike in WAV's order
+    #[arg(long, requires = "layout")]
+    sides_first: bool,
+    #[command(flatten)]
+    speakers: speakers::Options,
+}
+
+impl Options {
+    fn coordinates(&self) -> Option<Vector> {
+        let axes = [self.x, self.y, self.z];
+        axes.iter().any(Option::is_some).then(|| axes.map(|metres| metres.unwrap_or(0.0)).into())
+    }
+
+    fn is_placed(&self) -> bool {
+        self.path.is_some()
+            || self.coordinates().is_some()
+            || self.azimuth.or(self.elevation).or(self.distance).is_some()
+    }
+
+    fn place(&self) -> Placement {
+        if let Some(metres) = self.coordinates() {
+            return Placement::from_coordinates(metres);
+        }
+        let direction = Direction::new(self.azimuth.unwrap_or(0.0), self.elevation.unwrap_or(0.0));
+        Placement { distance_metres: self.distance.unwrap_or(1.0), ..Placement::at(direction) }
+    }
+
+    fn panning(&self, gain: f32) -> Panning {
+        let usual = Panning::default();
+        Panning {
+            gain,
+            width: self.width.unwrap_or(usual.width),
+            // Whoever asks for a width is given it.
+            is_mono_a_point: self.mono_as_point.map_or(self.width.is_none(), Switch::is_on),
+            keeps_loudness: self.speakers.keep_loudness.is_none_or(Switch::is_on),
+            lfe: self.speakers.lfe(),
+        }
+    }
+}
+
+pub struct Mix {
+    pub channels: Channels,
+    pub panning: Panning,
+    /// Of every source, as far as the path leaves it open.
+    pub place: Placement,
+    pub path: Option<Arc<Path>>,
+    /// `None` for a loudspeaker that is silenced.
+    pub speaker_gains: Vec<Option<f32>>,
+}
+
+impl Mix {
+    pub fn new(options: &Options, input: &mut AudioReader, gain: f32) -> Result<Self> {
+        let path = options.path.as_deref().map(Path::load).transpose()?;
+        if options.layout == Some(Layout::Fuma) {
+            input.assume_furse_malham()?;
+        }
+        let sources = path.as_ref().map_or(1, Path::sources);
+        let channels = match options.layout {
+            Some(layout) => named_layout(layout, input, options.sides_first)?,
+            None => evident_layout(input, sources, options.is_placed())?,
+        };
+        let mix = Self {
+            channels,
+            panning: options.panning(gain),
+            place: options.place(),
+            path: path.map(Arc::new),
+            speaker_gains: options.speakers.gains(channels)?,
+        };
+        mix.check_options(options, input.channels)?;
+        Ok(mix)
+    }
+
+    /// Refuses the options that would change nothing.
+    fn check_options(&self, options: &Options, count: usize) -> Result<()> {
+        match self.channels {
+            Channels::Objects(_) => {
+                ensure!(
+                    count <= MAX_SOURCES,
+                    "the input has {count} channels, and the limit is {MAX_SOURCES}"
+                );
+                let sources = self.path.as_deref().map_or(count, Path::sources);
+                ensure!(
+                    sources == count,
+                    "the input has {count} channel(s) and the path has {sources} source(s); each channel needs its rows, numbered in the column source"
+                );
+            }
+            Channels::Bed(_) | Channels::Field { .. } => ensure!(
+                !options.is_placed(),
+                "this layout has its own directions; turn it with --yaw, or use --layout objects"
+            ),
+            Channels::StereoSource => {}
+        }
+        ensure!(
+            options.width.is_none() || matches!(self.channels, Channels::StereoSource),
+            "--width needs one stereo source, and the input has {count} channel(s)"
+        );
+        ensure!(
+            options.mono_as_point.is_none() || self.channels == Channels::StereoSource,
+            "--mono-as-point needs one stereo source, and the input has {count} channel(s)"
+        );
+        ensure!(
+            !options.sides_first
+                || matches!(self.channels, Channels::Bed(bed) if bed.has_sides_and_backs()),
+            "--sides-first needs loudspeakers with both a side pair and a back pair, as 7.1 has"
+        );
+        ensure!(
+            options.distance.is_none()
+                || !self.path.as_deref().is_some_and(Path::has_every_distance),
+            "the path gives the distance at all times, so --distance would change nothing"
+        );
+        Ok(())
+    }
+
+    /// Says what the user may not expect about an input of `count` channels.
+    pub fn report(&self, count: usize) {
+        match self.channels {
+            Channels::Bed(bed) => eprintln!("Loudspeakers: {}", speakers::names(bed)),
+            Channels::Field { order } if self.channels.count() < count => eprintln!(
+                "The field's {count} channels are played at order {order}, from the first {}.",
+                self.channels.count()
+            ),
+            _ => {}
+        }
+        if let Some(note) = self.path.as_deref().and_then(Path::note) {
+            eprintln!("{note}");
+        }
+    }
+}

@@ -12,17 +12,19 @@ from conftest import COMMAND, RATE, VST3, click, format_1_project, preset, rende
 from desktop import PANEL, eventually
 
 
-def project(track, block, lane, shares):
-    """Returns a function that bounces `track` with one parameter automated."""
+def project(track, block, lane="Azimuth", shares=None):
+    """Returns a function that bounces a mono or stereo `track`, with at most one lane automated."""
     engine = dawdreamer.RenderEngine(RATE, block)
-    source = engine.make_playback_processor("track", np.array([track, track], "float32"))
+    frames = np.shape(track)[-1]
+    source = engine.make_playback_processor("track", np.broadcast_to(track, (2, frames)).astype("f"))
     plugin = engine.make_plugin_processor("earprint", VST3)
     index = next(p["index"] for p in plugin.get_parameters_description() if p["name"] == lane)
-    plugin.set_automation(index, shares.astype("float32"))
+    if shares is not None:
+        plugin.set_automation(index, shares.astype("float32"))
     engine.load_graph([(source, []), (plugin, ["track"])])
 
     def bounce():
-        engine.render(len(track) / RATE)
+        engine.render(frames / RATE)
         return engine.get_audio()
 
     return bounce
@@ -41,6 +43,33 @@ def test_a_sine_automated_round_the_head_is_clean(lane, block, hz, limit_db):
     print(f"{lane} in blocks of {block}, {hz} Hz: {artefacts_db:.0f} dB")
     assert artefacts_db < limit_db
     assert np.ptp(10 * np.log10(np.mean(ears[0].reshape(40, -1) ** 2, axis=1))) > 6
+
+
+def level_db(samples):
+    return 10 * np.log10(np.mean(samples**2))
+
+
+def test_by_default_stereo_stays_wide_antiphase_is_heard_and_dual_mono_is_a_point():
+    left, right = 0.1 * np.random.default_rng(0).standard_normal((2, 2 * RATE))
+    correlation = np.corrcoef(project([left, right], 512)())[0, 1]
+    antiphase_db = level_db(project([left, -left], 512)()) - level_db(left)
+    print(f"correlation {correlation:.2f}, antiphase at {antiphase_db:.1f} dB")
+    assert correlation < 0.5 and antiphase_db > -12
+    assert np.array_equal(project(left, 512)(), project(left, 512, "Width", np.zeros(len(left)))())
+
+
+@mark.parametrize("lane", ["Azimuth", "Yaw"])
+@mark.parametrize("block", [32, 128, 480, 1024])
+def test_a_host_s_ramp_from_179_to_minus_177_degrees_stays_behind(lane, block):
+    noise = 0.1 * np.random.default_rng(0).standard_normal(RATE)
+    worst = 0
+    for start in 0.4 + np.arange(7) * 0.0031:
+        degrees = np.interp(np.arange(RATE) / RATE, [start, start + 0.04], [179, -177])
+        ears = project(noise, block, lane, degrees / 360 + 0.5)()
+        left, right = 10 * np.log10(np.mean(ears.reshape(2, -1, 240) ** 2, axis=2))
+        worst = max(worst, np.abs(left - right).max())
+    print(f"{lane} in blocks of {block}: the ILD stays within {worst:.1f} dB")
+    assert worst < 4
 
 
 def correlation_itd_us(ears):

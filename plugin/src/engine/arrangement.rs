@@ -2,53 +2,118 @@
 
 use earprint_core::dsp::db_to_gain;
 use earprint_core::geometry::{Direction, HeadPose};
-use earprint_core::render::{Placement, Scene};
+use earprint_core::render::{Faders, Grid, Placement, Renderer, Scene};
 
+use super::seam::Seam;
 use crate::host::parameters::MAX_INPUTS;
-use crate::host::values::{SourceValues, Values};
+use crate::host::values::{Place, SourceValues, Values};
 
 pub struct Arrangement {
     pub scene: Scene,
-    /// The main gain, as a factor.
-    pub gain: f32,
-    placed: [Placed; MAX_INPUTS],
+    sources: [Source; MAX_INPUTS],
+    yaw: Seam,
+    roll: Seam,
+    is_any_sounding: bool,
+    period_seconds: f32,
 }
 
-/// Kept so that a block of one sample does not pay for the trigonometry of 32 still sources.
 #[derive(Clone, Copy)]
-struct Placed {
-    from: Option<SourceValues>,
+struct Source {
+    /// A silent source has no move to keep smooth, and must start its next sound in its place.
+    is_sounding: bool,
+    azimuth: Seam,
+    /// What the placement was made from, so that a still source pays for no trigonometry.
+    values: Option<SourceValues>,
     placement: Placement,
 }
 
 impl Arrangement {
-    pub fn new() -> Self {
-        let unplaced = Placed { from: None, placement: Placement::at(Direction::FRONT) };
-        Self { scene: Scene::default(), gain: 1.0, placed: [unplaced; MAX_INPUTS] }
+    pub fn new(rate: f32) -> Self {
+        let unplaced = Source {
+            is_sounding: false,
+            azimuth: Seam::default(),
+            values: None,
+            placement: Placement::at(Direction::FRONT),
+        };
+        Self {
+            scene: Scene::default(),
+            sources: [unplaced; MAX_INPUTS],
+            yaw: Seam::default(),
+            roll: Seam::default(),
+            is_any_sounding: false,
+            period_seconds: Grid::new(rate).period_seconds(),
+        }
+    }
+
+    /// Follows the angles that have a seam, as a period of the `renderer` begins.
+    pub fn begin_period(&mut self, values: &Values, renderer: &Renderer) {
+        self.is_any_sounding = (0..values.inputs).any(|channel| renderer.is_sounding(channel));
+        for (index, (source, wanted)) in self.sources.iter_mut().zip(values.sources()).enumerate() {
+            source.is_sounding =
+                if values.is_multi { renderer.is_sounding(index) } else { self.is_any_sounding };
+            if let Place::Angles(angles) = wanted.place {
+                source.azimuth.follow(angles.azimuth, self.period_seconds);
+            }
+        }
+        self.yaw.follow(values.yaw, self.period_seconds);
+        self.roll.follow(values.roll, self.period_seconds);
     }
 
     /// `tracked` is the turn of the head that comes on top of the parameters'.
     pub fn update(&mut self, values: &Values, tracked: Option<HeadPose>) {
-        let sources = values.sources();
-        for (placed, &source) in self.placed.iter_mut().zip(sources) {
-            if placed.from.replace(source) != Some(source) {
-                placed.placement = Placement {
-                    direction: Direction::new(source.azimuth, source.elevation),
-                    distance_metres: source.distance_metres,
-                    gain: db_to_gain(source.gain_db),
-                };
-            }
+        for (source, &wanted) in self.sources.iter_mut().zip(values.sources()) {
+            source.update(wanted);
         }
-        self.gain = db_to_gain(values.gain_db);
-        values.channels().arrange(&mut self.scene, self.gain, |index| {
-            sources[index].is_heard.then_some(self.placed[index].placement)
-        });
-        self.scene.head = tracked.map_or(values.head, |tracked| values.head.then(tracked));
-        self.scene.room = values.room;
-        self.scene.doppler = values.doppler;
+        if !self.is_any_sounding {
+            self.yaw.snap(values.yaw);
+            self.roll.snap(values.roll);
+        }
+        let head = HeadPose::new(self.yaw.degrees, values.pitch, self.roll.degrees);
+        let scene = &mut self.scene;
+        scene.head = tracked.map_or(head, |tracked| head.then(tracked));
+        scene.room = values.room;
+        scene.doppler = values.doppler;
+        scene.distance_level = values.distance_level;
+        scene.colour = values.colour;
+        values.panning.arrange(
+            values.channels(),
+            &mut Desk { sources: &self.sources, values },
+            scene,
+        );
     }
 
     pub fn first_source(&self) -> Placement {
-        self.placed[0].placement
+        self.sources[0].placement
+    }
+}
+
+impl Source {
+    fn update(&mut self, mut values: SourceValues) {
+        if let Place::Angles(angles) = &mut values.place {
+            if !self.is_sounding {
+                self.azimuth.snap(angles.azimuth);
+            }
+            angles.azimuth = self.azimuth.degrees;
+        }
+        if self.values.replace(values) != Some(values) {
+            self.placement =
+                Placement { gain: db_to_gain(values.level.db), ..values.place.placement() };
+        }
+    }
+}
+
+struct Desk<'a> {
+    sources: &'a [Source],
+    values: &'a Values,
+}
+
+impl Faders for Desk<'_> {
+    fn source(&mut self, index: usize) -> Option<Placement> {
+        self.values.sources()[index].level.is_heard.then_some(self.sources[index].placement)
+    }
+
+    fn speaker(&mut self, index: usize) -> Option<f32> {
+        let level = self.values.speakers[index];
+        level.is_heard.then(|| db_to_gain(level.db))
     }
 }

@@ -1,7 +1,7 @@
 //! The editor's audition sounds and its looped file, which play in place of the track.
 
 use earprint_core::dsp::NoiseBursts;
-use earprint_core::render::{Audition, Placement, TICK, sanitise};
+use earprint_core::render::{Audition, Placement, TICK, levelled, sanitise};
 
 use super::arrangement::Arrangement;
 use super::fade::Fade;
@@ -97,7 +97,7 @@ impl Auditions {
         if let Sound::BuiltIn(audition) = self.sound {
             self.steer(audition, block, arrangement);
         }
-        self.built_in.render(&block.head().bank, arrangement.gain, track, mix);
+        self.built_in.render(&block.head().bank, block.values.panning.gain, track, mix);
     }
 
     fn steer(&mut self, audition: Audition, block: &Block, arrangement: &Arrangement) {
@@ -105,9 +105,12 @@ impl Auditions {
         let source = arrangement.first_source();
         let seconds = player.noise.as_ref().map_or(0.0, NoiseBursts::seconds_played);
         let direction = audition.direction(seconds, source.direction);
-        player.placement = Placement { direction, gain: 1.0, ..source };
-        player.scene.head = arrangement.scene.head;
-        player.scene.room = arrangement.scene.room;
+        let scene = &arrangement.scene;
+        player.placement = levelled(Placement { direction, gain: 1.0, ..source }, 1.0, scene);
+        player.scene.head = scene.head;
+        player.scene.room = scene.room;
+        player.scene.distance_level = scene.distance_level;
+        player.scene.colour = scene.colour;
         block.report_heard(player.scene.head.to_head(direction));
     }
 }

@@ -1,6 +1,7 @@
 //! The way from the inputs to the ears.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use earprint_core::render::{Headphones, Rendered, Renderer, TICK, Tick};
 
@@ -44,7 +45,7 @@ impl Chain {
             dry: Fade::new(CROSSFADE_SECONDS, rate),
             others: Fade::new(CROSSFADE_SECONDS, rate),
         };
-        Self { renderer: Renderer::new(inputs, rate), arrangement: Arrangement::new(), output }
+        Self { renderer: Renderer::new(inputs, rate), arrangement: Arrangement::new(rate), output }
     }
 
     pub fn reset(&mut self) {
@@ -62,6 +63,9 @@ impl Chain {
         let Block { values, prepared, live, .. } = block;
         let follower = prepared.follower.as_ref().filter(|_| block.monitors);
         let tracked = follower.and_then(|follower| follower.pose());
+        if self.renderer.begins_period() {
+            self.arrangement.begin_period(values, &self.renderer);
+        }
         if block.is_fresh {
             self.arrangement.update(values, tracked);
         }
@@ -98,6 +102,7 @@ impl Chain {
         let bank = &block.head().bank;
         let rendered = self.renderer.render(bank, &mut timeline, inputs, 0..block.frames);
         output.write(block, &self.arrangement, &rendered, channels);
+        live.openness.store(self.renderer.openness(), Relaxed);
 
         if has_meters {
             loudest = loudest.max(meters::measure(&channels[..2], &live.meters.outputs));

@@ -9,6 +9,7 @@ use earprint_core::experiment::Condition;
 use earprint_core::experiment::run::{Cue, Presentation, Target};
 use earprint_core::geometry::Direction;
 use earprint_core::render::Audition;
+use nice_plug::prelude::AtomicF32;
 use nice_plug_egui::RepaintNotifier;
 
 use super::meters::Meters;
@@ -33,6 +34,8 @@ pub struct Live {
     /// The built-in sound's place, or else that of the last sound on the track.
     pub heard: Heard,
     pub meters: Meters,
+    /// How much of its width a stereo source has, from 0 while its channels are the same to 1.
+    pub openness: AtomicF32,
     pub frames_played: AtomicU64,
     pub has_panicked: AtomicBool,
     pub repaint: RepaintNotifier,

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
-use earprint_core::dsp::power_to_db;
+use earprint_core::dsp::{peak, power_to_db};
 use parking_lot::Mutex;
 
 use crate::host::parameters::MAX_INPUTS;
@@ -16,10 +16,19 @@ const FALL_DB_PER_SECOND: f32 = 40.0;
 pub struct Levels {
     pub inputs: [f32; MAX_INPUTS],
     pub outputs: [f32; 2],
+    /// Each output has passed 0 dB since the user last cleared this.
+    pub overs: [bool; 2],
 }
 
 impl Levels {
-    const AT_REST: Self = Self { inputs: [0.0; MAX_INPUTS], outputs: [0.0; 2] };
+    const AT_REST: Self = Self { inputs: [0.0; MAX_INPUTS], outputs: [0.0; 2], overs: [false; 2] };
+
+    /// +6 dB.
+    pub const HIGHEST: f32 = 1.1;
+
+    pub fn share_of(db: f32) -> f32 {
+        1.0 - db / FLOOR_DB
+    }
 
     pub fn are_at_rest(&self) -> bool {
         self.inputs.iter().chain(&self.outputs).all(|&level| level == 0.0)
@@ -47,11 +56,21 @@ impl Meters {
         let fall = read_at.elapsed().as_secs_f32() * FALL_DB_PER_SECOND / -FLOOR_DB;
         let peaks = self.inputs.iter().chain(&self.outputs);
         for (level, peak) in levels.inputs.iter_mut().chain(&mut levels.outputs).zip(peaks) {
-            let new = 1.0 - power_to_db(peak.take().powi(2)) / FLOOR_DB;
-            *level = new.max(*level - fall).clamp(0.0, 1.1);
+            let new = Levels::share_of(power_to_db(peak.take().powi(2)));
+            *level = new.max(*level - fall).clamp(0.0, Levels::HIGHEST);
+        }
+        for (over, level) in levels.overs.iter_mut().zip(levels.outputs) {
+            *over |= level > 1.0;
         }
         *last = Some((levels, Instant::now()));
         levels
+    }
+
+    pub fn clear_overs(&self) {
+        if let Some((levels, _)) = &mut *self.last.lock() {
+            levels.overs = [false; 2];
+            levels.outputs = levels.outputs.map(|level| level.min(1.0));
+        }
     }
 }
 
@@ -62,9 +81,7 @@ pub struct Peak(AtomicU32);
 impl Peak {
     /// Returns the highest level among the `samples`.
     fn raise(&self, samples: &[f32]) -> f32 {
-        // The bits of positive numbers are ordered as the numbers are, and integers vectorise.
-        let bits = samples.iter().fold(0, |most, sample| most.max(sample.abs().to_bits() as i32));
-        let level = f32::from_bits(bits as u32).min(1e3);
+        let level = peak(samples).min(1e3);
         self.0.store(self.0.load(Relaxed).max(level.to_bits()), Relaxed);
         level
     }

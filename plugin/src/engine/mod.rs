@@ -11,6 +11,7 @@ pub mod meters;
 mod mix;
 mod player;
 pub mod prepared;
+mod seam;
 pub mod supply;
 mod timeline;
 mod transport;
@@ -209,7 +210,7 @@ pub fn pass_through(channels: &mut [&mut [f32]], inputs: usize) {
 
 /// The tail that these values would give, for a host that asks before it has played a block.
 pub fn first_tail_frames(values: &Values, rate: f32) -> u32 {
-    let mut arrangement = Arrangement::new();
+    let mut arrangement = Arrangement::new(rate);
     arrangement.update(values, None);
     with_ringing(Renderer::first_tail_frames(&arrangement.scene, rate), rate)
 }

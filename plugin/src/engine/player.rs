@@ -11,7 +11,7 @@ const FADE_SECONDS: f32 = 0.005;
 /// a new place, through a new head, on any sample, while the sound before it fades.
 pub struct Player {
     pub placement: Placement,
-    /// The room and the head.
+    /// All but the sound itself.
     pub scene: Scene,
     pub fade: Fade,
     /// `None` plays the track's own audio.

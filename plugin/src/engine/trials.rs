@@ -197,7 +197,7 @@ impl Trials {
 
     /// Trials are free of the room and the head's turn, as their key is. Only the gain applies.
     pub fn render(&mut self, block: &Block, track: [&[f32]; 2], mix: &mut Mix) {
-        let gain = db_to_gain(block.values.gain_db);
+        let gain = block.values.panning.gain;
         let are_audible = self.players.each_mut().map(|one| one.render(block, gain, track, mix));
         // Nobody hears a trial that is bypassed.
         if block.values.is_bypassed {

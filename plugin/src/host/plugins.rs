@@ -120,7 +120,7 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     }
 
     fn filter_state(state: &mut PluginState) {
-        Parameters::new(MULTI).clamp_stored(&mut state.params);
+        Parameters::new(MULTI).mend_stored(&mut state.params);
     }
 
     /// It never fails: some hosts drop a plugin that does, and its settings with it.

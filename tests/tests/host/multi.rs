@@ -121,6 +121,47 @@ fn a_bed_s_channels_come_from_their_loudspeakers_and_the_lfe_from_both_sides() {
 }
 
 #[test]
+fn the_larger_beds_have_their_last_channel_and_the_wides_in_place() {
+    let bank = FilterBank::new(&average_head(), RATE);
+    for (layout, channels, channel, azimuth, elevation) in [
+        ("5.1.4", 10, 9, -135.0, 30.0),
+        ("7.1.2", 10, 9, -90.0, 30.0),
+        ("7.1.6", 14, 13, -90.0, 30.0),
+        ("9.1.6", 16, 15, -90.0, 30.0),
+        ("9.1.6", 16, 6, 60.0, 0.0),
+    ] {
+        let mut rig = Rig::new("Earprint Multi", channels);
+        let heard = each_channel(rig.set("Large layout", layout), channels);
+        let placed = expected(&bank, &click(), azimuth, elevation);
+        assert!(difference_db(&heard[channel], &placed) < -80.0, "{layout}");
+    }
+}
+
+#[test]
+fn a_loudspeaker_has_its_own_trim_mute_and_solo_and_the_lfe_a_gain_and_a_low_pass() {
+    let levels_db = |settings: &[(&str, &str)]| {
+        let mut rig = Rig::new("Earprint Multi", 6);
+        // Those of the sources have no say in a bed.
+        rig.set("Layout", "5.1").set("Solo 1", "On");
+        settings.iter().for_each(|(name, value)| _ = rig.set(name, value));
+        Vec::from_iter(each_channel(&mut rig, 6).iter().map(|ears| power_to_db(energy(&ears[0]))))
+    };
+    let usual = levels_db(&[]);
+    let changes = |settings| {
+        Vec::from_iter(
+            levels_db(settings)
+                .iter()
+                .zip(&usual)
+                .map(|(db, usual)| (db - usual).round().max(-99.0)),
+        )
+    };
+    let set = [("Speaker trim 2", "-6"), ("Speaker mute 5", "On"), ("LFE gain", "10")];
+    assert_eq!(changes(&set), [0.0, -6.0, 0.0, 10.0, -99.0, 0.0]);
+    assert_eq!(changes(&[("Speaker solo 3", "On")]), [-99.0, -99.0, 0.0, -99.0, -99.0, -99.0]);
+    assert!(changes(&[("LFE low-pass", "120 Hz")])[3] < -20.0);
+}
+
+#[test]
 fn mute_and_solo_choose_what_is_heard() {
     let heard = |rig: &mut Rig| {
         Vec::from_iter(each_channel(rig, 4).iter().map(|ears| energy(&ears[0]) > 0.0))

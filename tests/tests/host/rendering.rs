@@ -28,13 +28,16 @@ fn a_stalled_analysis_changes_no_sample() {
 }
 
 #[test]
-fn dual_mono_at_no_width_is_mono_and_width_parts_the_inputs() {
+fn dual_mono_is_mono_unless_that_is_turned_off_and_width_parts_the_inputs() {
     let (signal, silence) = (noise(4800), vec![0.0; 4800]);
     let mono = Rig::mono().set("Azimuth", 45).play(std::slice::from_ref(&signal), 512);
-    assert!(
-        Rig::new("Earprint", 2).set("Azimuth", 45).play(&[signal.clone(), signal.clone()], 512)
-            == mono
-    );
+    let dual_mono =
+        |rig: &mut Rig| rig.set("Azimuth", 45).play(&[signal.clone(), signal.clone()], 512);
+    let usual = dual_mono(&mut Rig::new("Earprint", 2));
+    assert!(usual == dual_mono(Rig::new("Earprint", 2).set("Width", 0)));
+    assert!(difference_db(&usual, &mono) < -120.0);
+    let as_a_pair = dual_mono(Rig::new("Earprint", 2).set("Mono as point", "Off"));
+    assert!(difference_db(&as_a_pair, &mono) > -20.0);
     let left_alone =
         Rig::new("Earprint", 2).set("Width", 90).set("Gain", 6.0206).play(&[signal, silence], 512);
     assert!(difference_db(&left_alone, &mono) < -80.0);
@@ -129,10 +132,52 @@ fn switching_heads_is_smooth_and_keeps_the_level_and_an_empty_slot_plays_persona
 }
 
 #[test]
+fn two_points_of_y_fly_a_source_past_in_a_straight_line() {
+    let fly = |is_by_angles: bool| {
+        let mut rig = Rig::mono();
+        if !is_by_angles {
+            rig.set("Coordinates", "XYZ").set("X", 3);
+        }
+        for frame in (0..48_000).step_by(128) {
+            let y = 10.0 - 20.0 * frame as f32 / RATE;
+            if is_by_angles {
+                rig.set_at(frame, "Azimuth", y.atan2(3.0).to_degrees()).set_at(
+                    frame,
+                    "Distance",
+                    y.hypot(3.0),
+                );
+            } else {
+                rig.set_at(frame, "Y", y);
+            }
+        }
+        rig.play(&[noise(48_000)], 128)
+    };
+    assert!(difference_db(&fly(false), &fly(true)) < -70.0);
+}
+
+#[test]
+fn a_jump_from_behind_lands_within_100_ms_or_at_once_for_a_sound_that_starts_with_it() {
+    let jump = |signal: Vec<f32>| {
+        let jumping = Rig::mono()
+            .set("Azimuth", 179)
+            .set_at(4810, "Azimuth", 20)
+            .play(std::slice::from_ref(&signal), 512);
+        (jumping, Rig::mono().set("Azimuth", 20).play(&[signal], 512))
+    };
+    let from = |ears: &[Vec<f32>], frame: usize| {
+        Vec::from_iter(ears.iter().map(|ear| ear[frame..].to_vec()))
+    };
+    let (jumping, still) = jump(noise(14_400));
+    assert!(difference_db(&from(&jumping, 9610), &from(&still, 9610)) < -100.0);
+    let (jumping, still) = jump([noise(2000), vec![0.0; 2810], noise(4000)].concat());
+    assert!(difference_db(&from(&jumping, 4810), &from(&still, 4810)) < -100.0);
+}
+
+#[test]
 fn the_room_s_tail_is_reported() {
     let mut rig = Rig::mono();
     rig.play(&[noise(64)], 64);
     assert!(rig.audio.tail_frames().is_some_and(|frames| (200..9600).contains(&frames)));
-    rig.set("Room", 0.5).set("Decay", 2).play(&[noise(64)], 64);
+    rig.set("Room", 0.5).set("Decay", 2).play(&[noise(128)], 64);
     assert!(rig.audio.tail_frames().is_some_and(|frames| frames > 96_000));
 }

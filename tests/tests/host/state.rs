@@ -18,6 +18,10 @@ fn fixture(name: &str) -> PathBuf {
     fixtures(1).join(name)
 }
 
+fn read_project(file: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
+}
+
 /// Whether `whole` holds everything that `part` does.
 fn contains(whole: &Value, part: &Value) -> bool {
     part.as_object().map_or_else(
@@ -92,8 +96,7 @@ fn the_first_release_s_projects_open_whole() {
     for (name, inputs, file) in
         [("Earprint", 2, "earprint.json"), ("Earprint Multi", 16, "multi.json")]
     {
-        let project: Value =
-            serde_json::from_slice(&std::fs::read(fixture(file)).unwrap()).unwrap();
+        let project = read_project(&fixture(file));
         let mut rig = Rig::new(name, inputs);
         rig.plugin.load(&framed(&project)).unwrap();
         let again = saved(&mut rig.plugin);
@@ -116,8 +119,7 @@ fn the_first_release_s_projects_open_whole() {
 /// It holds measured ears, a study with named conditions and a stimulus, and printed monitoring.
 #[test]
 fn a_project_of_format_2_opens_whole() {
-    let bytes = std::fs::read(fixtures(2).join("earprint.json")).unwrap();
-    let project: Value = serde_json::from_slice(&bytes).unwrap();
+    let project = read_project(&fixtures(2).join("earprint.json"));
     let mut rig = Rig::new("Earprint", 2);
     rig.plugin.load(&framed(&project)).unwrap();
     let again = saved(&mut rig.plugin);
@@ -130,6 +132,62 @@ fn a_project_of_format_2_opens_whole() {
 
     let profile = Profile::load(&fixtures(2).join("profile.toml")).unwrap();
     assert!(profile.take.is_some() && profile.emphasis_pct == 60.0);
+}
+
+/// Whatever the instance held before, what such a project does not name must play no part.
+#[test]
+fn a_project_from_before_the_stereo_pair_and_the_level_of_stereo_sounds_as_it_did() {
+    for (name, old_switch, lanes) in [
+        ("Earprint", "mono_as_point", [("Width", "90"), ("Colour", "0")]),
+        ("Earprint Multi", "keep_loudness", [("Layout", "Stereo"), ("Speaker mute 1", "On")]),
+    ] {
+        let mut rig = Rig::new(name, 2);
+        rig.set(lanes[0].0, lanes[0].1).play(&[noise(64)], 64);
+        let mut project = saved(&mut rig.plugin);
+        let first_release =
+            read_project(&fixture(if name == "Earprint" { "earprint.json" } else { "multi.json" }));
+        project["params"]
+            .as_object_mut()
+            .unwrap()
+            .retain(|id, _| first_release["params"].get(id).is_some());
+        rig.set(lanes[1].0, lanes[1].1).play(&[noise(64)], 64);
+        rig.plugin.load(&framed(&project)).unwrap();
+        rig.audio.reset();
+        assert_eq!(saved(&mut rig.plugin)["params"][old_switch], json!({"bool": false}));
+
+        let (azimuth, gain) = if name == "Earprint" { (45.0, 0.5) } else { (30.0, 1.0) };
+        let bank = FilterBank::new(&average_head(), RATE);
+        let signal: Vec<_> = noise(2000).iter().map(|sample| gain * sample).collect();
+        let [left, right] =
+            [azimuth, -azimuth].map(|azimuth| expected(&bank, &signal, azimuth, 0.0));
+        let both =
+            [0, 1].map(|ear| left[ear].iter().zip(&right[ear]).map(|(a, b)| a + b).collect());
+        assert!(
+            difference_db(&rig.play(&[noise(2000), noise(2000)], 256), &both) < -100.0,
+            "{name}"
+        );
+    }
+}
+
+/// They hold a zoom, coordinates, a preset room, and Multi's large layout and loudspeakers.
+#[test]
+fn the_projects_of_format_3_open_whole() {
+    for (name, inputs, file) in
+        [("Earprint", 2, "earprint.json"), ("Earprint Multi", 16, "multi.json")]
+    {
+        let project = read_project(&fixtures(3).join(file));
+        let mut rig = Rig::new(name, inputs);
+        rig.plugin.load(&framed(&project)).unwrap();
+        let again = saved(&mut rig.plugin);
+        assert!(contains(&again["params"], &project["params"]), "{file}");
+        let mut own = own_part(&project);
+        own.as_object_mut().unwrap().remove("version");
+        assert!(contains(&own_part(&again), &own), "{file}");
+        // An unreadable state would have come back just the same, but would not be playing.
+        let heard = rig.play(&[noise(2000)], 256);
+        rig.edit(|state| state["profile"] = "".into()).audio.reset();
+        assert!(difference_db(&rig.play(&[noise(2000)], 256), &heard) > -20.0, "{file}");
+    }
 }
 
 #[test]
@@ -168,6 +226,8 @@ fn the_ranges_that_automation_depends_on_stay_as_released() {
         ("Room size", 11.5, 0.5),
         ("Decay", 1.4, 0.5),
         ("Trial", 333.0, 0.3333),
+        ("X", 25.0, 0.75),
+        ("Colour", 0.25, 0.25),
     ];
     for (name, value, share) in released {
         assert!(
@@ -176,4 +236,10 @@ fn the_ranges_that_automation_depends_on_stay_as_released() {
         );
     }
     assert_eq!((plugin.change("HRTF", "KEMAR").1.round(), plugin.parameters["HRTF"].1), (4.0, 6.0));
+    let mut multi = Plugin::new(&common::built(), "Earprint Multi", 2).unwrap();
+    for (name, choice, place, last) in
+        [("Layout", "7.1.4", 4.0, 9.0), ("Large layout", "9.1.6", 4.0, 7.0)]
+    {
+        assert_eq!((multi.change(name, choice).1.round(), multi.parameters[name].1), (place, last));
+    }
 }

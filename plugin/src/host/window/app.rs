@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::system;
 use crate::command::Command;
-use crate::editor::{Editor, size, theme};
+use crate::editor::{self, Editor, size, theme};
 use crate::instance::Instance;
 use crate::services::files;
 use crate::snapshot::Snapshot;
@@ -27,7 +27,7 @@ pub fn loop_on_opening(file: PathBuf) {
 pub fn run_frame(editor: &mut Editor, instance: &Instance, ui: &mut Ui) {
     for command in editor.show(ui, &Snapshot::of(instance)) {
         // The next frame shows what came of it. A release comes in every frame at rest.
-        if !matches!(command, Command::Release) {
+        if !matches!(command, Command::Release | Command::EndStep) {
             ui.ctx().request_repaint();
         }
         command.carry_out(instance);
@@ -78,14 +78,22 @@ impl App {
             // A widget that Tab has reached still gets Enter and the arrows.
             let names =
                 ["Tab", "Enter", "Escape", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
-            KeyCapture::CaptureKeys(names.iter().flat_map(|name| name.parse()).collect())
+            let modifiers = ui.input(|input| input.modifiers);
+            let takes_undo = editor::takes_key(ui.ctx(), Key::Z, modifiers);
+            let letters = ["z", "Z", "y"].into_iter().filter(|_| takes_undo);
+            KeyCapture::CaptureKeys(names.into_iter().chain(letters).flat_map(str::parse).collect())
         });
     }
 
-    /// Restores the project's size in the first frame, and notes it from then on.
+    /// Restores the project's size in the first frame, and notes it from then on. The window grows
+    /// with the zoom, so that its size in points stays the same.
     fn keep_size(&mut self, ui: &Ui) {
         let project = &self.instance.project;
         let is_first_frame = std::mem::take(&mut self.is_first_frame);
+        let zoom = size::ZOOMS[size::nearest_zoom(project.zoom())];
+        if zoom != ui.ctx().zoom_factor() {
+            ui.ctx().set_zoom_factor(zoom);
+        }
         let size = ui.ctx().content_rect().size();
         match project.window_size() {
             Some(wanted) if is_first_frame && size != wanted.into() => {
@@ -118,20 +126,21 @@ fn win_focus_after_click(ui: &Ui, needs_keys: bool) {
 /// Removes the keys that a DAW uses for its transport and its shortcuts from this frame's input.
 fn take_host_keys(ui: &Ui) -> Vec<HostKey> {
     let mut keys = Vec::new();
-    ui.input_mut(|input| {
-        input.events.retain(|event| {
-            let Event::Key { key, pressed, repeat, modifiers, .. } = *event else { return true };
-            let character = match key.name().as_bytes() {
-                _ if key == Key::Space => b' ',
-                &[character] => character,
-                _ => return true,
-            };
-            if !repeat {
-                keys.push(HostKey { character, is_pressed: pressed, modifiers });
-            }
-            false
-        });
+    let mut events = ui.input_mut(|input| std::mem::take(&mut input.events));
+    events.retain(|event| {
+        let Event::Key { key, pressed, repeat, modifiers, .. } = *event else { return true };
+        let character = match key.name().as_bytes() {
+            _ if editor::takes_key(ui.ctx(), key, modifiers) => return true,
+            _ if key == Key::Space => b' ',
+            &[character] => character,
+            _ => return true,
+        };
+        if !repeat {
+            keys.push(HostKey { character, is_pressed: pressed, modifiers });
+        }
+        false
     });
+    ui.input_mut(|input| input.events = events);
     keys
 }
 
@@ -146,6 +155,7 @@ impl NiceEguiApp for App {
         let instance = &self.instance;
         self.is_embedded = host.plugin_api() != PluginApi::Standalone;
         self.is_first_frame = true;
+        self.editor.open();
         instance.guard(|| {
             theme::apply(&context);
             system::prepare(window, self.is_embedded);

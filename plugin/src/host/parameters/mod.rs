@@ -1,14 +1,14 @@
 //! What the host can automate. Projects hold these IDs, and automation as shares of these ranges,
 //! so neither may change.
 
-use std::collections::BTreeMap;
+mod list;
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use earprint_core::experiment::{Condition, Plan};
 use earprint_core::files::parse_number;
-use earprint_core::render::{Placement, RoomSettings};
-use nice_plug::plugin::ParamValue;
+use earprint_core::render::{Panning, Placement, RoomSettings};
 use nice_plug::prelude::*;
 
 use super::layout::{LargeLayout, Layout, UsualLayout};
@@ -16,8 +16,8 @@ use super::values::Pending;
 
 /// The most channels that Multi takes. A VST3 bus can have no more.
 pub const MAX_INPUTS: usize = 64;
-/// The sources that the first release had.
-const FIRST_SOURCES: usize = 32;
+/// Those of 9.1.6.
+pub const MAX_SPEAKERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hrtf(pub Condition);
@@ -40,27 +40,119 @@ impl Enum for Hrtf {
     }
 }
 
-/// One source. Earprint has one, and shows the host only its position.
-pub struct Object {
-    pub azimuth: FloatParam,
-    pub elevation: FloatParam,
-    pub distance: FloatParam,
+/// Which of a source's parameters place it.
+#[derive(Clone, Copy, Debug, PartialEq, Enum)]
+pub enum Coordinates {
+    Angles,
+    #[name = "XYZ"]
+    Xyz,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Enum)]
+pub enum LowPass {
+    Off,
+    #[name = "80 Hz"]
+    Hz80,
+    #[name = "100 Hz"]
+    Hz100,
+    #[name = "120 Hz"]
+    Hz120,
+    #[name = "150 Hz"]
+    Hz150,
+    #[name = "200 Hz"]
+    Hz200,
+    #[name = "250 Hz"]
+    Hz250,
+}
+
+impl LowPass {
+    pub fn hz(self) -> Option<f32> {
+        match self {
+            Self::Off => None,
+            Self::Hz80 => Some(80.0),
+            Self::Hz100 => Some(100.0),
+            Self::Hz120 => Some(120.0),
+            Self::Hz150 => Some(150.0),
+            Self::Hz200 => Some(200.0),
+            Self::Hz250 => Some(250.0),
+        }
+    }
+}
+
+/// The level of a source or a loudspeaker.
+pub struct Strip {
     pub gain: FloatParam,
     pub mute: BoolParam,
     pub solo: BoolParam,
 }
 
+impl Strip {
+    fn new([gain_name, mute, solo]: [String; 3]) -> Self {
+        Self {
+            gain: gain(&gain_name),
+            mute: BoolParam::new(mute, false),
+            solo: BoolParam::new(solo, false),
+        }
+    }
+}
+
+/// One source. Earprint has one, and shows the host only its position.
+pub struct Object {
+    pub azimuth: FloatParam,
+    pub elevation: FloatParam,
+    pub distance: FloatParam,
+    /// X, Y and Z. Their lanes are straight, so that two points make a straight line.
+    pub coordinates: [FloatParam; 3],
+    pub strip: Strip,
+}
+
+impl Object {
+    /// The three that place it.
+    pub fn position(&self, coordinates: Coordinates) -> [&FloatParam; 3] {
+        match coordinates {
+            Coordinates::Angles => [&self.azimuth, &self.elevation, &self.distance],
+            Coordinates::Xyz => self.coordinates.each_ref(),
+        }
+    }
+
+    fn new(suffix: &str) -> Self {
+        let named = |name: &str| format!("{name}{suffix}");
+        let farthest = *Placement::DISTANCES.end();
+        let axis =
+            |(name, metres)| number(&named(name), metres, -farthest..=farthest, 1.0, " m", 2);
+        Self {
+            azimuth: angle(&named("Azimuth"), -180.0..=180.0),
+            elevation: angle(&named("Elevation"), -90.0..=90.0),
+            distance: number(&named("Distance"), 1.0, Placement::DISTANCES, 0.25, " m", 2),
+            coordinates: [("X", 1.0), ("Y", 0.0), ("Z", 0.0)].map(axis),
+            strip: Strip::new(["Gain", "Mute", "Solo"].map(named)),
+        }
+    }
+}
+
 pub struct Parameters {
     pub is_multi: bool,
     pub objects: Vec<Object>,
+    pub coordinates: EnumParam<Coordinates>,
     pub width: FloatParam,
+    pub mono_as_point: BoolParam,
     pub layout: EnumParam<UsualLayout>,
     pub large_layout: EnumParam<LargeLayout>,
     pub sides_first: BoolParam,
+    /// Of a bed, by channel.
+    pub speakers: Vec<Strip>,
+    pub keep_loudness: BoolParam,
+    pub lfe_gain: FloatParam,
+    pub lfe_low_pass: EnumParam<LowPass>,
+    pub distance_level: FloatParam,
+    pub colour: FloatParam,
     pub gain: FloatParam,
     pub room: FloatParam,
     pub room_size: FloatParam,
     pub decay: FloatParam,
+    pub damping: FloatParam,
+    pub reflections: FloatParam,
+    pub outdoors: BoolParam,
     pub doppler: BoolParam,
     pub yaw: FloatParam,
     pub pitch: FloatParam,
@@ -75,38 +167,37 @@ pub struct Parameters {
 
 impl Parameters {
     pub fn new(is_multi: bool) -> Self {
-        let suffixes = if is_multi {
-            (1..=MAX_INPUTS).map(|number| format!(" {number}")).collect()
-        } else {
-            vec![String::new()]
+        let objects = match is_multi {
+            true => (1..=MAX_INPUTS).map(|number| Object::new(&format!(" {number}"))).collect(),
+            false => vec![Object::new("")],
         };
-        let objects = suffixes.iter().map(|suffix| Object {
-            azimuth: angle(&format!("Azimuth{suffix}"), -180.0..=180.0),
-            elevation: angle(&format!("Elevation{suffix}"), -90.0..=90.0),
-            distance: number(
-                &format!("Distance{suffix}"),
-                1.0,
-                Placement::DISTANCES,
-                0.25,
-                " m",
-                2,
-            ),
-            gain: gain(&format!("Gain{suffix}")),
-            mute: BoolParam::new(format!("Mute{suffix}"), false),
-            solo: BoolParam::new(format!("Solo{suffix}"), false),
-        });
+        let speaker = |number| {
+            Strip::new(["trim", "mute", "solo"].map(|name| format!("Speaker {name} {number}")))
+        };
+        let panning = Panning::default();
         let room = RoomSettings::default();
         Self {
             is_multi,
-            objects: objects.collect(),
-            width: angle("Width", 0.0..=180.0),
+            objects,
+            coordinates: EnumParam::new("Coordinates", Coordinates::Angles),
+            width: number("Width", panning.width, 0.0..=180.0, 1.0, "°", 1),
+            mono_as_point: BoolParam::new("Mono as point", panning.is_mono_a_point),
             layout: EnumParam::new("Layout", UsualLayout::from_index(0)),
             large_layout: EnumParam::new("Large layout", LargeLayout::from_index(0)),
             sides_first: BoolParam::new("Sides first", false),
+            speakers: (1..=MAX_SPEAKERS).filter(|_| is_multi).map(speaker).collect(),
+            keep_loudness: BoolParam::new("Keep loudness", panning.keeps_loudness),
+            lfe_gain: gain("LFE gain"),
+            lfe_low_pass: EnumParam::new("LFE low-pass", LowPass::Off),
+            distance_level: share("Distance level", 1.0),
+            colour: share("Colour", 1.0),
             gain: gain("Gain"),
-            room: number("Room", room.amount, 0.0..=1.0, 1.0, "", 2),
+            room: share("Room", room.amount),
             room_size: number("Room size", room.size_metres, RoomSettings::SIZES, 1.0, " m", 1),
             decay: number("Decay", room.decay_seconds, RoomSettings::DECAYS, 0.5, " s", 2),
+            damping: share("Damping", room.damping),
+            reflections: share("Reflections", room.reflections),
+            outdoors: BoolParam::new("Outdoors", room.is_outdoors),
             doppler: BoolParam::new("Doppler", false),
             yaw: angle("Yaw", -180.0..=180.0),
             pitch: angle("Pitch", -90.0..=90.0),
@@ -141,82 +232,14 @@ impl Parameters {
         ];
         cues.contains(&parameter)
     }
-
-    /// Each parameter's ID, the parameter and its group. Ardour knows a lane by its place in this
-    /// list, so new parameters go at the end.
-    pub fn list(&self) -> Vec<(String, ParamPtr, String)> {
-        let ungrouped =
-            |(id, parameter): (&str, ParamPtr)| (id.to_owned(), parameter, String::new());
-        let first = &self.objects[0];
-        let own = match self.is_multi {
-            true => {
-                vec![("layout", self.layout.as_ptr()), ("sides_first", self.sides_first.as_ptr())]
-            }
-            false => vec![
-                ("azimuth", first.azimuth.as_ptr()),
-                ("elevation", first.elevation.as_ptr()),
-                ("distance", first.distance.as_ptr()),
-                ("width", self.width.as_ptr()),
-            ],
-        };
-        let shared = [
-            ("gain", self.gain.as_ptr()),
-            ("room", self.room.as_ptr()),
-            ("room_size", self.room_size.as_ptr()),
-            ("decay", self.decay.as_ptr()),
-            ("doppler", self.doppler.as_ptr()),
-            ("yaw", self.yaw.as_ptr()),
-            ("pitch", self.pitch.as_ptr()),
-            ("roll", self.roll.as_ptr()),
-            ("hrtf", self.hrtf.as_ptr()),
-            ("trial", self.trial.as_ptr()),
-            ("binaural_input", self.binaural_input.as_ptr()),
-            ("bypass", self.bypass.as_ptr()),
-        ];
-        let mut objects =
-            self.objects.iter().filter(|_| self.is_multi).zip(1..).flat_map(|(object, number)| {
-                let Object { azimuth, elevation, distance, gain, mute, solo } = object;
-                let all = [
-                    ("azimuth", azimuth.as_ptr()),
-                    ("elevation", elevation.as_ptr()),
-                    ("distance", distance.as_ptr()),
-                    ("gain", gain.as_ptr()),
-                    ("mute", mute.as_ptr()),
-                    ("solo", solo.as_ptr()),
-                ];
-                all.map(|(id, parameter)| {
-                    (format!("{id}_{number}"), parameter, format!("Source {number}"))
-                })
-            });
-        let mut list: Vec<_> = own.into_iter().chain(shared).map(ungrouped).collect();
-        list.extend(objects.by_ref().take(6 * FIRST_SOURCES));
-        list.push(ungrouped(("revision", self.revision.as_ptr())));
-        if self.is_multi {
-            list.push(ungrouped(("large_layout", self.large_layout.as_ptr())));
-        }
-        list.extend(objects);
-        list
-    }
-
-    /// Brings a stored project's values into their ranges. The framework takes them as they are,
-    /// and a choice that does not exist would abort the next save.
-    pub fn clamp_stored(&self, stored: &mut BTreeMap<String, ParamValue>) {
-        for (id, parameter, _) in self.list() {
-            // SAFETY: the pointer is to one of this struct's own fields.
-            let [lowest, highest] = [0.0, 1.0].map(|end| unsafe { parameter.preview_plain(end) });
-            match stored.get_mut(&id) {
-                Some(ParamValue::F32(value)) => *value = value.max(lowest).min(highest),
-                Some(ParamValue::I32(value)) => {
-                    *value = (*value).clamp(lowest as i32, highest as i32);
-                }
-                _ => {}
-            }
-        }
-    }
 }
 
 fn angle(name: &str, range: RangeInclusive<f32>) -> FloatParam {
     number(name, 0.0, range, 1.0, "°", 1)
+}
+
+fn share(name: &str, default: f32) -> FloatParam {
+    number(name, default, 0.0..=1.0, 1.0, "", 2)
 }
 
 fn gain(name: &str) -> FloatParam {

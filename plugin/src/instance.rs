@@ -20,7 +20,7 @@ use crate::host::bus::Bus;
 use crate::host::gestures::Gestures;
 use crate::host::parameters::Parameters;
 use crate::host::values::{Pending, Values};
-use crate::project::{Edit, Project, State};
+use crate::project::{Edit, History, Project, State};
 use crate::services::analysis::Analysis;
 use crate::services::clip::Clips;
 use crate::services::dialog::Dialog;
@@ -41,6 +41,7 @@ pub struct Instance {
     pub bus: Bus,
     pub gestures: Gestures,
     pub project: Project,
+    pub history: Mutex<History>,
     pub live: Live,
     pub supply: Supply,
     pub worker: Worker,
@@ -70,6 +71,7 @@ impl Instance {
             bus: Bus::new(if is_multi { 16 } else { 2 }),
             gestures: Gestures::default(),
             project: Project::new(State { profile, ..State::default() }),
+            history: Mutex::default(),
             live: Live::default(),
             supply: Supply::default(),
             worker: Worker::new(this.clone()),
@@ -133,9 +135,12 @@ impl Instance {
 
     /// Changes the state for the user. The sound follows as soon as the worker is done.
     pub fn edit(&self, edit: Edit) {
-        if self.project.apply(edit) {
-            self.worker.refresh();
+        let can_be_undone = !matches!(edit, Edit::InputMuted(_));
+        let Some(before) = self.project.apply(edit) else { return };
+        if can_be_undone {
+            self.history.lock().note_state(before);
         }
+        self.worker.refresh();
     }
 
     /// The other instances in this process that share this copy of the library.
@@ -182,6 +187,7 @@ unsafe impl Params for Instance {
         self.guard(|| {
             self.project.load(fields);
             self.gestures.forget_released();
+            *self.history.lock() = History::default();
             if self.supply.newest().is_some() {
                 self.supply.prepare(self, None);
             }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use earprint_core::Result;
+use earprint_core::experiment::Condition;
 use earprint_core::experiment::run::Target;
 use earprint_core::geometry::HeadPose;
 use earprint_core::heads::Head;
+use earprint_core::swm::Profile;
 
 use crate::engine::live::Sound;
 use crate::engine::meters::Levels;
@@ -14,7 +16,7 @@ use crate::host::layout::Layout;
 use crate::host::parameters::Parameters;
 use crate::host::values::{Pending, Values};
 use crate::instance::Instance;
-use crate::project::State;
+use crate::project::{State, Way};
 use crate::services::analysis::Readings;
 use crate::services::dialog::FileQuestion;
 use crate::services::measuring::MeasuringStatus;
@@ -37,7 +39,13 @@ pub struct Snapshot<'a> {
     pub has_one_output: bool,
     pub has_panicked: bool,
 
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub zoom: f32,
+
     pub levels: Levels,
+    /// How much of its width a stereo source has now.
+    pub openness: f32,
     pub sound: Sound,
     /// Where the audition sound is, or else where the track's last sound was.
     pub heard: Option<Target>,
@@ -57,6 +65,8 @@ impl<'a> Snapshot<'a> {
         let pending = instance.gestures.pending(live.frames_played.load(Relaxed));
         let values = Values::read(parameters, bus.inputs.load(Relaxed), &pending);
         let head = instance.supply.newest().map(|prepared| prepared.head(values.condition).clone());
+        let [can_undo, can_redo] =
+            [Way::Undo, Way::Redo].map(|way| instance.history.lock().can_go(way));
         Self {
             parameters,
             pending,
@@ -68,6 +78,10 @@ impl<'a> Snapshot<'a> {
             named_layout: bus.named_layout(),
             has_one_output: bus.has_one_output.load(Relaxed),
             has_panicked: live.has_panicked.load(Relaxed),
+            can_undo,
+            can_redo,
+            zoom: instance.project.zoom(),
+            openness: live.openness.load(Relaxed),
             levels: live.meters.levels(),
             sound: live.sound.load(),
             heard: live.heard.load(),
@@ -81,8 +95,13 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// Whether the user has said whose ears these are, by a profile or by another head.
+    pub fn has_listener(&self) -> bool {
+        self.state.profile != Profile::default() || self.values.condition != Condition::Personal
+    }
+
     /// The parameters' turn of the head, and the tracker's.
     pub fn head_pose(&self) -> HeadPose {
-        self.values.head.then(self.tracker.pose().unwrap_or_default())
+        self.values.head().then(self.tracker.pose().unwrap_or_default())
     }
 }

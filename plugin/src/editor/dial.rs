@@ -19,6 +19,18 @@ pub enum Side {
     Right,
 }
 
+impl Side {
+    /// The azimuth of an `offset` in radii from above, or the elevation that its height means for
+    /// something at a `share` of the radius.
+    pub fn angle_at(self, offset: Vec2, share: f32) -> f32 {
+        let radians = match self {
+            Self::Top => (-offset.x).atan2(-offset.y),
+            Self::Right => (-offset.y / share).clamp(-1.0, 1.0).asin(),
+        };
+        radians.to_degrees()
+    }
+}
+
 pub struct Dial {
     pub response: Response,
     pub painter: Painter,
@@ -108,18 +120,9 @@ impl Dial {
         self.centre + self.project(direction.vector()).0 * share * self.radius
     }
 
-    /// While the mouse is down on the dial: the azimuth that it points at from above, or the
-    /// elevation that its height means for something at a `share` of the radius.
-    pub fn pointed_angle(&self, share: f32) -> Option<f32> {
-        let offset = self.pointer()?;
-        Some(
-            if self.side == Side::Top {
-                (-offset.x).atan2(-offset.y)
-            } else {
-                (-offset.y / share).clamp(-1.0, 1.0).asin()
-            }
-            .to_degrees(),
-        )
+    /// While the mouse is down on the dial: the angle that it points at on the rim.
+    pub fn pointed_angle(&self) -> Option<f32> {
+        Some(self.side.angle_at(self.pointer()?, 1.0))
     }
 
     /// From the centre, in radii.

@@ -1,39 +1,90 @@
 //! The bar at the top of the window.
 
-use egui::{Align, Align2, Layout, Rect, RichText, Sense, Ui, vec2};
+use earprint_core::experiment::Condition;
+use egui::{Align, Button, Context, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
 
-use super::{View, theme};
+use super::controls::{choice, choice_of_width};
+use super::size::ZOOMS;
+use super::{View, meter, theme};
+use crate::command::Command;
+use crate::host::parameters::Hrtf;
+use crate::project::Way;
+
+/// The one with Shift comes first, since the one without would match it too.
+const SHORTCUTS: [(Modifiers, Key, Way); 3] = [
+    (Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z, Way::Redo),
+    (Modifiers::COMMAND, Key::Z, Way::Undo),
+    (Modifiers::COMMAND, Key::Y, Way::Redo),
+];
 
 pub fn show(ui: &mut Ui, view: &View) {
-    let parameters = view.parameters;
-    let condition = view.values.condition;
     ui.horizontal(|ui| {
         let name = if view.values.is_multi { "Earprint Multi" } else { "Earprint" };
         ui.heading(RichText::new(name).color(theme::ACCENT));
-        ui.add_space(14.0);
-        ui.label("HRTF");
-        view.choice(ui, &parameters.hrtf, "Whose ears you hear through. All are level-matched.");
-        if view.state.playing(condition) != condition {
-            theme::caution(ui, "This slot is empty, so Personal is playing.");
-        }
+        ui.add_space(10.0);
+        heads(ui, view);
+        ui.add_space(10.0);
+        history(ui, view);
+        zoom(ui, view);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            view.toggle(ui, &parameters.bypass, "Bypass", "Fade to the unprocessed input");
-            meters(ui, view.levels.outputs);
+            view.toggle(ui, &view.parameters.bypass, "Bypass", "Fade to the unprocessed input");
+            meter::outputs(ui, view);
         });
     });
+    let condition = view.values.condition;
+    if view.state.playing(condition) != condition {
+        theme::caution(ui, "This slot is empty, so Personal is playing.");
+    }
 }
 
-fn meters(ui: &mut Ui, levels: [f32; 2]) {
-    let (rect, response) = ui.allocate_exact_size(vec2(130.0, 22.0), Sense::hover());
-    let painter = ui.painter();
-    for (ear, (level, name)) in levels.into_iter().zip(["L", "R"]).enumerate() {
-        let corner = rect.min + vec2(12.0, 2.0 + 11.0 * ear as f32);
-        let bar = Rect::from_min_size(corner, vec2(118.0, 7.0));
-        let filled = bar.with_max_x(bar.left() + level.min(1.0) * bar.width());
-        let label_at = bar.left_center() - vec2(8.0, 0.0);
-        painter.text(label_at, Align2::CENTER_CENTER, name, theme::small(), theme::MUTED);
-        painter.rect_filled(bar, 2.0, theme::STAGE);
-        painter.rect_filled(filled, 2.0, if level > 1.0 { theme::RED } else { theme::ACCENT });
+/// The keys for undo are the editor's while the pointer is over it, and otherwise the host's.
+pub fn takes_key(context: &Context, key: Key, modifiers: Modifiers) -> bool {
+    let is_shortcut = |&(needed, listed, _): &(Modifiers, Key, Way)| {
+        key == listed && modifiers.matches_logically(needed)
+    };
+    SHORTCUTS.iter().any(is_shortcut) && context.input(|input| input.pointer.has_pointer())
+}
+
+/// The heads that serve only research are chosen on the Compare tab.
+fn heads(ui: &mut Ui, view: &View) {
+    let chosen = view.values.condition;
+    let is_listed = |condition: &Condition| !condition.is_for_research() || *condition == chosen;
+    let listed: Vec<_> = Condition::ALL.into_iter().filter(is_listed).collect();
+    let names: Vec<_> = listed.iter().map(|condition| condition.name()).collect();
+    let mut index = listed.iter().position(|&condition| condition == chosen).unwrap_or(0);
+    let tip = "Whose ears you hear through. All are equally loud.";
+    ui.label("HRTF").on_hover_text(tip);
+    if choice(ui, "HRTF", &mut index, &names, tip) {
+        view.set(&view.parameters.hrtf, Hrtf(listed[index]));
     }
-    response.on_hover_text("Output peaks, from -60 to 0 dB. Red is above 0 dB.");
+}
+
+fn history(ui: &mut Ui, view: &View) {
+    for (way, name, is_possible, modifiers) in [
+        (Way::Undo, "Undo", view.can_undo, Modifiers::COMMAND),
+        (Way::Redo, "Redo", view.can_redo, Modifiers::COMMAND | Modifiers::SHIFT),
+    ] {
+        let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, Key::Z));
+        let tip = format!("{keys}, while the pointer is over this window");
+        if ui.add_enabled(is_possible, Button::new(name)).on_hover_text(tip).clicked() {
+            view.send(Command::Go(way));
+        }
+    }
+    // A field that is being typed in has its own undo.
+    if !ui.ctx().text_edit_focused() {
+        for (modifiers, key, way) in SHORTCUTS {
+            for _ in 0..ui.input_mut(|input| input.count_and_consume_key(modifiers, key)) {
+                view.send(Command::Go(way));
+            }
+        }
+    }
+}
+
+fn zoom(ui: &mut Ui, view: &View) {
+    let names = ZOOMS.map(|zoom| format!("{:.0}%", 100.0 * zoom));
+    let mut index = super::size::nearest_zoom(view.zoom);
+    let tip = "The size of everything in this window";
+    if choice_of_width(ui, 64.0, "Zoom", &mut index, &names.each_ref().map(String::as_str), tip) {
+        view.send(Command::Zoom(ZOOMS[index]));
+    }
 }

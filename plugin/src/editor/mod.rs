@@ -9,6 +9,7 @@ mod drawings;
 mod file_prompt;
 mod header;
 mod measuring;
+mod meter;
 mod panels;
 mod placing;
 mod plot;
@@ -21,6 +22,7 @@ mod view;
 
 use egui::{CentralPanel, Context, Panel, ScrollArea, Ui, UiBuilder};
 
+pub use self::header::takes_key;
 use self::view::View;
 use crate::command::Command;
 use crate::services::tracker::TrackerStatus;
@@ -29,30 +31,35 @@ use crate::snapshot::Snapshot;
 const SIDE_PANEL_WIDTH: f32 = 410.0;
 /// Between the frames that show something moving by itself.
 const FRAME_SECONDS: f32 = 0.04;
+/// A turn of the wheel is one gesture, until it has rested for this long.
+const WHEEL_REST_SECONDS: f32 = 0.4;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Tab {
-    #[default]
+    Source,
+    Room,
+    Head,
     Listener,
-    Sources,
     Compare,
-    Space,
     Localizer,
     Test,
 }
 
-const TABS: [(Tab, &str, &str); 6] = [
+/// Those for mixing, then those for listening, and then those for research.
+const TABS: [(Tab, &str, &str); 7] = [
+    (Tab::Source, "Source", "Tone, distance and stereo; in Multi, each source or loudspeaker"),
+    (Tab::Room, "Room", "Reflections and reverberation"),
+    (Tab::Head, "Head", "Turning the head, and head tracking"),
     (Tab::Listener, "Listener", "Your measurements, and the HRTF that they give"),
-    (Tab::Sources, "Sources", "Each channel's name, place and level"),
-    (Tab::Compare, "Compare", "Audition sounds, SOFA files and headphone correction"),
-    (Tab::Space, "Space", "The room, and head tracking"),
+    (Tab::Compare, "Compare", "Other heads, audition sounds and headphone correction"),
     (Tab::Localizer, "Localizer", "The directions that Earprint hears"),
     (Tab::Test, "Test", "Listening tests"),
 ];
 
 #[derive(Default)]
 pub struct Editor {
-    tab: Tab,
+    /// `None` until the first frame of an opening has chosen one.
+    tab: Option<Tab>,
     placing: placing::Placing,
     listener: panels::listener::ListenerPanel,
     localizer: panels::localizer::LocalizerPanel,
@@ -76,9 +83,7 @@ impl Editor {
         self.file_prompt.show(ui, &view);
         size::grip(&mut whole_window);
 
-        if !ui.input(|input| input.pointer.any_down()) {
-            view.send(Command::Release);
-        }
+        release(ui, &view);
         if !view.levels.are_at_rest() || !matches!(view.tracker, TrackerStatus::Off) {
             ui.ctx().request_repaint_after_secs(FRAME_SECONDS);
         } else if !view.pending.0.is_empty() {
@@ -93,19 +98,27 @@ impl Editor {
         self.was_testing || context.text_edit_focused()
     }
 
+    /// The window is opening. Whoever left it on Listener has probably finished there.
+    pub fn open(&mut self) {
+        self.tab.take_if(|tab| *tab == Tab::Listener);
+    }
+
     fn show_usual(&mut self, ui: &mut Ui, view: &View) {
+        let first = if view.has_listener() { Tab::Source } else { Tab::Listener };
+        let mut tab = self.tab.unwrap_or(first);
         Panel::top("header").frame(theme::bar()).show(ui, |ui| header::show(ui, view));
         let side = Panel::right("side").exact_size(SIDE_PANEL_WIDTH).resizable(false);
         side.frame(theme::side()).show(ui, |ui| {
-            self.show_tabs(ui, view);
+            ui.horizontal(|ui| show_tabs(ui, view, &mut tab));
             ui.separator();
-            let scroll = ScrollArea::vertical().id_salt(self.tab as usize).auto_shrink(false);
-            scroll.show(ui, |ui| self.show_panel(ui, view));
+            let scroll = ScrollArea::vertical().id_salt(tab as usize).auto_shrink(false);
+            scroll.show(ui, |ui| self.show_panel(ui, view, tab));
         });
+        self.tab = Some(tab);
         CentralPanel::default().frame(theme::stage()).show(ui, |ui| {
-            if self.tab == Tab::Test && !view.study.results.scores.is_empty() {
+            if tab == Tab::Test && !view.study.results.scores.is_empty() {
                 study::results::show(ui, view);
-            } else if self.tab == Tab::Listener && self.listener.shows_ears() {
+            } else if tab == Tab::Listener && self.listener.shows_ears() {
                 measuring::show(ui, view);
             } else {
                 self.placing.show(ui, view);
@@ -113,25 +126,40 @@ impl Editor {
         });
     }
 
-    fn show_tabs(&mut self, ui: &mut Ui, view: &View) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            for (tab, name, tip) in TABS {
-                if tab != Tab::Sources || view.values.is_multi {
-                    ui.selectable_value(&mut self.tab, tab, name).on_hover_text(tip);
-                }
-            }
-        });
-    }
-
-    fn show_panel(&mut self, ui: &mut Ui, view: &View) {
-        match self.tab {
+    fn show_panel(&mut self, ui: &mut Ui, view: &View, tab: Tab) {
+        match tab {
+            Tab::Source => panels::source::show(ui, view, self.placing.selected()),
+            Tab::Room => panels::room::show(ui, view),
+            Tab::Head => panels::head::show(ui, view),
             Tab::Listener => self.listener.show(ui, view),
-            Tab::Sources => panels::sources::show(ui, view, &mut self.placing.selected),
             Tab::Compare => panels::compare::show(ui, view),
-            Tab::Space => panels::space::show(ui, view),
             Tab::Localizer => self.localizer.show(ui, view),
             Tab::Test => self.study.show(ui, view),
+        }
+    }
+}
+
+fn show_tabs(ui: &mut Ui, view: &View, chosen: &mut Tab) {
+    ui.spacing_mut().item_spacing.x = 1.0;
+    ui.spacing_mut().button_padding.x = 4.5;
+    for (tab, name, tip) in TABS {
+        if matches!(tab, Tab::Listener | Tab::Localizer) {
+            ui.separator();
+        }
+        let name = if tab == Tab::Source && view.values.is_multi { "Sources" } else { name };
+        ui.selectable_value(chosen, tab, name).on_hover_text(tip);
+    }
+}
+
+/// Ends the gesture, and the step that would undo it, once the user has let go.
+fn release(ui: &Ui, view: &View) {
+    if ui.input(|input| input.time_since_last_scroll() < WHEEL_REST_SECONDS) {
+        return ui.ctx().request_repaint_after_secs(WHEEL_REST_SECONDS);
+    }
+    if !ui.input(|input| input.pointer.any_down()) {
+        view.send(Command::Release);
+        if !ui.ctx().text_edit_focused() {
+            view.send(Command::EndStep);
         }
     }
 }

@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, view: &View) {
             ui.colored_label(if advice.is_fault { theme::RED } else { theme::AMBER }, advice.text);
             for remedy in advice.remedies {
                 if button(ui, &remedy.label, remedy.tip) {
-                    remedy.commands.into_iter().for_each(|command| view.send(command));
+                    view.send_all(remedy.commands);
                 }
             }
         });

@@ -10,10 +10,14 @@ pub const MUTED: Color32 = Color32::from_rgb(0x9a, 0xa7, 0xb8);
 pub const ACCENT: Color32 = Color32::from_rgb(0x4f, 0xd1, 0xc5);
 /// What Earprint hears, and what deserves a second look.
 pub const AMBER: Color32 = Color32::from_rgb(0xf6, 0xad, 0x55);
+/// The room.
+pub const WALL: Color32 = Color32::from_rgb(0x6b, 0x7f, 0xb8);
 pub const RED: Color32 = Color32::from_rgb(0xfc, 0x81, 0x81);
 
 pub fn apply(context: &egui::Context) {
     context.set_theme(Theme::Dark);
+    // Those keys are the host's, and the zoom is a setting.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.style_mut_of(Theme::Dark, |style| {
         for (role, size) in [
             (TextStyle::Small, 11.5),
@@ -69,6 +73,10 @@ pub fn well() -> Frame {
 
 pub fn small() -> FontId {
     FontId::proportional(11.0)
+}
+
+pub fn tiny() -> FontId {
+    FontId::proportional(9.5)
 }
 
 pub fn section(ui: &mut Ui, title: &str) {

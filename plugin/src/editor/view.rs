@@ -31,6 +31,10 @@ impl<'a> View<'a> {
         self.commands.borrow_mut().push(command);
     }
 
+    pub fn send_all(&self, commands: Vec<Command>) {
+        self.commands.borrow_mut().extend(commands);
+    }
+
     pub fn set<P: Param>(&self, parameter: &P, value: P::Plain) {
         self.send(Command::set(parameter, value));
     }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 type Object = Map<String, Value>;
 
 /// The first takes format 1 to format 2, and so on. Each gets the document and its `state`.
-const STEPS: [fn(&mut Object, &mut Object); 1] = [to_format_2];
+const STEPS: [fn(&mut Object, &mut Object); 2] = [to_format_2, to_format_3];
 
 pub const NEWEST_FORMAT: u64 = STEPS.len() as u64 + 1;
 
@@ -50,4 +50,8 @@ fn to_format_2(document: &mut Object, state: &mut Object) {
     {
         profile.push_str("\nemphasis = 0\n");
     }
+}
+
+fn to_format_3(document: &mut Object, _: &mut Object) {
+    document.insert("zoom".into(), 1.0.into());
 }

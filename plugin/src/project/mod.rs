@@ -1,6 +1,7 @@
 //! What a project stores beside the parameters, and the one way in which it changes.
 
 mod edit;
+mod history;
 mod migration;
 mod state;
 mod stored;
@@ -13,6 +14,7 @@ use earprint_core::Result;
 use parking_lot::Mutex;
 
 pub use self::edit::Edit;
+pub use self::history::{History, Step, Way};
 pub use self::state::{AnalysisSettings, Headphones, State};
 use self::stored::Stored;
 
@@ -33,18 +35,26 @@ impl Project {
         self.stored.lock().state.clone()
     }
 
-    /// Returns whether that changed anything.
-    pub fn apply(&self, edit: Edit) -> bool {
+    /// Returns the state as it was, if that changed anything.
+    pub fn apply(&self, edit: Edit) -> Option<Arc<State>> {
         let mut stored = self.stored.lock();
         let mut state = State::clone(&stored.state);
         edit.apply(&mut state);
         if state == *stored.state {
-            return false;
+            return None;
         }
-        stored.state = Arc::new(state);
         stored.is_stand_in = false;
         self.is_modified.store(true, SeqCst);
-        true
+        Some(std::mem::replace(&mut stored.state, Arc::new(state)))
+    }
+
+    /// Goes back to an earlier state, and returns the present one. The input stays muted or not,
+    /// since an undo must never open a microphone to a loudspeaker.
+    pub fn restore(&self, mut earlier: Arc<State>) -> Arc<State> {
+        let mut stored = self.stored.lock();
+        Arc::make_mut(&mut earlier).is_input_muted = stored.state.is_input_muted;
+        self.is_modified.store(true, SeqCst);
+        std::mem::replace(&mut stored.state, earlier)
     }
 
     /// The last state that was set aside, or why it cannot be read.
@@ -76,6 +86,15 @@ impl Project {
     /// A size is saved with the project, but is no edit of it.
     pub fn keep_window_size(&self, size: [f32; 2]) {
         self.stored.lock().window_size = Some(size);
+    }
+
+    pub fn zoom(&self) -> f32 {
+        self.stored.lock().zoom
+    }
+
+    /// Like the size, it is no edit.
+    pub fn keep_zoom(&self, zoom: f32) {
+        self.stored.lock().zoom = zoom;
     }
 
     pub fn save(&self) -> BTreeMap<String, String> {

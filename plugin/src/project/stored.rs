@@ -20,6 +20,7 @@ struct Document {
     version: u64,
     state: Arc<State>,
     window_size: Option<[f32; 2]>,
+    zoom: f32,
 }
 
 impl Document {
@@ -59,7 +60,9 @@ pub struct SetAside {
 
 pub struct Stored {
     pub state: Arc<State>,
+    /// Before the zoom.
     pub window_size: Option<[f32; 2]>,
+    pub zoom: f32,
     pub set_aside: Vec<SetAside>,
     /// `state` holds nothing of the user's, and only stands in for the last one set aside.
     pub is_stand_in: bool,
@@ -68,7 +71,7 @@ pub struct Stored {
 impl Stored {
     pub fn new(state: State) -> Self {
         let state = Arc::new(state);
-        Self { state, window_size: None, set_aside: Vec::new(), is_stand_in: false }
+        Self { state, window_size: None, zoom: 1.0, set_aside: Vec::new(), is_stand_in: false }
     }
 
     pub fn from_fields(fields: &BTreeMap<String, String>) -> Self {
@@ -84,6 +87,7 @@ impl Stored {
             Ok(document) => {
                 stored.state = document.state;
                 stored.window_size = document.window_size;
+                stored.zoom = document.zoom;
             }
             Err(error) => {
                 stored.set_aside.push(SetAside { text: text.clone(), state: Err(error) });
@@ -108,6 +112,7 @@ impl Stored {
             version: NEWEST_FORMAT,
             state: self.state.clone(),
             window_size: self.window_size,
+            zoom: self.zoom,
         };
         serde_json::json!(document).to_string()
     }

@@ -4,7 +4,6 @@ use std::net::UdpSocket;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use egui::vec2;
 use nice_plug::prelude::Params;
 use nice_plug::wrapper::vst3::vst3::Steinberg::Vst::SpeakerArr::k71_4;
 
@@ -17,13 +16,14 @@ use crate::snapshot::Snapshot;
 fn a_control_follows_a_drag_while_no_audio_runs_and_yields_to_the_host_once_it_does() {
     let _turn = alone();
     let mut studio = Studio::new(false);
-    let shown = |studio: &Studio| Snapshot::of(&studio.instance).values.sources()[0].azimuth;
+    let shown =
+        |studio: &Studio| Snapshot::of(&studio.instance).values.sources()[0].place.angles().azimuth;
     studio.daw.is_idle.store(true, Relaxed);
-    studio.press(studio.on_dial("Top view", vec2(-0.63, 0.0)));
+    studio.drag_source_to_the_left();
     for _ in 0..50 {
         studio.window.step();
     }
-    assert_eq!(studio.instance.values().sources()[0].azimuth, 0.0);
+    assert_eq!(studio.instance.values().sources()[0].place.angles().azimuth, 0.0);
     assert!((shown(&studio) - 90.0).abs() < 1.0, "{}", shown(&studio));
 
     studio.energy_of_next(50);

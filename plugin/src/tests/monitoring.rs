@@ -15,7 +15,7 @@ fn a_message_in_another_dialect_is_shown_and_its_preset_is_one_click_away() {
     let tracking = Tracking { is_on: true, port, flips: [true; 3], ..Tracking::default() };
     studio.instance.edit(Edit::Tracking(tracking));
     studio.settle();
-    studio.click("Space");
+    studio.click("Head");
     studio.wait_for("Waiting for /ypr");
     let send = |address: &str, numbers: &[f32]| {
         let args = numbers.iter().copied().map(rosc::OscType::Float).collect();

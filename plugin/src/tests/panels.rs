@@ -6,7 +6,7 @@ use earprint_core::swm::{Measure, Profile};
 use egui::vec2;
 use nice_plug::prelude::{FloatParam, Params};
 
-use super::studio::{BLOCK, RATE, Studio, alone, clicks};
+use super::studio::{BLOCK, RATE, RING, Studio, alone, clicks};
 
 fn last_itd_us(studio: &Studio) -> f32 {
     let [left, right] = studio.heard.each_ref().map(|ear| &ear[ear.len() - BLOCK..]);
@@ -46,8 +46,9 @@ fn a_typed_measurement_is_heard_and_marks_the_project_and_a_wrong_one_changes_no
 fn the_source_is_placed_in_the_views_and_every_gesture_ends() {
     let _turn = alone();
     let mut studio = Studio::new(false);
-    studio.press(studio.on_dial("Top view", vec2(-0.63, 0.0)));
-    studio.press(studio.on_dial("Side view", vec2(0.0, -0.316)));
+    studio.drag_source_to_the_left();
+    let [level, raised] = [0.0, -RING / 2.0].map(|y| studio.on_dial("Side view", vec2(0.0, y)));
+    studio.drag(level, raised);
     studio.step();
     let source = &studio.instance.parameters.objects[0];
     let [azimuth, elevation, distance] =
@@ -64,12 +65,13 @@ fn the_source_is_placed_in_the_views_and_every_gesture_ends() {
 #[test]
 fn every_tab_draws_and_then_rests() {
     let _turn = alone();
-    for (is_multi, tabs) in
-        [(false, &["All 37", "Compare", "Space", "Localizer", "Test"][..]), (true, &["Sources"])]
-    {
+    for (is_multi, tabs) in [
+        (false, &["All 37", "Source", "Compare", "Room", "Head", "Localizer", "Test"][..]),
+        (true, &["Sources"]),
+    ] {
         let mut studio = Studio::new(is_multi);
         for tab in tabs {
-            studio.click(tab);
+            studio.click_tab(tab);
             studio.window.remove_cursor();
             // This fails if the editor goes on asking to be painted.
             studio.window.run();

@@ -7,7 +7,7 @@ use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
-use egui::{Key, Modifiers, Pos2, Vec2};
+use egui::{Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use nice_plug::context::gui::GuiContext;
@@ -22,6 +22,8 @@ use crate::instance::Instance;
 
 pub const RATE: f32 = 48_000.0;
 pub const BLOCK: usize = 512;
+/// The share of a dial's radius at which 1 m lies.
+pub const RING: f32 = 0.633;
 
 #[derive(Default)]
 pub struct Daw {
@@ -157,6 +159,13 @@ impl Studio {
         self.step();
     }
 
+    /// A slider can have the same name as a tab.
+    pub fn click_tab(&mut self, name: &str) {
+        self.step();
+        self.window.get_by_role_and_label(Role::Button, name).click();
+        self.step();
+    }
+
     pub fn type_into(&mut self, field: &str, text: &str) {
         self.step();
         self.window
@@ -191,6 +200,32 @@ impl Studio {
         self.window.drag_at(at);
         self.window.drop_at(at);
         self.step();
+    }
+
+    /// Presses a `button` at the first point, moves through the others, and lets go.
+    pub fn stroke(&mut self, button: PointerButton, modifiers: Modifiers, points: &[Pos2]) {
+        let change = |pos, pressed| egui::Event::PointerButton { pos, button, pressed, modifiers };
+        self.window.hover_at(points[0]);
+        self.window.step();
+        self.window.event_modifiers(change(points[0], true), modifiers);
+        for &point in &points[1..] {
+            self.window.event_modifiers(egui::Event::PointerMoved(point), modifiers);
+        }
+        self.window.event_modifiers(change(points[points.len() - 1], false), modifiers);
+        self.step();
+        self.step();
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        let points = [0.0, 0.5, 1.0].map(|share| from.lerp(to, share));
+        self.stroke(PointerButton::Primary, Modifiers::NONE, &points);
+    }
+
+    /// From its usual place, 1 m in front, to as far on the left.
+    pub fn drag_source_to_the_left(&mut self) {
+        let [front, left] =
+            [vec2(0.0, -RING), vec2(-RING, 0.0)].map(|at| self.on_dial("Top view", at));
+        self.drag(front, left);
     }
 
     pub fn automate<P: Param>(&self, parameter: impl Fn(&Parameters) -> &P, value: P::Plain) {

@@ -26,11 +26,13 @@ pub fn show(ui: &mut Ui, view: &View) {
     headphones::show(ui, view);
     theme::section(ui, "Exports");
     exports(ui, view);
+    theme::section(ui, "Heads for research");
+    ui.horizontal(|ui| choose_among(ui, view, |condition| condition.is_for_research()));
 }
 
 fn describe(condition: Condition) -> &'static str {
     match condition {
-        Condition::Personal => "Your measured ears, or else SWM from your six measurements",
+        Condition::Personal => "Your measured ears, or else a head made from your measurements",
         Condition::PublishedSwm => "SWM exactly as published, from all 37",
         Condition::SparseWeights => "The sparse weights of your measurements, with no mapping",
         Condition::AverageHead => "Personal with no measurements",
@@ -43,12 +45,7 @@ fn describe(condition: Condition) -> &'static str {
 fn heads(ui: &mut Ui, view: &View) {
     let chosen = view.values.condition;
     ui.horizontal_wrapped(|ui| {
-        for condition in Condition::ALL {
-            let choice = Button::new(condition.name()).selected(condition == chosen);
-            if ui.add(choice).on_hover_text(describe(condition)).clicked() {
-                view.set(&view.parameters.hrtf, Hrtf(condition));
-            }
-        }
+        choose_among(ui, view, |condition| !condition.is_for_research());
         let tip = "Save the head that is playing as a SOFA file, with its credits";
         if button(ui, "Export…", tip)
             && let Some(head) = view.head.clone()
@@ -62,6 +59,15 @@ fn heads(ui: &mut Ui, view: &View) {
             view.ask_for_file(files::export_hesuvi(head, view.state.playing(chosen)));
         }
     });
+}
+
+fn choose_among(ui: &mut Ui, view: &View, is_listed: fn(&Condition) -> bool) {
+    for condition in Condition::ALL.into_iter().filter(is_listed) {
+        let choice = Button::new(condition.name()).selected(condition == view.values.condition);
+        if ui.add(choice).on_hover_text(describe(condition)).clicked() {
+            view.set(&view.parameters.hrtf, Hrtf(condition));
+        }
+    }
 }
 
 fn audition(ui: &mut Ui, view: &View) {

@@ -2,10 +2,13 @@
 
 pub mod compare;
 mod ears;
+pub mod head;
 mod headphones;
 pub mod listener;
 pub mod localizer;
 mod measurements;
-pub mod sources;
-pub mod space;
+mod objects;
+pub mod room;
+pub mod source;
+mod speakers;
 mod tracker;

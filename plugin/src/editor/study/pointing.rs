@@ -33,10 +33,10 @@ pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt, reserved: f32) {
 }
 
 fn follow_mouse(view: &View, [top, side]: &[Dial; 2]) {
-    if let Some(angle) = top.pointed_angle(1.0) {
+    if let Some(angle) = top.pointed_angle() {
         act(view, Action::PointAzimuth(angle.round()));
     }
-    if let Some((angle, offset)) = side.pointed_angle(1.0).zip(side.pointer()) {
+    if let Some((angle, offset)) = side.pointed_angle().zip(side.pointer()) {
         let half = if offset.x > 0.0 { Hemisphere::Front } else { Hemisphere::Back };
         act(view, Action::PointElevation(angle.round(), (offset.x.abs() > MIDDLE).then_some(half)));
     }

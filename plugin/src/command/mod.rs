@@ -1,15 +1,16 @@
 //! All that the editor can ask for, and what comes of it.
 
+mod settings;
+mod undo;
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use earprint_core::Error;
 use nice_plug::prelude::{Param, ParamPtr};
 
 use crate::engine::live::Sound;
-use crate::host::layout::{LargeLayout, Layout, UsualLayout};
-use crate::host::parameters::Parameters;
 use crate::instance::Instance;
-use crate::project::Edit;
+use crate::project::{Edit, History, Way};
 use crate::services::dialog::DialogCommand;
 use crate::services::files;
 use crate::services::measuring::MeasuringCommand;
@@ -23,8 +24,11 @@ pub enum Command {
         parameter: ParamPtr,
         share: f32,
     },
-    /// No mouse button is down.
+    /// No mouse button is down, and the wheel is at rest.
     Release,
+    /// Nor is anything being typed, so whatever comes next is undone by itself.
+    EndStep,
+    Go(Way),
     Edit(Edit),
     /// Takes up the settings that were set aside, or discards them.
     SettleSetAside {
@@ -42,6 +46,8 @@ pub enum Command {
     /// Says why something that the user tried was not done.
     Refuse(Error),
     DismissNotice,
+    ClearOvers,
+    Zoom(f32),
 }
 
 impl Command {
@@ -49,22 +55,17 @@ impl Command {
         Self::Set { parameter: parameter.as_ptr(), share: parameter.preview_normalized(value) }
     }
 
-    pub fn choose_layout(parameters: &Parameters, layout: Layout) -> Vec<Self> {
-        let usual = UsualLayout::of(layout);
-        let large = LargeLayout::of(usual.is_none().then_some(layout));
-        let usual = usual.map(|choice| Self::set(&parameters.layout, choice));
-        let large = large.map(|choice| Self::set(&parameters.large_layout, choice));
-        usual.into_iter().chain(large).collect()
-    }
-
     /// Whatever takes long goes to the worker, so this returns at once.
     pub fn carry_out(self, instance: &Instance) {
         match self {
-            Self::Set { parameter, share } => instance.gestures.set(parameter, share),
+            Self::Set { parameter, share } => undo::set(instance, parameter, share),
             Self::Release => release(instance),
+            Self::EndStep => instance.history.lock().end_step(),
+            Self::Go(way) => undo::go(instance, way),
             Self::Edit(edit) => instance.edit(edit),
             Self::SettleSetAside { is_wanted } => {
                 instance.project.settle_set_aside(is_wanted);
+                *instance.history.lock() = History::default();
                 instance.worker.refresh();
             }
             Self::Play(sound) => instance.live.sound.store(sound),
@@ -81,6 +82,8 @@ impl Command {
             Self::Measuring(command) => instance.measuring.carry_out(command, instance),
             Self::Refuse(reason) => instance.tell(Err(reason)),
             Self::DismissNotice => *instance.notice.lock() = None,
+            Self::ClearOvers => instance.live.meters.clear_overs(),
+            Self::Zoom(zoom) => instance.project.keep_zoom(zoom),
         }
     }
 }
@@ -91,7 +94,7 @@ fn release(instance: &Instance) {
     if instance.project.take_is_modified() {
         let revision = &instance.parameters.revision;
         let last = instance.gestures.pending(frames_played).value(revision);
-        Command::set(revision, (last + 1) % 1000).carry_out(instance);
+        instance.gestures.set(revision.as_ptr(), revision.preview_normalized((last + 1) % 1000));
     }
     instance.gestures.release(frames_played);
 }

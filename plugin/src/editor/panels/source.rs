@@ -1,0 +1,73 @@
+//! How the track is placed: for Earprint all of it, and for Multi what its layout has.
+
+use earprint_core::render::Channels;
+use egui::Ui;
+
+use super::{objects, speakers};
+use crate::command::Command;
+use crate::editor::controls::label;
+use crate::editor::{View, theme};
+use crate::host::layout::Layout;
+use crate::host::parameters::Coordinates;
+
+pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
+    let parameters = view.parameters;
+    let values = &view.values;
+    theme::section(ui, "Sound");
+    let tip = "At 0 a sound in front keeps its own tone. Directions differ as much as ever.";
+    view.slider(ui, &parameters.colour, tip);
+    match values.layout {
+        Layout::Objects => {
+            let tip = "How much distance changes the level. At 0 every other cue of it remains.";
+            view.slider(ui, &parameters.distance_level, tip);
+            let tip =
+                "Delay sources beyond 1 m by their travel time, so that motion shifts their pitch";
+            view.switch(ui, &parameters.doppler, tip);
+            theme::section(ui, "Position");
+            coordinates(ui, view);
+            if values.is_multi {
+                objects::show(ui, view, selected);
+            } else if values.channels() == Channels::StereoSource {
+                stereo(ui, view);
+            }
+        }
+        Layout::Bed(bed) => speakers::show(ui, view, bed.with_sides_first(values.sides_first)),
+        Layout::Ambisonics { .. } => theme::note(ui, "The channels are AmbiX: ACN order, SN3D."),
+        Layout::HearingAid => {
+            theme::note(ui, "The channels are left front, right front, left rear and right rear.");
+        }
+    }
+}
+
+fn coordinates(ui: &mut Ui, view: &View) {
+    let chosen = view.values.coordinates;
+    ui.horizontal(|ui| {
+        label(ui, "Coordinates", "Which lanes place a source, and which a drag records");
+        for (coordinates, name, tip) in [
+            (Coordinates::Angles, "Angles", "Azimuth, Elevation and Distance: best for circling"),
+            (Coordinates::Xyz, "XYZ", "X, Y and Z in metres: a fly-by is two points"),
+        ] {
+            let response = ui.selectable_label(coordinates == chosen, name).on_hover_text(tip);
+            if response.clicked() && coordinates != chosen {
+                view.send_all(Command::choose_coordinates(
+                    view.parameters,
+                    &view.values,
+                    coordinates,
+                ));
+            }
+        }
+    });
+}
+
+fn stereo(ui: &mut Ui, view: &View) {
+    theme::section(ui, "Stereo");
+    let tip = "While the two channels are the same, play them as one point, whatever Width is";
+    view.switch(ui, &view.parameters.mono_as_point, tip);
+    let panning = view.values.panning;
+    let is_sounding = view.levels.inputs[..2].iter().any(|&level| level > 0.0);
+    if panning.width == 0.0 {
+        theme::note(ui, "Width is 0, so the two channels are mixed to one point.");
+    } else if panning.is_mono_a_point && is_sounding && view.openness == 0.0 {
+        theme::note(ui, "The two channels are the same now, so they play as one point.");
+    }
+}

@@ -1,0 +1,41 @@
+//! A row for each loudspeaker of a bed.
+
+use earprint_core::render::Bed;
+use egui::{RichText, Ui};
+
+use crate::editor::controls::{label, label_of_width, reset};
+use crate::editor::{View, meter, theme};
+
+const METER_WIDTH: f32 = 150.0;
+
+pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
+    let parameters = view.parameters;
+    if bed.is_stereo() {
+        let tip =
+            "Each ear hears both loudspeakers, which is louder than the mix. This takes that off.";
+        view.switch(ui, &parameters.keep_loudness, tip);
+    }
+    if bed.speakers().any(|speaker| speaker.angles.is_none()) {
+        view.slider(ui, &parameters.lfe_gain, "A cinema plays the LFE 10 dB above the others");
+        ui.horizontal(|ui| {
+            let tip = "Takes out what a subwoofer would not play, at 24 dB an octave";
+            label(ui, "LFE low-pass", tip);
+            view.choice(ui, &parameters.lfe_low_pass, tip);
+        });
+    }
+    theme::section(ui, "Loudspeakers");
+    ui.spacing_mut().item_spacing.y = 3.0;
+    for (index, (speaker, strip)) in bed.speakers().zip(&parameters.speakers).enumerate() {
+        ui.horizontal(|ui| {
+            label_of_width(ui, 16.0, RichText::new((index + 1).to_string()).small().weak());
+            label_of_width(ui, 30.0, speaker.name);
+            view.toggle(ui, &strip.mute, "M", "Mute");
+            view.toggle(ui, &strip.solo, "S", "Solo");
+            meter::input(ui, view.levels.inputs[index], METER_WIDTH);
+            view.field(ui, &strip.gain, 62.0, "This loudspeaker's trim");
+            if reset(ui, view.values.speakers[index].db.abs() > 1e-3) {
+                view.set(&strip.gain, 0.0);
+            }
+        });
+    }
+}

@@ -1,0 +1,151 @@
+//! The two views with the sources to drag, and the main controls below them.
+
+mod dragging;
+mod markers;
+mod scale;
+
+use earprint_core::geometry::{Direction, HeadPose};
+use earprint_core::localize::Verdict;
+use egui::Ui;
+
+use self::dragging::Dragging;
+use self::markers::Marker;
+use self::scale::share;
+use super::controls::{choice_of_width, label};
+use super::dial::Dial;
+use super::{View, theme};
+use crate::advice;
+use crate::command::Command;
+use crate::engine::live::Sound;
+use crate::host::layout::Layout;
+use crate::host::parameters::Coordinates;
+use crate::snapshot::Snapshot;
+
+const TIPS: [&str; 2] = [
+    "Drag a source round the head, nearer or further. Shift is finer. A double click resets it.",
+    "Drag a source up or down. Shift is finer.",
+];
+
+#[derive(Default)]
+pub struct Placing {
+    dragging: Dragging,
+}
+
+impl Placing {
+    pub fn selected(&mut self) -> &mut usize {
+        &mut self.dragging.selected
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, view: &View) {
+        let values = &view.values;
+        *self.selected() = self.dragging.selected.min(values.sources().len() - 1);
+        let warnings = advice::on_the_input(view);
+        let rows_below = warnings.len() + usize::from(values.is_multi);
+        let dials = Dial::pair(ui, 96.0 + 26.0 * rows_below as f32, TIPS);
+        let pose = view.head_pose();
+        let markers = Marker::all(view);
+        for dial in &dials {
+            if values.layout == Layout::Objects {
+                self.dragging.follow(ui, view, dial, &markers);
+            }
+            scale::draw_rings(dial);
+            if !markers.is_empty() {
+                scale::draw_walls(dial, &values.room);
+            }
+            draw_localized(dial, view, pose);
+            dial.draw_head(pose);
+            markers::draw_all(dial, view, &markers, self.dragging.selected);
+            draw_audition(dial, view, pose);
+        }
+        for warning in warnings {
+            theme::caution(ui, warning);
+        }
+        if values.is_multi {
+            ui.horizontal(|ui| layout(ui, view));
+        }
+        ui.add_space(6.0);
+        self.sliders(ui, view);
+    }
+
+    fn sliders(&self, ui: &mut Ui, view: &View) {
+        let Snapshot { parameters, values, .. } = &**view;
+        let object = &parameters.objects[self.dragging.selected];
+        let has_sources = values.layout == Layout::Objects;
+        let tips = match values.coordinates {
+            Coordinates::Angles => [
+                "Round the head: positive to the left",
+                "Positive up",
+                "At 1 m the HRTF plays unchanged",
+            ],
+            Coordinates::Xyz => ["Metres to the front", "Metres to the left", "Metres up"],
+        };
+        ui.columns_const(|[left, right]| {
+            left.add_enabled_ui(has_sources, |ui| {
+                for (parameter, tip) in object.position(values.coordinates).into_iter().zip(tips) {
+                    view.slider(ui, parameter, tip);
+                }
+            });
+            if values.is_multi {
+                right.add_enabled_ui(has_sources, |ui| {
+                    view.slider(ui, &object.strip.gain, "This source's level");
+                });
+            } else {
+                right.add_enabled_ui(values.inputs == 2, |ui| {
+                    let tip = "The angle between the left and the right input";
+                    view.slider(ui, &parameters.width, tip);
+                });
+            }
+            view.slider(right, &parameters.gain, "The level of everything");
+            view.slider(right, &parameters.room, "Reflections and reverberation; 0 is none at all");
+        });
+    }
+}
+
+fn layout(ui: &mut Ui, view: &View) {
+    let chosen = view.values.layout;
+    let tip = "What the input channels are. The ears are outputs 1 and 2.";
+    label(ui, "Layout", tip);
+    let all = Layout::all();
+    let names: Vec<_> = all.iter().map(|layout| layout.name()).collect();
+    let mut index = all.iter().position(|&layout| layout == chosen).unwrap_or(0);
+    if choice_of_width(ui, 170.0, "Layout", &mut index, &names, tip) {
+        view.send_all(Command::choose_layout(view.parameters, all[index]));
+    }
+    if chosen.has_sides_and_backs() {
+        let tip = "Channels 5 and 6 are the sides. Otherwise they are the backs, as in a WAV file.";
+        view.switch(ui, &view.parameters.sides_first, tip);
+    }
+}
+
+/// What the localizer hears.
+fn draw_localized(dial: &Dial, view: &View, pose: HeadPose) {
+    let estimate = &view.readings.estimate;
+    // Mono is "centre" at most, which is no place in the scene.
+    if estimate.verdict != Verdict::Located {
+        return;
+    }
+    for source in &estimate.sources {
+        let colour = theme::AMBER.gamma_multiply(0.3 + 0.7 * source.strength.sqrt());
+        match source.direction {
+            Some(direction) => {
+                dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour);
+            }
+            None => dial.draw_cone(source, pose, colour),
+        }
+    }
+}
+
+fn draw_audition(dial: &Dial, view: &View, pose: HeadPose) {
+    if let (Sound::BuiltIn(_), Some(heard)) = (view.sound, view.heard) {
+        let [azimuth, elevation] = heard.angles;
+        let in_scene = angles(pose, Direction::new(azimuth, elevation));
+        let at =
+            dial.place(in_scene, share(view.values.sources()[0].place.angles().distance_metres));
+        dial.painter.circle_filled(at, 5.0, theme::TEXT);
+    }
+}
+
+fn angles(pose: HeadPose, from_head: Direction) -> [f32; 2] {
+    let direction = pose.to_scene(from_head);
+    [direction.azimuth(), direction.elevation()]
+}

@@ -48,7 +48,8 @@ ardour { ["type"] = "dsp", name = "Tones" }
 function dsp_ioconfig() return { { audio_in = -1, audio_out = -1 } } end
 local played = 0
 function dsp_run(_, outputs, frames)
-  for _, output in ipairs(outputs) do
+  for channel = FIRST_CHANNEL, #outputs do
+    local output = outputs[channel]
     local samples = output:array()
     for frame = 1, frames do
       local turn = 2 * math.pi * (played + frame) / 48000
@@ -66,6 +67,15 @@ close_session()
 """
 
 
+def project_with_tones(first_channel=1, **track):
+    """The tones play on the track's channels from this one on."""
+    ardour.install()
+    scripts = Path(".config/ardour7/scripts")
+    scripts.mkdir(parents=True, exist_ok=True)
+    (scripts / "tones.lua").write_text(TONES.replace("FIRST_CHANNEL", str(first_channel)))
+    ardour.script(ardour.creation(**track) + ADD_TONES)
+
+
 def store(state):
     tree = ElementTree.parse(ardour.PROJECT)
     processor = tree.find(".//Processor[@type='vst3']")
@@ -81,11 +91,7 @@ def bass_over_treble_db(name):
 
 
 def test_an_export_leaves_out_an_old_project_s_correction():
-    ardour.install()
-    scripts = Path(".config/ardour7/scripts")
-    scripts.mkdir(parents=True, exist_ok=True)
-    (scripts / "tones.lua").write_text(TONES)
-    ardour.script(ardour.creation() + ADD_TONES)
+    project_with_tones()
     for name, is_on in [("on", True), ("off", False)]:
         store(format_1_project(is_on=is_on, correction="Filter 1: ON PK Fc 100 Hz Gain -20 dB Q 1"))
         ardour.script(REOPEN + EXPORT % name)
@@ -99,3 +105,12 @@ def test_a_mono_track_has_both_ears_once_strict_io_is_off(is_strict, has_two_ear
     ardour.script(ardour.creation(channels=1, is_strict=is_strict, trial=1) + EXPORT % "trial")
     left, right = exported("trial")
     assert (difference_db(left, right) > -20) == has_two_ears
+
+
+@mark.parametrize("channels", [6, 12, 64])
+def test_multi_renders_the_last_channel_of_a_track(channels):
+    project_with_tones(first_channel=channels, channels=channels, plugin="Earprint Multi")
+    ardour.script(REOPEN + EXPORT % "last")
+    assert ElementTree.parse(ardour.PROJECT).find(".//Processor[@type='vst3']").get("count") == "1"
+    assert np.abs(exported("last")).max(axis=1).min() > 0.01
+    assert abs(bass_over_treble_db("last")) < 20

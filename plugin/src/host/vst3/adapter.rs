@@ -1,6 +1,6 @@
 //! One VST3 plugin: the framework's wrapper, and the answers that it gets wrong.
 
-use std::ptr::null_mut;
+use std::ptr::{from_mut, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -9,6 +9,7 @@ use nice_plug::prelude::{AtomicF32, Vst3Plugin};
 use nice_plug::wrapper::vst3::Wrapper;
 
 use super::automation;
+use super::buffers::{first_channels, silence_from};
 use super::forwarded::forward;
 use super::sdk::Class;
 use super::sdk::Steinberg::Vst::*;
@@ -19,12 +20,13 @@ use crate::host::plugins::take_last_made;
 use crate::instance::Instance;
 
 const OFFLINE: i32 = ProcessModes_::kOffline as i32;
+const EARS: i32 = 2;
 
 pub struct Adapter<P: Vst3Plugin> {
     pub(super) wrapper: Wrapper<P>,
     instance: Arc<Instance>,
     lanes: Lanes,
-    /// The arrangements that were last accepted; empty until the host has set any.
+    /// The arrangements that were last accepted.
     input: AtomicU64,
     output: AtomicU64,
     rate: AtomicF32,
@@ -42,7 +44,7 @@ impl<P: Vst3Plugin> Adapter<P> {
     pub fn new() -> Option<Self> {
         let wrapper = Wrapper::new();
         let instance = take_last_made()?;
-        Some(Self {
+        let adapter = Self {
             lanes: automation::lanes(&wrapper, &instance.parameters),
             rate: AtomicF32::new(instance.supply.rate()),
             wrapper,
@@ -50,7 +52,14 @@ impl<P: Vst3Plugin> Adapter<P> {
             input: AtomicU64::new(SpeakerArr::kEmpty),
             output: AtomicU64::new(SpeakerArr::kEmpty),
             is_set_up_offline: AtomicBool::new(false),
-        })
+        };
+        // Ardour makes a pin for each channel that a plugin starts with, and never more.
+        adapter.grow_to_hold(Self::input_counts().max()?);
+        Some(adapter)
+    }
+
+    fn input_counts() -> impl Iterator<Item = u32> {
+        P::AUDIO_IO_LAYOUTS.iter().filter_map(|layout| layout.main_input_channels).map(u32::from)
     }
 
     fn accept(&self, mut input: SpeakerArrangement, mut output: SpeakerArrangement) -> bool {
@@ -68,12 +77,36 @@ impl<P: Vst3Plugin> Adapter<P> {
     /// whatever the answer, so a track that has grown would otherwise lose its new channels.
     fn grow_to_hold(&self, wanted: u32) {
         let present = self.input.load(Relaxed).count_ones();
-        let counts = P::AUDIO_IO_LAYOUTS.iter().filter_map(|layout| layout.main_input_channels);
-        let enough = counts.map(u32::from).filter(|&count| count >= wanted).min();
-        if let Some(count) = enough.filter(|_| (1..wanted).contains(&present)) {
+        let enough = Self::input_counts().filter(|&count| count >= wanted).min();
+        if let Some(count) = enough.filter(|_| present < wanted) {
             let unnamed = u64::MAX >> (u64::BITS - count);
             self.accept(unnamed, unnamed);
             self.instance.bus.input_arrangement.store(SpeakerArr::kEmpty, Relaxed);
+        }
+    }
+
+    /// Gives the wrapper the channels that it was activated with, and no more. Ardour names only
+    /// the pins that it has wired but sends a buffer for every pin, on which the wrapper aborts.
+    ///
+    /// # Safety
+    ///
+    /// `data` is a host's block.
+    unsafe fn process_audio(&self, data: &ProcessData) -> tresult {
+        let inputs = self.instance.bus.inputs.load(Relaxed) as i32;
+        // SAFETY: the buses are the host's own, and are only made narrower.
+        unsafe {
+            let output = first_channels(data.outputs, data.numOutputs, inputs.max(EARS));
+            let Some(mut output) = output.filter(|_| data.numSamples > 0) else { return kResultOk };
+            let mut input = first_channels(data.inputs, data.numInputs, inputs);
+            let result = self.wrapper.process(&mut ProcessData {
+                numInputs: input.is_some().into(),
+                inputs: input.as_mut().map_or(null_mut(), from_mut),
+                outputs: &mut output,
+                inputParameterChanges: null_mut(),
+                ..*data
+            });
+            silence_from(&*data.outputs, output.numChannels, data.numSamples);
+            result
         }
     }
 }
@@ -120,10 +153,6 @@ impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
             output if output == BusDirections_::kOutput as i32 => self.output.load(Relaxed),
             _ => return kInvalidArgument,
         };
-        if accepted == SpeakerArr::kEmpty {
-            // SAFETY: the arguments are the host's own.
-            return unsafe { self.wrapper.getBusArrangement(direction, index, arrangement) };
-        }
         // SAFETY: the host gives a place for the answer.
         unsafe { arrangement.write(accepted) };
         kResultOk
@@ -148,13 +177,9 @@ impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
         self.instance.bus.is_offline.store(is_offline, Relaxed);
         // SAFETY: the data is the host's own.
         let (result, has_changed) = unsafe {
-            let has_output = has_buffers(data.outputs, data.numOutputs) && data.numSamples > 0;
-            let inputs = has_buffers(data.inputs, data.numInputs).into();
-            let mut audio =
-                ProcessData { inputParameterChanges: null_mut(), numInputs: inputs, ..*data };
             self.instance.automation.play(
                 |changes| automation::gather(data, &self.lanes, changes),
-                || if has_output { self.wrapper.process(&mut audio) } else { kResultOk },
+                || self.process_audio(data),
             )
         };
         self.instance.live.repaint.request_repaint_with(has_changed);
@@ -166,22 +191,5 @@ impl<P: Vst3Plugin> IAudioProcessorTrait for Adapter<P> {
         // SAFETY: it has no requirements.
         let last_block = unsafe { self.wrapper.getTailSamples() };
         last_block.max(first_tail_frames(&self.instance.values(), self.rate.load(Relaxed)))
-    }
-}
-
-/// A host gives no buffers when it hands over parameters alone, or for a bus that is turned off.
-///
-/// # Safety
-///
-/// `buses` and their `count` are from a host's block.
-unsafe fn has_buffers(buses: *const AudioBusBuffers, count: i32) -> bool {
-    if count < 1 || buses.is_null() {
-        return false;
-    }
-    // SAFETY: Earprint takes only 32-bit samples, and a list has a pointer for each channel.
-    unsafe {
-        let channels = (*buses).__field0.channelBuffers32;
-        let is_given = |index: i32| !channels.add(index as usize).read().is_null();
-        !channels.is_null() && (0..(*buses).numChannels).all(is_given)
     }
 }

@@ -6,6 +6,7 @@
 mod adapter;
 mod arrangement;
 mod automation;
+mod buffers;
 mod factory;
 mod forwarded;
 

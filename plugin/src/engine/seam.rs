@@ -11,7 +11,7 @@ const BEHIND: f32 = 135.0;
 /// The whole lane in a seventh of a second. No hand is as fast.
 const DEGREES_PER_SECOND: f32 = 2500.0;
 /// After a rest, a step is judged as if it had taken this long.
-const LONGEST_STEP_SECONDS: f32 = 0.008;
+const LONGEST_STEP_SECONDS: f32 = 0.003;
 /// A single step to the other end that is this short, the short way, is simply a move.
 const SHORT_WAY: f32 = 20.0;
 /// A ramp's next step comes within this, even in blocks of 2048. If none does, it was a jump.
@@ -72,7 +72,7 @@ impl Seam {
         let is_leaving = start.abs() >= BEHIND && step * start < 0.0;
         let is_plain_move = step.abs() > 180.0 && wrap_degrees(step).abs() <= SHORT_WAY;
         self.lane = lane;
-        self.step = step;
+        self.step = if is_plain_move { wrap_degrees(step) } else { step };
 
         self.hold = match self.hold {
             _ if !is_fast || !is_leaving || is_plain_move => None,
@@ -114,9 +114,8 @@ mod tests {
                 let ramp =
                     |at: f32| sign * (179.0 - 356.0 * ((at - start) / duration).clamp(0.0, 1.0));
                 let degrees = played(periods, ramp);
-                let strays = degrees.iter().filter(|degrees| degrees.abs() < 170.0).count();
-                assert!(degrees.iter().all(|degrees| degrees.abs() > 155.0), "{periods} {start}");
-                assert!(strays <= periods && degrees[150] == sign * -177.0, "{periods} {start}");
+                assert!(degrees.iter().all(|degrees| degrees.abs() > 170.0), "{periods} {start}");
+                assert_eq!(degrees[150], sign * -177.0, "{periods} {start}");
             }
         }
     }

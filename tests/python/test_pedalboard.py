@@ -76,7 +76,8 @@ def test_a_7_1_4_bed_is_heard_from_its_loudspeakers():
 
 def test_multi_plays_the_last_channel_of_each_bus():
     plugin, expected = load("Earprint Multi"), render(click(), "--azimuth", 90)
-    for count in [2, 3, 6, 9, 10, 16, 25, 32, 49, 64]:
+    # From 57 channels on, pedalboard names one fewer than it sends.
+    for count in [2, 3, 6, 9, 10, 16, 25, 32, 49, 56]:
         turn(plugin, f"Azimuth {count}", 0.75)
         clicks = np.zeros((count, 512), "float32")
         clicks[-1] = click()

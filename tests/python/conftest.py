@@ -1,6 +1,6 @@
 """Tests of the release bundles and the command in other people's programs.
 
-Run `cargo xtask bundle` first. EARPRINT_DATA names a folder with sofa/ and autoeq/.
+Run `cargo xtask bundle` first. EARPRINT_DATA names a folder with sofa/, autoeq/, cipic/ and music/.
 """
 
 import json

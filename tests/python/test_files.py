@@ -358,3 +358,18 @@ def refusal(*arguments, **options):
     )
     assert done.returncode == 1, done.stderr
     return done.stderr.decode()
+
+
+def loudness_lufs(path):
+    meter = ["ffmpeg", "-nostats", "-i", path, "-af", "ebur128", "-f", "null", "-"]
+    report = subprocess.run(meter, capture_output=True, text=True, check=True).stderr
+    return float(re.findall(r"I: +(\S+) LUFS", report)[-1])
+
+
+@each_of(files("music/*.ogg"))
+@mark.parametrize("head", [["--method", "swm"], ["--sofa", KEMAR]], ids=["average", "measured"])
+def test_music_keeps_its_loudness_through_the_stereo_layout(path, head):
+    run(COMMAND, "render", path, "-o", "out.wav", "--layout", "stereo", *head)
+    change = loudness_lufs("out.wav") - loudness_lufs(path)
+    print(f"{path.name}: {change:+.1f} LU")
+    assert abs(change) < 1.5

@@ -24,7 +24,7 @@ pub struct Options {
     /// From 80 to 250 [default: none]
     #[arg(long, value_name = "HZ", value_parser = within(Lfe::LOW_PASS_HZ))]
     lfe_low_pass: Option<f32>,
-    /// Turn --layout stereo down by what rendering adds to its loudness [default: on]
+    /// Keep the loudness and the tone of a mix through --layout stereo [default: on]
     #[arg(long, ignore_case = true)]
     pub keep_loudness: Option<Switch>,
 }

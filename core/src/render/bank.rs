@@ -2,8 +2,8 @@ use std::sync::OnceLock;
 
 use super::Grid;
 use super::ambisonics::{Decoder, MAX_ORDER, ROOM_ORDER, Samples};
-use super::colour::flattening;
 use super::filters::Filters;
+use super::flattening::Flattening;
 use crate::hrtf::HrtfSet;
 
 /// An HRTF as filters for one sample rate. It never changes, so renderers can share it.
@@ -13,8 +13,7 @@ pub struct FilterBank {
     decoders: [OnceLock<Decoder>; MAX_ORDER],
     /// Gives two unrelated channels the interaural coherence that diffuse sound has at this head.
     pub(super) diffuse: Decoder,
-    /// Makes the front flat at each ear.
-    pub(super) flattening: Vec<[f32; 2]>,
+    pub(super) flattening: Flattening,
     rate: f32,
 }
 
@@ -24,7 +23,7 @@ impl FilterBank {
         let samples = Samples::new(&filters, rate);
         let mut decoders: [OnceLock<Decoder>; MAX_ORDER] = Default::default();
         decoders[ROOM_ORDER - 1] = samples.decoder(ROOM_ORDER).into();
-        let flattening = flattening(&filters, Grid::new(rate));
+        let flattening = Flattening::new(&filters, Grid::new(rate));
         Self { filters, decoders, diffuse: samples.diffuse(), flattening, rate }
     }
 

@@ -13,6 +13,7 @@ mod direct;
 mod distance;
 mod doppler;
 mod filters;
+mod flattening;
 mod glide;
 mod grid;
 mod headphones;

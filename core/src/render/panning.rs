@@ -6,7 +6,7 @@ use crate::dsp::db_to_gain;
 
 /// Each ear hears both loudspeakers of a pair, where headphones would give it one. That adds 3 dB
 /// to channels that are unrelated, and up to 6 dB to what they share.
-const STEREO_GAIN_DB: f32 = -4.5;
+pub const STEREO_GAIN_DB: f32 = -4.5;
 /// The energy of a full room's reverberation, against the direct sound at 1 m.
 const LATE_ENERGY: f32 = 0.25;
 
@@ -52,7 +52,7 @@ pub struct Panning {
     pub width: f32,
     /// A stereo source has no width while its channels are the same.
     pub is_mono_a_point: bool,
-    /// A stereo bed is about as loud as it would be with no rendering.
+    /// A stereo bed keeps the loudness and the tone that it would have with no rendering.
     pub keeps_loudness: bool,
     pub lfe: Lfe,
 }
@@ -75,6 +75,7 @@ impl Panning {
         scene.signals = [Signal::Off; MAX_SOURCES];
         scene.field = None;
         scene.mono_point = None;
+        scene.evens_stereo = false;
         match channels {
             Channels::Objects(count) => {
                 for index in 0..count {
@@ -97,8 +98,9 @@ impl Panning {
                 }
             }
             Channels::Bed(bed) => {
-                let is_lowered = self.keeps_loudness && bed.is_stereo();
-                let gain = self.gain * if is_lowered { db_to_gain(STEREO_GAIN_DB) } else { 1.0 };
+                scene.evens_stereo = self.keeps_loudness && bed.is_stereo();
+                let lowering_db = if scene.evens_stereo { STEREO_GAIN_DB } else { 0.0 };
+                let gain = self.gain * db_to_gain(lowering_db);
                 for (index, speaker) in bed.speakers().enumerate() {
                     if let Some(trim) = faders.speaker(index) {
                         scene.signals[index] = self.speaker_signal(speaker, gain * trim);

@@ -180,7 +180,7 @@ impl Renderer {
         for (channel, source) in self.sources.iter_mut().enumerate() {
             source.begin_period(self.spread.signal(scene, channel), scene);
         }
-        self.colour.begin_period(scene.colour);
+        self.colour.begin_period(scene);
         self.field.begin_period(simd, scene.field, head, bank, &mut self.tools);
         self.room.begin_period(simd, &scene.room, &self.sources, head, bank, &mut self.tools);
     }

@@ -98,6 +98,8 @@ pub struct Scene {
     pub distance_level: f32,
     /// From 0, where the front is flat, to 1, where the HRTF is as it is.
     pub colour: f32,
+    /// Takes out the colour that a stereo bed gives to a mix.
+    pub evens_stereo: bool,
 }
 
 impl Default for Scene {
@@ -111,6 +113,7 @@ impl Default for Scene {
             doppler: false,
             distance_level: 1.0,
             colour: 1.0,
+            evens_stereo: false,
         }
     }
 }

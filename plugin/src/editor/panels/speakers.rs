@@ -11,8 +11,7 @@ const METER_WIDTH: f32 = 150.0;
 pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
     let parameters = view.parameters;
     if bed.is_stereo() {
-        let tip =
-            "Each ear hears both loudspeakers, which is louder than the mix. This takes that off.";
+        let tip = "Each ear hears both loudspeakers, which makes a mix louder and hollower. This undoes both.";
         view.switch(ui, &parameters.keep_loudness, tip);
     }
     if bed.speakers().any(|speaker| speaker.angles.is_none()) {

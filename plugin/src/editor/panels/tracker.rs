@@ -1,4 +1,4 @@
-//! Head tracking, on the Space tab.
+//! Head tracking, on the Head tab.
 
 use egui::Ui;
 

@@ -2,7 +2,7 @@
 
 use earprint_core::geometry::{Direction, HeadPose, Hemisphere, Vector};
 use earprint_core::localize::Source;
-use egui::{Align2, Color32, Painter, Pos2, Response, Sense, Shape, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Response, Sense, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::theme;
 
@@ -174,9 +174,13 @@ impl Dial {
             None => (0..=360, [0, 180]),
         };
         if self.side == Side::Top {
-            let corners = vec![self.centre, on_rim(shadow[0]), on_rim(shadow[1])];
-            let fill = colour.gamma_multiply(0.16);
-            self.painter.add(Shape::convex_polygon(corners, fill, Stroke::NONE));
+            // A polygon's smoothed edge would shoot far past the corners of a thin triangle.
+            let mut triangle = Mesh::default();
+            for corner in [self.centre, on_rim(shadow[0]), on_rim(shadow[1])] {
+                triangle.colored_vertex(corner, colour.gamma_multiply(0.16));
+            }
+            triangle.add_triangle(0, 1, 2);
+            self.painter.add(triangle);
         }
         let points: Vec<_> = rim.step_by(6).map(on_rim).collect();
         let segment = |ends: &[Pos2]| Shape::line_segment([ends[0], ends[1]], (2.0, colour));

@@ -121,7 +121,9 @@ impl Editor {
             } else if tab == Tab::Listener && self.listener.shows_ears() {
                 measuring::show(ui, view);
             } else {
-                self.placing.show(ui, view);
+                // Ordinary stereo has directions too, which would only puzzle whoever is mixing.
+                let shows_localizer = tab == Tab::Localizer || view.values.passes_track();
+                self.placing.show(ui, view, shows_localizer);
             }
         });
     }

@@ -36,7 +36,7 @@ impl Placing {
         &mut self.dragging.selected
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &View) {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, shows_localizer: bool) {
         let values = &view.values;
         *self.selected() = self.dragging.selected.min(values.sources().len() - 1);
         let warnings = advice::on_the_input(view);
@@ -52,7 +52,9 @@ impl Placing {
             if !markers.is_empty() {
                 scale::draw_walls(dial, &values.room);
             }
-            draw_localized(dial, view, pose);
+            if shows_localizer {
+                draw_localized(dial, view, pose);
+            }
             dial.draw_head(pose);
             markers::draw_all(dial, view, &markers, self.dragging.selected);
             draw_audition(dial, view, pose);

@@ -178,7 +178,7 @@ fn layouts_place_each_channel_and_a_channel_mask_overrides_their_order() {
     folder.wav("click.wav", &click_on(0, 1));
     folder.text("two.csv", "time,azimuth,elevation,source\n0,20,0,1\n0,-70,10,2");
     for (count, channel, layout, place) in [
-        (2, 1, "--layout stereo", "-30 --gain -4.5"),
+        (2, 1, "--layout stereo --keep-loudness off", "-30"),
         (4, 3, "--layout quad", "-135"),
         (4, 2, "--layout mask", "0"),
         (6, 4, "--layout 5.1", "110"),

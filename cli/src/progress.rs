@@ -10,7 +10,9 @@ use signal_hook::{consts, flag};
 
 /// How soon Ctrl-C is noticed while the input is stalled.
 const PATIENCE: Duration = Duration::from_millis(50);
-const PACKETS_AHEAD: usize = 8;
+const PACKETS_AHEAD: usize = 4;
+/// Handing a shorter packet from thread to thread would cost about as much as rendering it.
+const PACKET_FRAMES: usize = 8192;
 
 /// The signal's own handler sets it. Ctrl-C also ends the program that feeds a pipe, and a handler
 /// on a thread could lose the race against the end of input that follows.
@@ -66,8 +68,13 @@ impl Progress {
     ) -> Result<()> {
         let (sender, packets) = mpsc::sync_channel(PACKETS_AHEAD);
         let reader = std::thread::spawn(move || -> Result<AudioReader> {
-            while let Some(packet) = input.read()? {
-                sender.send(packet.to_vec())?;
+            let mut has_ended = false;
+            while !has_ended {
+                let packet = long_packet(&mut input)?;
+                has_ended = packet[0].len() < PACKET_FRAMES;
+                if !packet[0].is_empty() {
+                    sender.send(packet)?;
+                }
             }
             Ok(input)
         });
@@ -101,4 +108,17 @@ impl Progress {
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.0.suspend(print)
     }
+}
+
+/// It is short only where the input ends.
+fn long_packet(input: &mut AudioReader) -> Result<Vec<Vec<f32>>> {
+    let mut joined = Vec::from_iter((0..input.channels).map(|_| Vec::with_capacity(PACKET_FRAMES)));
+    while joined[0].len() < PACKET_FRAMES
+        && let Some(packet) = input.read()?
+    {
+        for (joined, samples) in joined.iter_mut().zip(packet) {
+            joined.extend_from_slice(samples);
+        }
+    }
+    Ok(joined)
 }

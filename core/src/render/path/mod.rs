@@ -124,7 +124,8 @@ impl PathWalker {
 
     /// The direction of a source, counted from 0, and its distance if the path gives one. It moves
     /// steadily along the great circle between two rows, or round the head if their azimuths lie
-    /// a whole turn or more apart, or in a straight line if they hold coordinates. It rests before the first row and after the last.
+    /// a whole turn or more apart, or in a straight line if they hold coordinates. It rests
+    /// before the first row and after the last.
     pub fn at(&mut self, source: usize, seconds: f64) -> (Direction, Option<f32>) {
         let track = &self.path.tracks[source];
         let (passed, leg) = &mut self.places[source];

@@ -209,6 +209,10 @@ impl<Aim: Copy + PartialEq> Voice<Aim> {
         if !self.is_sounding() {
             return;
         }
+        if span.start == 0 {
+            // With many voices, doing this as the period ends would fetch each line twice.
+            self.input.advance();
+        }
         if copy_sanitised(simd, self.input.open(span.clone()), input) {
             self.quiet_frames = 0;
         }
@@ -264,7 +268,6 @@ impl<Aim: Copy + PartialEq> Voice<Aim> {
         if !self.is_sounding() {
             return;
         }
-        self.input.advance();
         self.quiet_frames += self.grid.period;
         if self.quiet_frames >= self.grid.period + self.grid.reach() && !is_coming {
             self.sleep();

@@ -90,7 +90,9 @@ impl Arrangement {
 impl Source {
     fn update(&mut self, mut values: SourceValues) {
         if let Place::Angles(angles) = &mut values.place {
-            if !self.is_sounding {
+            // While X, Y and Z place the source, the seam is left at an azimuth of long ago.
+            let had_angles = self.values.is_some_and(|last| matches!(last.place, Place::Angles(_)));
+            if !self.is_sounding || !had_angles {
                 self.azimuth.snap(angles.azimuth);
             }
             angles.azimuth = self.azimuth.degrees;

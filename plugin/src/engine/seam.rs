@@ -14,8 +14,9 @@ const DEGREES_PER_SECOND: f32 = 2500.0;
 const LONGEST_STEP_SECONDS: f32 = 0.003;
 /// A single step to the other end that is this short, the short way, is simply a move.
 const SHORT_WAY: f32 = 20.0;
-/// A ramp's next step comes within this, even in blocks of 2048. If none does, it was a jump.
-const PATIENCE_SECONDS: f32 = 0.045;
+/// A ramp's next step comes within this, even in blocks of 2048 at 44.1 kHz. If none does, it was
+/// a jump.
+const PATIENCE_SECONDS: f32 = 0.047;
 const LONGEST_HOLD_SECONDS: f32 = 0.2;
 
 #[derive(Clone, Copy, Default)]
@@ -132,7 +133,8 @@ mod tests {
 
     #[test]
     fn an_orbit_is_never_held() {
-        for (periods, speed) in [(1, 1440.0), (4, -720.0), (8, 720.0)] {
+        // Seventeen periods last about as long as a block of 2048 does at 44.1 kHz.
+        for (periods, speed) in [(1, 1440.0), (4, -720.0), (8, 720.0), (17, 360.0)] {
             let orbit = |at: f32| wrap_degrees(speed * at);
             for (period, degrees) in played(periods, orbit).into_iter().enumerate() {
                 assert_eq!(degrees, orbit((period / periods * periods) as f32 * PERIOD));

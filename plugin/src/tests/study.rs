@@ -185,6 +185,8 @@ fn answers_attach_to_what_the_host_s_lanes_played() {
     // The empty slot plays Personal, and the lanes move on in the silence before the answer.
     studio.click("Follow direct lanes");
     studio.wait_for("Waiting for sound");
+    studio
+        .wait_until("the track is a point", |studio| studio.instance.values().panning.width == 0.0);
     studio.automate(|parameters| &parameters.hrtf, Hrtf(Condition::SofaB));
     for (track, azimuth) in [(clicks(), -45.0), ([vec![0.0], vec![0.0]], 90.0)] {
         studio.track = track;

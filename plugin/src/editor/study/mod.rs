@@ -150,6 +150,7 @@ impl StudyPanel {
             for (mode, text, tip) in STUDY_MODES {
                 let is_offered = mode != Mode::DirectLanes || !view.values.is_multi;
                 if is_offered && button(ui, text, tip) {
+                    make_track_a_point(view, mode);
                     self.start(view, mode);
                 }
             }
@@ -204,10 +205,19 @@ impl StudyPanel {
                 format!("{}: {} answers", file_name(&session.results), session.answers.len());
             ui.horizontal(|ui| {
                 if button(ui, if restores { "Restore and resume" } else { "Resume" }, tip) {
+                    make_track_a_point(view, session.setup.mode);
                     view.send(Command::Study(StudyCommand::Resume(session.results.clone())));
                 }
                 ui.add(Label::new(RichText::new(text).small()).truncate());
             });
         }
+    }
+}
+
+/// An answer is scored against one direction, so a stereo stimulus must not open into a pair. With
+/// `Mono as point` off, the width is one that the researcher has chosen.
+fn make_track_a_point(view: &View, mode: Mode) {
+    if mode == Mode::DirectLanes && view.values.panning.is_mono_a_point {
+        view.set(&view.parameters.width, 0.0);
     }
 }

@@ -3,6 +3,7 @@
 use super::bands::{BANDS, vectorised};
 use super::model::{Model, NEUTRAL_VOTE, STEPS_PER_NEPER, Votes};
 use super::{Estimate, MAX_SOURCES, Map, SOURCE_WIDTH, Source, Verdict};
+use crate::dsp::median;
 use crate::geometry::{Direction, Vector};
 
 /// A unit must favour a new direction by this much more than those that are already taken.
@@ -110,7 +111,7 @@ impl Evidence<'_> {
                 break;
             };
             // What any direction would gain is chance, not a source.
-            let gain = gains[next] - median(&gains);
+            let gain = gains[next] - median(gains.iter().copied());
             if gain < least_gain.max(LEAST_SHARE * first_gain) {
                 break;
             }
@@ -221,8 +222,4 @@ fn highest(gains: &[f32], is_allowed: impl Fn(usize) -> bool) -> Option<usize> {
         }
     }
     best
-}
-
-pub(super) fn median(values: &[f32]) -> f32 {
-    *values.to_vec().select_nth_unstable_by(values.len() / 2, f32::total_cmp).1
 }

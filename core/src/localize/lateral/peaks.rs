@@ -1,7 +1,7 @@
 //! Still sources: the peaks of a window's mean chances.
 
 use super::{CLASSES, Chances, lateral_of};
-use crate::localize::evidence::median;
+use crate::dsp::median;
 use crate::localize::{SOURCE_WIDTH, Source};
 
 /// A peak's centroid takes in the classes within this many degrees, and those whose sine is within
@@ -22,7 +22,7 @@ impl Peaks {
     pub fn of(frames: &[Chances]) -> Self {
         let average = mean(frames);
         let scores = with_neighbours(&average);
-        let chance = median(&scores);
+        let chance = median(scores.iter().copied());
         let scores = scores.map(|score| score - chance);
         let is_peak = |&class: &usize| {
             scores[class] > 0.0 && scores[near(class)].iter().all(|&near| near <= scores[class])

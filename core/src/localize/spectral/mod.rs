@@ -20,9 +20,8 @@ pub use self::spectrogram::Spectrogram;
 pub use self::templates::Templates;
 use super::Stage;
 use super::bands::{BANDS, Bands};
-use super::evidence::median;
 use super::gammatone::Hearing;
-use crate::dsp::{erb_number, erb_to_hz, interpolate, power_to_db};
+use crate::dsp::{erb_number, erb_to_hz, interpolate, median, power_to_db};
 use crate::geometry::Direction;
 use crate::hrtf::Responses;
 
@@ -93,7 +92,7 @@ impl Heard {
     /// Over the bands that hold anything.
     pub fn median_snr_db(&self) -> f32 {
         let ratios: Vec<_> = self.snr.0.into_iter().filter(|&snr| snr > 0.0).collect();
-        power_to_db(if ratios.is_empty() { 0.0 } else { median(&ratios) })
+        power_to_db(if ratios.is_empty() { 0.0 } else { median(ratios) })
     }
 
     /// The bands whose ILD can be used, each with the variance that noise adds to it.

@@ -6,7 +6,7 @@ use ndarray::{Array2, Array3, ArrayView1, Axis, s};
 
 use super::Cause;
 use super::sweep::{Deconvolver, SWEEP_SECONDS, smooth_step};
-use crate::dsp::{db_to_power, energy, median, power_to_db};
+use crate::dsp::{db_to_power, energy, median, peak, power_to_db};
 use crate::geometry::Direction;
 use crate::hrtf::{BIN_HZ, Responses, Spectra};
 
@@ -136,10 +136,6 @@ impl Levels {
         let is_silent = self.signal_db[ear] < self.signal_db[1 - ear] - DEAD_DB;
         is_silent || (self.snr_db(ear) < PRESENT_DB && self.snr_db(1 - ear) > DEAD_DB)
     }
-}
-
-fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |most, sample| most.max(sample.abs()))
 }
 
 /// The frame within `search` at which the nearer ear's response begins. Before it lies noise.

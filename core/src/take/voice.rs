@@ -7,7 +7,7 @@ use symphonia::core::formats::probe::Hint;
 use symphonia::core::io::MediaSourceStream;
 
 use super::POSE_COUNT;
-use crate::dsp::resample;
+use crate::dsp::{self, resample};
 
 const RATE: u32 = 16_000;
 
@@ -40,7 +40,7 @@ impl Phrase {
         let decoded = self.decode().expect("the embedded clips are whole");
         let converted =
             resample(&[decoded], RATE, rate).expect("any rate can be reached").remove(0);
-        let highest = converted.iter().fold(0.0f32, |most, sample| most.max(sample.abs()));
+        let highest = dsp::peak(&converted);
         converted.iter().map(|sample| sample / highest * peak).collect()
     }
 

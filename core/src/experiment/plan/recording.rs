@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::dsp::{energy, resample};
+use crate::dsp::{energy, peak, resample};
 use crate::files::AudioReader;
 use crate::heads::Fingerprint;
 use crate::hrtf::RATES;
@@ -100,10 +100,6 @@ impl Recording {
         let gain = (LEVEL / active_rms(&samples, self.rate)).min(MAX_PEAK / peak(&samples));
         Ok(samples.iter().map(|sample| gain * sample).collect())
     }
-}
-
-fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |most, sample| sample.abs().max(most))
 }
 
 /// Over the stretches of 20 ms within 20 dB of the loudest, so that pauses do not count.

@@ -32,7 +32,8 @@ use crate::services::worker::Worker;
 /// The instances that share this copy of the library.
 static ALL: Mutex<Vec<Weak<Instance>>> = Mutex::new(Vec::new());
 
-/// The audio thread uses `parameters`, `automation`, `bus`, `live` and the supply's inbox, and takes no lock.
+/// The audio thread uses `parameters`, `automation`, `bus`, `live` and the supply's inbox, and
+/// takes no lock.
 pub struct Instance {
     /// For the threads that it starts.
     pub this: Weak<Self>,

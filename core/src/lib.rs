@@ -14,6 +14,7 @@ macro_rules! embedded_model {
     };
 }
 
+pub mod brir;
 pub mod chart;
 pub mod dsp;
 mod error;

@@ -20,6 +20,7 @@ mod setup;
 mod simulations;
 mod statistics;
 mod summary;
+mod torn;
 
 pub use answer::Answer;
 pub use columns::{AngleUnit, Columns};

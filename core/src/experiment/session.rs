@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::name::require_all_letters;
 use super::results::{LIMIT_MB, hundredths};
-use super::setup::Sitting;
+use super::setup::{SETUP_EXTENSION, Sitting};
+use super::torn::without_torn_row;
 use super::{Answer, Mode, Plan, QuickTest, Rig, Setup, Trial, parse_results};
 use crate::files::{csv_line, read_text, spreadsheet_text, write_atomically};
 use crate::geometry::Hemisphere;
@@ -30,7 +31,6 @@ const COLUMNS: [&str; 12] = [
 ];
 /// A file that version 0.1.0 began has only these first columns.
 const FIRST_COLUMNS: usize = 8;
-const SETUP_EXTENSION: &str = "setup.toml";
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -77,14 +77,7 @@ impl Session {
     }
 
     pub fn open(results: &Path) -> Result<Self> {
-        let setup = read_text(&results.with_extension(SETUP_EXTENSION), 10, |text| {
-            let table: toml::Table = text.parse().map_err(Error::new)?;
-            let version = table.get("version").and_then(toml::Value::as_integer);
-            if version > Some(Setup::VERSION.into()) {
-                refuse!("a newer Earprint started that test");
-            }
-            table.try_into::<Setup>().map_err(Error::new)
-        })?;
+        let setup = Setup::beside(results)?;
         let answers = read_text(results, LIMIT_MB, |text| parse_results(without_torn_row(text)))?;
         Ok(Self::new(setup, results.to_owned(), answers))
     }
@@ -253,26 +246,6 @@ fn with_all_columns(text: &str) -> Option<String> {
     Some(csv_line(&COLUMNS) + &String::from_iter(rows))
 }
 
-/// A power cut or a full disk can leave the start of a row, which was never reported as saved. A
-/// whole row that merely lacks its line end is kept.
-fn without_torn_row(text: &str) -> &str {
-    let (Some(columns), Some((rows, last))) = (own_columns(text), text.rsplit_once('\n')) else {
-        return text;
-    };
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(last.as_bytes());
-    let is_whole = reader.records().flatten().all(|cells| {
-        let end = cells.get(columns - 1).map(str::trim);
-        match columns {
-            FIRST_COLUMNS => end.is_some_and(|time| time.ends_with('Z')),
-            _ => end.is_some_and(|seconds| {
-                seconds.is_empty()
-                    || seconds.split_once('.').is_some_and(|(_, rest)| rest.len() == 2)
-            }),
-        }
-    });
-    if is_whole { text } else { &text[..=rows.len()] }
-}
-
 #[cfg(test)]
 pub(super) mod tests {
     use std::sync::Arc;
@@ -321,7 +294,7 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn a_row_that_was_torn_anywhere_is_asked_again_or_loses_only_its_response_time() {
+    fn a_row_that_was_torn_anywhere_is_asked_again() {
         let folder = tempfile::tempdir().unwrap();
         let mut session = start(folder.path(), "L1", Mode::Guided, &Plan::default());
         answer(&mut session, 1, 1.0);
@@ -331,7 +304,7 @@ pub(super) mod tests {
         for end in first_row_end..whole.len() {
             fs::write(&session.results, &whole[..end]).unwrap();
             let mut resumed = Session::open(&session.results).unwrap();
-            let is_kept = ["", "\n", "12.50\n"].contains(&&whole[end..]);
+            let is_kept = ["", "\n"].contains(&&whole[end..]);
             assert_eq!(
                 resumed.next_trial(),
                 Some(if is_kept { 3 } else { 2 }),

@@ -1,13 +1,18 @@
 //! The record of how a test was run, and whether it can go on as things are now.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Repertoire};
-use crate::files::Correction;
+use crate::files::{Correction, read_text};
 use crate::geometry::Direction;
 use crate::heads::{Fingerprint, Head, HeadChoice};
 use crate::swm::Profile;
-use crate::{Result, refuse};
+use crate::{Error, Result, refuse};
+
+/// The record is named as its results are, but for this ending.
+pub(super) const SETUP_EXTENSION: &str = "setup.toml";
 
 /// Who decides what plays.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -143,6 +148,18 @@ impl Setup {
             sofa_files: None,
             sittings: Vec::new(),
         }
+    }
+
+    /// Reads the record of the test whose results file this is.
+    pub fn beside(results: &Path) -> Result<Self> {
+        read_text(&results.with_extension(SETUP_EXTENSION), 10, |text| {
+            let table: toml::Table = text.parse().map_err(Error::new)?;
+            let version = table.get("version").and_then(toml::Value::as_integer);
+            if version > Some(Self::VERSION.into()) {
+                refuse!("a newer Earprint started that test");
+            }
+            table.try_into().map_err(Error::new)
+        })
     }
 
     /// The profile as the test plays it. Version 1 knew no emphasis, so its record names none.

@@ -5,6 +5,7 @@ mod atomic;
 mod audio;
 mod correction;
 mod path;
+pub(crate) mod planes;
 mod settings;
 pub mod sofa;
 mod table;

@@ -16,6 +16,10 @@ pub enum ErrorKind {
     Refused,
     /// A table lacks a column that it must have.
     MissingColumn,
+    /// A room was given where a head belongs, and can be offered as a room.
+    RoomAsHead,
+    /// A head was given where a room belongs, and can be offered as a head.
+    HeadAsRoom,
     /// The system could not read or write.
     Io(std::io::ErrorKind),
 }

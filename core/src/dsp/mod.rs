@@ -7,6 +7,7 @@ mod convolver;
 pub mod equaliser;
 mod fourier;
 mod linear;
+mod mdct;
 mod noise;
 mod resample;
 mod sinc;
@@ -18,9 +19,10 @@ pub use convolver::{Convolver, PartitionedFilter};
 pub use equaliser::Equaliser;
 pub use fourier::{Complex, Fourier, convolve, frequency_response};
 pub use linear::{Factored, median};
+pub use mdct::Mdct;
 pub use noise::{Random, gaussian, seeded, white_noise};
 pub use resample::resample;
-pub use sinc::windowed_sinc;
+pub use sinc::{delayed, windowed_sinc};
 
 const NEPERS_PER_DB: f32 = std::f32::consts::LN_10 / 20.0;
 

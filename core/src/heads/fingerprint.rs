@@ -10,8 +10,12 @@ impl Fingerprint {
     const PRIME: u64 = 0x0100_0000_01b3;
 
     pub fn of(text: &str) -> Self {
+        Self::of_bytes(text.as_bytes())
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Self {
         let mut hash = Self::OFFSET_BASIS;
-        for byte in text.bytes() {
+        for &byte in bytes {
             hash = (hash ^ u64::from(byte)).wrapping_mul(Self::PRIME);
         }
         Self(hash)

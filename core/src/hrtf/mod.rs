@@ -21,5 +21,6 @@ pub use import::ImportedHrtf;
 pub use onset::{measure_itd, onset_seconds};
 pub use population::{ItdNoise, Population};
 pub use responses::Responses;
+pub(crate) use set::check_rate;
 pub use set::{HrtfSet, MAX_ITD_SECONDS, MinimumPhasePair, RATES, filter_length};
 pub use spectra::{BIN_HZ, BINS, Spectra, sample_bins, warp};

@@ -16,7 +16,7 @@ pub const MAX_ITD_SECONDS: f32 = 1.3e-3;
 /// No real ear has a peak this high above its mean, and no faulty file may.
 const MAX_GAIN_DB: f32 = 18.0;
 
-pub(super) fn check_rate(rate: u32) -> Result<()> {
+pub(crate) fn check_rate(rate: u32) -> Result<()> {
     if !RATES.contains(&rate) {
         refuse!("the sample rate is {rate} Hz, outside {} to {} Hz", RATES.start(), RATES.end());
     }

@@ -204,6 +204,19 @@ impl AudioReader {
 
     /// The whole file, channel by channel, if it lasts at most `limit_seconds`.
     pub fn read_all(mut self, limit_seconds: u32) -> Result<Vec<Vec<f32>>> {
+        self.read_rest(limit_seconds)
+    }
+
+    /// The same for a filter, which a sample that is no number spoils for good.
+    pub fn read_all_finite(mut self, limit_seconds: u32) -> Result<Vec<Vec<f32>>> {
+        let channels = self.read_rest(limit_seconds)?;
+        if self.not_finite > 0 {
+            refuse!("{}: it holds samples that are not finite numbers", self.name.display());
+        }
+        Ok(channels)
+    }
+
+    fn read_rest(&mut self, limit_seconds: u32) -> Result<Vec<Vec<f32>>> {
         let limit = u64::from(limit_seconds) * u64::from(self.rate);
         let mut channels = vec![Vec::new(); self.channels];
         while self.frames.unwrap_or(0).max(self.frames_read) <= limit {

@@ -36,11 +36,11 @@ pub struct Sizes {
     pub length: usize,
     pub emitters: usize,
     /// SOFA 1.0's `FIRE` has the emitters before the taps, and `FIR-E` after them.
-    has_emitters_first: bool,
+    pub(super) has_emitters_first: bool,
 }
 
 impl Sizes {
-    fn of(variable: &Variable, is_fire: bool) -> Result<Self> {
+    pub fn of(variable: &Variable, is_fire: bool) -> Result<Self> {
         let (measurements, receivers, length, emitters, has_emitters_first) = match variable.shape[..]
         {
             [m, r, n] => (m, r, n, 1, false),
@@ -50,12 +50,10 @@ impl Sizes {
         };
         let sizes = Self { measurements, receivers, length, emitters, has_emitters_first };
         let count = sizes.directions();
-        if !(1..=MAX_DIRECTIONS).contains(&count) || !(1..=MAX_RECEIVERS).contains(&receivers) {
-            refuse!(
-                "it has {count} directions and {receivers} receivers; the limits are 1 to {MAX_DIRECTIONS} and 1 to {MAX_RECEIVERS}"
-            );
+        if !(1..=MAX_DIRECTIONS).contains(&count) {
+            refuse!("it has {count} directions; the limits are 1 to {MAX_DIRECTIONS}");
         }
-        if length == 0 {
+        if length == 0 || receivers == 0 {
             refuse!("{} is empty", variable.name);
         }
         Ok(sizes)
@@ -67,13 +65,17 @@ impl Sizes {
 
     /// The values by direction, receiver, and tap or frequency.
     fn read(self, variable: &Variable) -> Result<Array3<f32>> {
+        self.arrange(variable.finite_values()?)
+    }
+
+    /// The same, from values in the file's order.
+    pub fn arrange(self, values: Vec<f32>) -> Result<Array3<f32>> {
         let Self { measurements, receivers, length, emitters, has_emitters_first } = self;
         let (shape, axes) = match has_emitters_first {
             true => ((measurements, receivers, emitters, length), [0, 2, 1, 3]),
             false => ((measurements, receivers, length, emitters), [0, 3, 1, 2]),
         };
-        let stored =
-            Array4::from_shape_vec(shape, variable.finite_values()?).map_err(Error::new)?;
+        let stored = Array4::from_shape_vec(shape, values).map_err(Error::new)?;
         let mut ordered = stored.permuted_axes(axes);
         if !ordered.is_standard_layout() {
             ordered = ordered.as_standard_layout().into_owned();
@@ -108,6 +110,9 @@ impl SofaData {
         };
         let variable = Variable::required(file, name)?;
         let sizes = Sizes::of(&variable, data_type == DataType::TapsByEmitter)?;
+        if sizes.receivers > MAX_RECEIVERS {
+            refuse!("it has {} receivers; the limits are 1 to {MAX_RECEIVERS}", sizes.receivers);
+        }
         let (rate, taps, delays) = match data_type {
             DataType::Taps | DataType::TapsByEmitter => {
                 let rate = read_rate(file)?;
@@ -139,7 +144,7 @@ impl SofaData {
     }
 }
 
-fn read_rate(file: &File) -> Result<f32> {
+pub fn read_rate(file: &File) -> Result<f32> {
     let variable = Variable::required(file, "Data.SamplingRate")?;
     let rates = if variable.size() <= MAX_DIRECTIONS { variable.finite_values()? } else { vec![] };
     match rates[..] {
@@ -150,7 +155,7 @@ fn read_rate(file: &File) -> Result<f32> {
 }
 
 /// In samples. A file may give them once for all measurements, and once for all emitters.
-fn read_delays(file: &File, sizes: Sizes) -> Result<Array2<f32>> {
+pub fn read_delays(file: &File, sizes: Sizes) -> Result<Array2<f32>> {
     let Sizes { measurements, receivers, emitters, .. } = sizes;
     let shape = (sizes.directions(), receivers);
     let Some(variable) = Variable::optional(file, "Data.Delay")? else {

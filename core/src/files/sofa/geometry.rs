@@ -89,6 +89,18 @@ impl Points {
         Ok(points)
     }
 
+    /// Some writers give angles with a radius of 0, which can only be meant as directions.
+    fn supply_missing_radii(&mut self) {
+        let is_spherical = matches!(self.coordinates, Some(CoordinateSystem::Spherical { .. }));
+        let points = self.values.as_chunks_mut().0;
+        let is_bare_direction = |&[azimuth, elevation, radius]: &[f32; 3]| {
+            radius == 0.0 && [azimuth, elevation] != [0.0; 2]
+        };
+        if is_spherical && points.iter().any(is_bare_direction) {
+            points.iter_mut().filter(|point| point[2] == 0.0).for_each(|point| point[2] = 1.0);
+        }
+    }
+
     /// A single row or column stands for all. Without a `Type`, the coordinates are Cartesian.
     fn at(&self, row: usize, column: usize) -> Option<Vector> {
         let row = row.min(self.rows.checked_sub(1)?);
@@ -141,8 +153,17 @@ pub struct Origin {
     pub distance_metres: f32,
 }
 
+/// Where the listener and a response's source were, in the room's axes.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub head: Vector,
+    /// The head's front, left and up, as columns.
+    pub head_axes: nalgebra::Matrix3<f32>,
+    pub source: Vector,
+}
+
 /// For each emitter of each measurement.
-pub fn origins(file: &File, sizes: Sizes) -> Result<Vec<Origin>> {
+pub fn placements(file: &File, sizes: Sizes) -> Result<Vec<Placement>> {
     let listener =
         PlacedBody::read(file, ["ListenerPosition", "ListenerView", "ListenerUp"], sizes)?;
     let mut source =
@@ -155,16 +176,19 @@ pub fn origins(file: &File, sizes: Sizes) -> Result<Vec<Origin>> {
             source => source?,
         };
     source.position.coordinates.get_or_insert(CoordinateSystem::DEGREES);
+    if sizes.emitters == 1 {
+        source.position.supply_missing_radii();
+    }
     let emitters = read_emitters(file, sizes)?;
 
-    let mut origins = Vec::new();
+    let mut placements = Vec::new();
     for measurement in 0..sizes.measurements {
         let head = listener.position.at(measurement, 0).unwrap_or_default();
-        let into_head = listener.axes(measurement).transpose();
+        let head_axes = listener.axes(measurement);
         let centre = source.position.at(measurement, 0);
         let out_of_source = source.axes(measurement);
         for emitter in 0..sizes.emitters {
-            let number = origins.len() + 1;
+            let number = placements.len() + 1;
             let offset = emitters.at(emitter, measurement);
             let place = match (centre, offset) {
                 (None, None) => refuse!("source {number} has no SourcePosition"),
@@ -173,14 +197,23 @@ pub fn origins(file: &File, sizes: Sizes) -> Result<Vec<Origin>> {
                 }
                 _ => centre.unwrap_or_default() + out_of_source * offset.unwrap_or_default(),
             };
-            let from_head = into_head * (place - head);
-            let Some(direction) = Direction::from_vector(from_head) else {
-                refuse!(
-                    "source {number} lies at the centre of the head or has no position, so it has no direction"
-                );
-            };
-            origins.push(Origin { direction, distance_metres: from_head.norm() });
+            placements.push(Placement { head, head_axes, source: place });
         }
+    }
+    Ok(placements)
+}
+
+/// For each emitter of each measurement.
+pub fn origins(file: &File, sizes: Sizes) -> Result<Vec<Origin>> {
+    let mut origins = Vec::new();
+    for (placement, number) in placements(file, sizes)?.into_iter().zip(1..) {
+        let from_head = placement.head_axes.transpose() * (placement.source - placement.head);
+        let Some(direction) = Direction::from_vector(from_head) else {
+            refuse!(
+                "source {number} lies at the centre of the head or has no position, so it has no direction"
+            );
+        };
+        origins.push(Origin { direction, distance_metres: from_head.norm() });
     }
     let first = origins[0].direction;
     if origins.len() > 1 && origins.iter().all(|origin| origin.direction.angle_to(first) < 0.01) {

@@ -1,6 +1,7 @@
 //! The variables and attributes of a SOFA file, with the checks that reading them safely needs.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use hdf5_pure::{AttrValue, Dataset, File};
 
@@ -25,9 +26,16 @@ impl Attributes {
         let strings = self.0.get(name).and_then(AttrValue::as_strings);
         strings.and_then(<[_]>::first).map_or("", |text| text.trim_end_matches('\0').trim())
     }
+
+    /// A file's title, authors and licence.
+    pub fn credit(&self) -> String {
+        let parts =
+            ["Title", "AuthorContact", "Organization", "License"].map(|name| self.text(name));
+        let credit = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(". ");
+        credit[..credit.floor_char_boundary(3000)].to_owned()
+    }
 }
 
-/// A variable whose values are few enough to be read.
 pub struct Variable {
     pub name: &'static str,
     pub shape: Vec<usize>,
@@ -41,13 +49,10 @@ impl Variable {
         }
         let dataset = file.dataset(name).map_err(damaged)?;
         let shape = dataset.shape().map_err(damaged)?;
-        for extent in [&shape].into_iter().chain(&dataset.chunk_shape().map_err(damaged)?) {
-            let values =
-                extent.iter().fold(1u64, |product, &size| product.saturating_mul(size.max(1)));
-            if values > MAX_VALUES {
-                refuse!("{name} has {values} values, and the limit is {MAX_VALUES}");
-            }
-        }
+        // A large variable can be read by rows, but a row or a chunk is always read whole.
+        check_count(name, shape.iter().skip(1).copied())?;
+        check_count(name, shape.first().copied())?;
+        check_count(name, dataset.chunk_shape().map_err(damaged)?.into_iter().flatten())?;
         Ok(Some(Self { name, shape: shape.iter().map(|&size| size as usize).collect(), dataset }))
     }
 
@@ -65,8 +70,23 @@ impl Variable {
 
     /// With the last axis running fastest.
     pub fn values(&self) -> Result<Vec<f32>> {
-        let values = self.dataset.read_f32().map_err(damaged)?;
-        if values.len() != self.size() {
+        check_count(self.name, [self.size() as u64])?;
+        self.complete(self.dataset.read_f32().map_err(damaged)?, self.size())
+    }
+
+    /// The values at some places along the first axis.
+    pub fn rows(&self, rows: Range<usize>) -> Result<Vec<f32>> {
+        let values = self.dataset.read_f32_rows(rows.start as u64, rows.len() as u64);
+        self.complete(values.map_err(damaged)?, self.size() / self.shape[0] * rows.len())
+    }
+
+    pub fn rows_per_chunk(&self) -> Result<usize> {
+        let chunk = self.dataset.chunk_shape().map_err(damaged)?;
+        Ok(chunk.and_then(|shape| shape.first().copied()).unwrap_or(1) as usize)
+    }
+
+    fn complete(&self, values: Vec<f32>, count: usize) -> Result<Vec<f32>> {
+        if values.len() != count {
             refuse!("the file is damaged: {} lacks some of its values", self.name);
         }
         Ok(values)
@@ -86,6 +106,14 @@ impl Variable {
             self.name, self.shape
         ))
     }
+}
+
+fn check_count(name: &str, extent: impl IntoIterator<Item = u64>) -> Result<()> {
+    let values = extent.into_iter().fold(1u64, |product, size| product.saturating_mul(size.max(1)));
+    if values > MAX_VALUES {
+        refuse!("{name} has {values} values, and the limit is {MAX_VALUES}");
+    }
+    Ok(())
 }
 
 /// netCDF fills what was never written with 9.97e36, and MATLAB's users write NaN.

@@ -4,10 +4,11 @@ use ndarray::Axis;
 
 use super::repair::{self, drop_faulty, one_distance};
 use super::tail;
+use crate::files::AudioReader;
 use crate::files::sofa::{Attributes, DataType, SofaData, read_sofa};
 use crate::hrtf::Responses;
 use crate::hrtf::set::check_rate;
-use crate::{Result, refuse};
+use crate::{Error, ErrorKind, Result, refuse};
 
 /// Longer responses are of rooms, however quiet their tails.
 const MAX_SECONDS: f32 = 0.4;
@@ -32,9 +33,17 @@ pub struct SofaFile {
 
 impl SofaFile {
     pub fn read(path: &Path) -> Result<Self> {
+        if is_room_in_channels(path) {
+            let evidence = "it is audio with a channel for each loudspeaker and ear";
+            return Err(room_as_head(evidence).in_file(path));
+        }
         read_sofa(path, |attributes, file| {
             let data_type = data_type(attributes)?;
-            Self::new(SofaData::read(file, data_type, check_length)?, data_type, credit(attributes))
+            Self::new(
+                SofaData::read(file, data_type, check_length)?,
+                data_type,
+                attributes.credit(),
+            )
         })
     }
 
@@ -88,6 +97,20 @@ impl SofaFile {
     }
 }
 
+/// The refusal of a room, with the `evidence` that it is one.
+pub(super) fn room_as_head(evidence: impl std::fmt::Display) -> Error {
+    let message = format!(
+        "{evidence}: these are room responses, and a head needs free-field impulse responses"
+    );
+    Error::of_kind(ErrorKind::RoomAsHead, message)
+}
+
+/// Whether it is audio with the channels of true stereo, HeSuVi or Impulcifer.
+fn is_room_in_channels(path: &Path) -> bool {
+    path.is_file()
+        && AudioReader::open(path).is_ok_and(|audio| matches!(audio.channels, 4 | 7 | 14..=32))
+}
+
 fn data_type(attributes: &Attributes) -> Result<DataType> {
     let (convention, stated) = (attributes.text("SOFAConventions"), attributes.text("DataType"));
     Ok(match &*convention.to_lowercase() {
@@ -105,6 +128,9 @@ fn data_type(attributes: &Attributes) -> Result<DataType> {
         "simplefreefieldhrsos" | "simplefreefieldsos" | "generalsos" => {
             DataType::Sections { seconds: SECTIONS_SECONDS }
         }
+        "multispeakerbrir" | "singleroomsrir" | "singleroommimosrir" | "singleroomdrir" => {
+            return Err(room_as_head(format!("its convention is {convention}")));
+        }
         _ => refuse!(
             "its convention is {convention} with {stated} data, and Earprint needs free-field \
              impulse responses, transfer functions or sections (SimpleFreeFieldHRIR, -HRTF or -HRSOS)"
@@ -116,17 +142,7 @@ fn check_length(rate: f32, taps: usize) -> Result<()> {
     check_rate(rate as u32)?;
     let seconds = taps as f32 / rate;
     if seconds > MAX_SECONDS {
-        refuse!(
-            "its responses last {seconds:.2} s ({taps} taps): they are room responses, and \
-             Earprint needs free-field impulse responses"
-        );
+        return Err(room_as_head(format!("its responses last {seconds:.2} s ({taps} taps)")));
     }
     Ok(())
-}
-
-fn credit(attributes: &Attributes) -> String {
-    let parts =
-        ["Title", "AuthorContact", "Organization", "License"].map(|name| attributes.text(name));
-    let credit = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(". ");
-    credit[..credit.floor_char_boundary(3000)].to_owned()
 }

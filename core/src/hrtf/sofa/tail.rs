@@ -2,7 +2,8 @@
 
 use ndarray::{Array3, ArrayView2, Axis, s};
 
-use crate::{Result, refuse};
+use super::read::room_as_head;
+use crate::Result;
 
 /// Ear, head and torso have all answered within this time of the first loud tap.
 const FREE_FIELD_SECONDS: f32 = 0.012;
@@ -38,11 +39,10 @@ pub fn cut_off(taps: &mut Array3<f32>, rate: f32) -> Result<Option<f32>> {
         longest = longest.max(end);
     }
     if late > MOST_REFLECTED * total || reverberant > MOST_REVERBERANT * total {
-        refuse!(
-            "{:.0}% of its energy comes over 12 ms after the direct sound: these are room responses, \
-             and Earprint needs free-field impulse responses",
+        return Err(room_as_head(format!(
+            "{:.0}% of its energy comes over 12 ms after the direct sound",
             100.0 * late / total
-        );
+        )));
     }
     if longest < length {
         *taps = taps.slice(s![.., .., ..longest]).as_standard_layout().into_owned();

@@ -28,6 +28,7 @@ pub mod hrtf;
 pub mod localize;
 pub mod measure;
 pub mod render;
+mod simd;
 pub mod swm;
 
 pub use error::{Error, ErrorKind, Result};

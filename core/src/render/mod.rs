@@ -16,12 +16,12 @@ mod ambisonics;
 mod bank;
 mod grid;
 mod layout;
+mod lines;
 mod output;
 mod panning;
 mod renderer;
 mod room;
 mod scene;
-mod simd;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -31,6 +31,7 @@ pub use ambisonics::{MAX_ORDER, spherical_harmonics};
 pub use bank::FilterBank;
 pub use grid::{TICK, Tick, TimeGrid};
 pub use layout::{Bed, ChannelOrder, Role, Speaker};
+pub use lines::sanitise;
 pub use output::{Headphones, OutputFormat, Rendered};
 pub use panning::{Channels, Faders, Panning, levelled};
 pub use renderer::Renderer;
@@ -38,5 +39,6 @@ pub use scene::{
     Audition, Body, Field, Lfe, ListenerSettings, MAX_SOURCES, PathWalker, Placement, RoomSettings,
     Scene, Signal, SourcePaths, SourceSettings, StatedBody, Timeline, Wall, Waypoint,
 };
-pub use simd::{Kernel, sanitise};
 pub use voice::lag_of_moves;
+
+pub use crate::simd::Kernel;

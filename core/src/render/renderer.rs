@@ -6,13 +6,13 @@ use super::ambisonics::{FieldDecoder, MAX_CHANNELS};
 use super::output::{BinauralOutput, Rendered};
 use super::room::Room;
 use super::scene::GlidingHead;
-use super::simd::onset;
 use super::source::{
     Doppler, LOW_PASS_TAIL_SECONDS, SharedConditions, SourceChain, SourceTools, Spread,
 };
 use super::voice::{VoiceBus, VoiceTools};
 use super::{FilterBank, Kernel, MAX_SOURCES, OutputFormat, Scene, Signal, TimeGrid, Timeline};
 use crate::geometry::HeadPose;
+use crate::render::lines::onset;
 
 /// Renders a scene with no latency. When a block ends within a period, the period is rendered as
 /// far as it is known, and again once more of it has come.

@@ -13,7 +13,7 @@ use crate::dsp::{Complex, Fourier, power_to_db};
 use crate::geometry::fibonacci_sphere;
 use crate::hrtf::filter_length;
 use crate::render::bank::Filters;
-use crate::render::simd::Interpolator;
+use crate::render::lines::Interpolator;
 
 const DIRECTIONS: usize = 240;
 /// Each order describes the head's phase up to this much higher; above, only levels are fitted.

@@ -16,7 +16,7 @@ use self::harmonics::same_degree;
 use self::rotation::Rotation;
 use crate::geometry::HeadPose;
 use crate::render::bank::FiltersId;
-use crate::render::simd::Interpolator;
+use crate::render::lines::Interpolator;
 use crate::render::voice::{Encoding, TapLayout, Voice, VoiceBus, VoiceDesign, VoiceTools};
 use crate::render::{Field, FilterBank, TimeGrid};
 

@@ -6,7 +6,7 @@ use pulp::{Simd, WithSimd};
 use super::harmonics::sampled;
 use crate::dsp::Complex;
 use crate::geometry::Direction;
-use crate::render::simd::{Kernel, multiply_add, vectors, vectors_mut};
+use crate::simd::{Kernel, multiply_add, vectors, vectors_mut};
 
 /// The columns that are summed together, in one vector or a few.
 const STRIP: usize = 16;

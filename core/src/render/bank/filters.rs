@@ -6,7 +6,7 @@ use crate::dsp::energy;
 use crate::geometry::{Direction, Triangulation};
 use crate::hrtf::{HrtfSet, MinimumPhasePair};
 use crate::render::TimeGrid;
-use crate::render::simd::TAPS;
+use crate::render::lines::TAPS;
 
 /// The share of its energy that the average filter may lose by being cut short: -35 dB.
 const NEGLIGIBLE: f32 = 3e-4;

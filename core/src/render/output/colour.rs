@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use super::ears::EarBuffers;
 use crate::render::bank::FiltersId;
-use crate::render::simd::Interpolator;
+use crate::render::lines::Interpolator;
 use crate::render::voice::{Encoding, TapLayout, Voice, VoiceBus, VoiceDesign, VoiceTools};
 use crate::render::{FilterBank, ListenerSettings, TimeGrid};
 

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::render::simd::{Buffer, add};
+use crate::simd::{Buffer, add};
 
 /// A stretch of sound at the two ears.
 pub struct EarBuffers(pub [Buffer; 2]);

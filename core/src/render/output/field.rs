@@ -2,7 +2,7 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use crate::render::TimeGrid;
 use crate::render::ambisonics::MAX_CHANNELS;
-use crate::render::simd::{Buffer, add};
+use crate::simd::{Buffer, add};
 
 /// A period of a sound field, with room for the highest order.
 pub struct FieldBuffers {

@@ -6,9 +6,10 @@ use super::{FIELD_CHANNELS, ROOM_ORDER, RoomSound};
 use crate::geometry::HeadPose;
 use crate::render::ambisonics::FieldDecoder;
 use crate::render::bank::FiltersId;
-use crate::render::simd::{Interpolator, is_silent, onset};
+use crate::render::lines::{Interpolator, onset};
 use crate::render::voice::{Encoding, TapLayout, Voice, VoiceBus, VoiceDesign, VoiceTools};
 use crate::render::{Field, FilterBank, TimeGrid};
+use crate::simd::is_silent;
 
 pub struct RoomDecoder {
     early: FieldDecoder,

@@ -3,8 +3,8 @@
 
 use pulp::Simd;
 
-use crate::render::simd::{pair_halves, vectors, vectors_mut};
 use crate::render::{TICK, Tick};
+use crate::simd::{pair_halves, vectors, vectors_mut};
 
 /// The samples in the widest vector. A frame's width is a multiple of it.
 pub const MOST_LANES: usize = 16;

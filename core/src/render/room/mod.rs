@@ -17,10 +17,10 @@ use self::reflections::Reflections;
 use self::reverberation::Reverberation;
 use self::tone::RoomTone;
 use crate::geometry::HeadPose;
-use crate::render::simd::Buffer;
 use crate::render::source::SourceChain;
 use crate::render::voice::{VoiceBus, VoiceInput, VoiceTools};
 use crate::render::{FilterBank, RoomSettings, TICK, Tick, TimeGrid};
+use crate::simd::Buffer;
 
 /// The time in which the amount can go from 0 to 1.
 const FADE_SECONDS: f32 = 0.03;

@@ -10,9 +10,10 @@ use pulp::Simd;
 
 use super::frames::Frames;
 use crate::dsp::db_to_gain;
-use crate::render::simd::{Buffer, Ring, multiply_add, vectors, vectors_mut};
+use crate::render::lines::Ring;
 use crate::render::source::pole_for_loss;
 use crate::render::{TICK, Tick};
+use crate::simd::{Buffer, multiply_add, vectors, vectors_mut};
 
 pub const LINES: usize = 64;
 /// The inputs, each of which goes into every line.

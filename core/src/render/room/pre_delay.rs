@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::{FIELD_CHANNELS, FieldTick};
 use crate::render::grid::RAMP;
-use crate::render::simd::Ring;
+use crate::render::lines::Ring;
 use crate::render::{RoomSettings, TICK, Tick};
 
 /// A change fades from one whole delay to the next, since a glide would detune the tail.

@@ -5,8 +5,9 @@ use pulp::Simd;
 use super::pattern::{Echo, LONGEST_SECONDS, Pattern};
 use super::{FieldTick, RoomSound, tick_of};
 use crate::render::grid::RAMP;
-use crate::render::simd::{Ring, multiply_add, vectors, vectors_mut};
+use crate::render::lines::Ring;
 use crate::render::{RoomSettings, Signal, TICK, Tick, TimeGrid};
+use crate::simd::{multiply_add, vectors, vectors_mut};
 
 /// A moving reflection fades from one whole delay to the next, since a glide would detune it.
 const FADE_SECONDS: f32 = 0.04;

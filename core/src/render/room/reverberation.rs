@@ -19,8 +19,9 @@ use super::pre_delay::PreDelay;
 use super::tone::RoomTone;
 use super::{FIELD_CHANNELS, FieldTick, ROOM_ORDER, RoomSound, tick_of};
 use crate::dsp::db_to_gain;
-use crate::render::simd::{Buffer, Ring, is_silent};
+use crate::render::lines::Ring;
 use crate::render::{RoomSettings, TICK, Tick};
+use crate::simd::{Buffer, is_silent};
 
 /// All-passes that thicken the first echoes.
 const DIFFUSER_MS: [f32; 3] = [1.7, 2.9, 4.7];

@@ -8,8 +8,9 @@ use super::frames::{Frames, MOST_LANES};
 use super::network::ticks_of;
 use super::{FIELD_CHANNELS, FieldTick};
 use crate::render::grid::RAMP;
-use crate::render::simd::{Buffer, is_silent, multiply_add, sanitise, vectors_mut};
+use crate::render::lines::sanitise;
 use crate::render::{TICK, Tick};
+use crate::simd::{Buffer, is_silent, multiply_add, vectors_mut};
 
 /// The low cut follows its setting through three lags, each with this time constant.
 const LAG_SECONDS: f32 = 0.015;

@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use crate::SPEED_OF_SOUND;
 use crate::render::grid::RAMP;
-use crate::render::simd::{Interpolator, Ring, Slide, TAPS, sanitise};
+use crate::render::lines::{Interpolator, Ring, Slide, TAPS, sanitise};
 use crate::render::{Placement, TICK, Tick, TimeGrid};
 
 /// A source that jumps is heard to travel no faster than this share of the speed of sound.

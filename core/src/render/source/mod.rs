@@ -21,12 +21,13 @@ pub use self::low_pass::LOW_PASS_TAIL_SECONDS;
 pub use self::spread::Spread;
 use crate::geometry::HeadPose;
 use crate::render::bank::{Filters, FiltersId};
+use crate::render::lines::Interpolator;
 use crate::render::scene::{GlidingPlacement, Position};
-use crate::render::simd::{Buffer, Interpolator, add};
 use crate::render::voice::{
     Encoding, SHORTEST_FILTER, TapLayout, Voice, VoiceBus, VoiceDesign, VoiceInput, VoiceTools,
 };
 use crate::render::{Kernel, Placement, Signal, SourceSettings, TimeGrid};
+use crate::simd::{Buffer, add};
 
 /// What the sources of one renderer take turns with.
 pub struct SourceTools {

@@ -17,9 +17,10 @@ use super::recent::Recent;
 use super::spectral::{Extent, PeriodFilters, SpectralSums, SpectralTools};
 use super::spline::{FILTERS, Spline, fade};
 use crate::render::ambisonics::MAX_CHANNELS;
+use crate::render::lines::{InputWindow, accumulate, tiles, tiles_mut};
 use crate::render::output::{EarBuffers, FieldBuffers};
-use crate::render::simd::{Buffer, InputWindow, accumulate, add, out_of_line, tiles, tiles_mut};
 use crate::render::{TICK, Tick, TimeGrid};
+use crate::simd::{Buffer, add, out_of_line};
 
 /// For the middle and the side, into each channel. Those beyond the output's order are left out.
 pub type FieldGains = [[f32; MAX_CHANNELS]; 2];

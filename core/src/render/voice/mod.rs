@@ -18,8 +18,8 @@ pub use self::spline::lag_of_moves;
 use self::spline::{Knot, Spline};
 pub use self::target::{SHORTEST_FILTER, TapLayout, VoiceDesign};
 use self::target::{Taps, TargetFilter};
+use crate::render::lines::{InputWindow, Interpolator, copy_sanitised, onset};
 use crate::render::output::{EarBuffers, FieldBuffers};
-use crate::render::simd::{InputWindow, Interpolator, copy_sanitised, onset};
 use crate::render::{Kernel, OutputFormat, TimeGrid};
 
 /// What the voices of one renderer take turns with.

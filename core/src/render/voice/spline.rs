@@ -9,7 +9,7 @@
 use super::encoder::{FieldGains, NO_GAINS};
 use super::recent::Recent;
 use crate::render::TimeGrid;
-use crate::render::simd::Buffer;
+use crate::simd::Buffer;
 
 /// How many knots a period's filter is blended from.
 pub const KNOTS: usize = 3;

@@ -1,8 +1,9 @@
 //! The filter that a voice is making for.
 
 use super::encoder::{Encoding, FieldGains, NO_GAINS};
-use crate::render::simd::{Buffer, Interpolator};
+use crate::render::lines::Interpolator;
 use crate::render::{OutputFormat, TimeGrid};
+use crate::simd::Buffer;
 
 /// The fewest taps that a filter can have.
 pub const SHORTEST_FILTER: usize = 16;

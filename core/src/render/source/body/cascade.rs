@@ -14,7 +14,7 @@
 use pulp::{Simd, WithSimd};
 
 use crate::render::Kernel;
-use crate::render::simd::{multiply_add, multiply_subtract, vectors, vectors_mut};
+use crate::simd::{multiply_add, multiply_subtract, vectors, vectors_mut};
 
 pub const SECTIONS: usize = 16;
 const FILTERS: usize = 2 * SECTIONS;

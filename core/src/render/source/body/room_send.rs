@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use super::loss::{DIRECTIVITY_HZ, Loss, OCCLUSION_HZ};
 use crate::dsp::db_to_gain;
-use crate::render::simd::Buffer;
 use crate::render::{Body, TimeGrid};
+use crate::simd::Buffer;
 
 /// That of each of the two stages that smooth the gains.
 const SMOOTHING_SECONDS: f32 = 0.008;

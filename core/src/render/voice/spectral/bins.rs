@@ -1,11 +1,8 @@
-//! Complex arithmetic, a vector at a time.
+//! How a voice's spectra are laid out.
 
 use pulp::Simd;
 
-use crate::render::simd::{multiply_add, multiply_subtract, vectors, vectors_mut};
-
-/// A vector of real parts, and one of imaginary parts. A product of these needs no shuffling.
-pub type Bins<S> = [<S as Simd>::f32s; 2];
+use crate::simd::{Bins, multiply_add, rows, rows_mut};
 
 /// A spectrum is this many blocks of one size. See [`Transform`](super::transform::Transform).
 pub const BLOCKS: usize = 5;
@@ -16,12 +13,12 @@ pub type Across<S> = [Bins<S>; BLOCKS];
 
 #[inline(always)]
 pub fn spectrum<S: Simd>(numbers: &[f32]) -> &[Across<S>] {
-    vectors::<S>(numbers).as_chunks().0.as_chunks().0
+    rows::<S, BLOCKS>(numbers)
 }
 
 #[inline(always)]
 pub fn spectrum_mut<S: Simd>(numbers: &mut [f32]) -> &mut [Across<S>] {
-    vectors_mut::<S>(numbers).as_chunks_mut().0.as_chunks_mut().0
+    rows_mut::<S, BLOCKS>(numbers)
 }
 
 /// One of several `spectra` that follow each other, and are each `length` long.
@@ -37,33 +34,6 @@ pub fn nth_spectrum_mut<S: Simd>(
     length: usize,
 ) -> &mut [Across<S>] {
     &mut spectrum_mut::<S>(spectra)[index * length..][..length]
-}
-
-#[inline(always)]
-pub fn splat<S: Simd>(simd: S, [real, imaginary]: [f32; 2]) -> Bins<S> {
-    [simd.splat_f32s(real), simd.splat_f32s(imaginary)]
-}
-
-#[inline(always)]
-pub fn product<S: Simd>(simd: S, [a, b]: Bins<S>, [c, d]: Bins<S>) -> Bins<S> {
-    let real = multiply_subtract(simd, b, d, simd.mul_f32s(a, c));
-    let imaginary = multiply_add(simd, b, c, simd.mul_f32s(a, d));
-    [real, imaginary]
-}
-
-/// The first times the conjugate of the second.
-#[inline(always)]
-pub fn product_with_conjugate<S: Simd>(simd: S, [a, b]: Bins<S>, [c, d]: Bins<S>) -> Bins<S> {
-    let real = multiply_add(simd, b, d, simd.mul_f32s(a, c));
-    let imaginary = multiply_subtract(simd, a, d, simd.mul_f32s(b, c));
-    [real, imaginary]
-}
-
-#[inline(always)]
-pub fn add_product<S: Simd>(simd: S, [a, b]: Bins<S>, [c, d]: Bins<S>, sum: &mut Bins<S>) {
-    let real = multiply_subtract(simd, b, d, multiply_add(simd, a, c, sum[0]));
-    let imaginary = multiply_add(simd, b, c, multiply_add(simd, a, d, sum[1]));
-    *sum = [real, imaginary];
 }
 
 /// The sum of some `spectra`, each times its weight, at one `index` of one `block`.

@@ -2,13 +2,12 @@
 
 use pulp::Simd;
 
-use super::bins::{
-    Across, Bins, blend, nth_spectrum, nth_spectrum_mut, product, product_with_conjugate,
-};
+use super::bins::{Across, blend, nth_spectrum, nth_spectrum_mut};
 use super::transform::Transform;
 use crate::hrtf::MAX_ITD_SECONDS;
 use crate::render::TimeGrid;
-use crate::render::simd::{Buffer, Interpolator, PHASES};
+use crate::render::lines::{Interpolator, PHASES};
+use crate::simd::{Bins, Buffer, product, product_with_conjugate};
 
 pub struct DelaySpectra {
     wholes: Buffer,

@@ -6,9 +6,7 @@
 //! that ends within a period transforms the input as far as it is known.
 
 mod bins;
-mod butterfly;
 mod delays;
-mod fft;
 mod sums;
 mod tables;
 mod transform;
@@ -17,7 +15,7 @@ use std::sync::Arc;
 
 use pulp::Simd;
 
-use self::bins::{blend, nth_spectrum, nth_spectrum_mut, product};
+use self::bins::{blend, nth_spectrum, nth_spectrum_mut};
 pub use self::sums::SpectralSums;
 use self::tables::SpectralTables;
 pub use self::transform::Extent;
@@ -25,9 +23,10 @@ use self::transform::Transform;
 use super::recent::Recent;
 use super::spline::{FILTERS, KNOTS, Knot, Spline};
 use super::target::Taps;
+use crate::render::lines::InputWindow;
 use crate::render::output::EarBuffers;
-use crate::render::simd::{Buffer, InputWindow, out_of_line};
 use crate::render::{Kernel, TimeGrid};
+use crate::simd::{Buffer, out_of_line, product};
 
 /// What the voices of one renderer take turns with.
 pub struct SpectralTools {

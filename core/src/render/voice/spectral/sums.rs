@@ -2,12 +2,12 @@
 
 use pulp::Simd;
 
-use super::bins::{Across, BLOCKS, add_product, nth_spectrum, product, spectrum, spectrum_mut};
+use super::bins::{Across, BLOCKS, nth_spectrum, spectrum, spectrum_mut};
 use super::transform::{Extent, SHORT, Transform};
 use crate::render::TimeGrid;
 use crate::render::output::EarBuffers;
-use crate::render::simd::{Buffer, add};
 use crate::render::voice::spline::{FILTERS, fade};
+use crate::simd::{Buffer, add, add_product, product};
 
 /// Inputs through `N` filters each, summed over voices.
 pub struct Sum<const N: usize> {

@@ -6,24 +6,21 @@
 //! it went on for ever, and the sum of the results is right wherever the filter stays within the
 //! window.
 //!
-//! One repetition of such a signal is folded into half as many complex numbers: its first half
-//! becomes their real parts, and its second half their imaginary parts. In the terms of [`split`] they
-//! are a block whose c is i. The long block is split twice as it is made, which leaves five blocks
-//! of one size: a quarter of a period.
+//! One repetition of such a signal is [`FOLDED`] into a block of complex numbers. The long block is
+//! split twice as it is made, which leaves five blocks of one size: a quarter of a period.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
 use pulp::Simd;
 
-use super::bins::{Across, BLOCKS, nth_spectrum_mut, spectrum_mut, splat};
-use super::butterfly::{halved, join, split};
-use super::fft::Fft;
+use super::bins::{Across, BLOCKS, nth_spectrum_mut, spectrum_mut};
 use crate::render::TimeGrid;
-use crate::render::simd::{Buffer, multiply_add, multiply_subtract, unzip, vectors, vectors_mut};
+use crate::simd::{
+    ALL_PASSES, Buffer, FOLDED, Fft, halved, join, multiply_add, multiply_subtract, splat, split,
+    unzip, vectors, vectors_mut,
+};
 
-/// The c of a folded signal, as a share of a turn.
-const FOLDED: f32 = 0.25;
 /// Those that split the long block, its first half and its second half: 2, 1 and 5 sixteenths of a
 /// turn.
 const LONG_ROOTS: [[f32; 2]; 3] =
@@ -53,7 +50,7 @@ impl Extent {
 }
 
 pub struct Transform {
-    fft: Fft,
+    fft: Fft<BLOCKS>,
     period: usize,
 }
 
@@ -95,7 +92,7 @@ impl Transform {
             for (index, across) in spectrum.iter_mut().enumerate() {
                 split_long(simd, one_of_each(quarters, index), across);
             }
-            return self.fft.forward::<S, SHORT>(simd, spectrum);
+            return self.fft.forward::<S, SHORT>(simd, ALL_PASSES, spectrum);
         }
         let quarters = parts::<_, 10>(window, length);
         for (index, across) in spectrum.iter_mut().enumerate() {
@@ -113,7 +110,7 @@ impl Transform {
             }
             split_long(simd, long, across);
         }
-        self.fft.forward::<S, BLOCKS>(simd, spectrum);
+        self.fft.forward::<S, BLOCKS>(simd, ALL_PASSES, spectrum);
     }
 
     /// The two ears' `spectra` of some `taps`, which fill two periods.
@@ -138,15 +135,19 @@ impl Transform {
                 split_long(simd, long, across);
             }
         }
-        self.fft.forward::<S, BLOCKS>(simd, &mut spectrum_mut::<S>(spectra)[..2 * length]);
+        self.fft.forward::<S, BLOCKS>(
+            simd,
+            ALL_PASSES,
+            &mut spectrum_mut::<S>(spectra)[..2 * length],
+        );
     }
 
     /// Turns some `spectra`, which follow each other, back into blocks of samples.
     #[inline(always)]
     pub fn invert<S: Simd>(&self, simd: S, spectra: &mut [Across<S>], extent: Extent) {
         match extent {
-            Extent::Whole => self.fft.inverse::<S, BLOCKS>(simd, spectra),
-            Extent::Half(_) => self.fft.inverse::<S, SHORT>(simd, spectra),
+            Extent::Whole => self.fft.inverse::<S, BLOCKS>(simd, ALL_PASSES, spectra),
+            Extent::Half(_) => self.fft.inverse::<S, SHORT>(simd, ALL_PASSES, spectra),
         }
     }
 
@@ -262,7 +263,8 @@ mod tests {
     use super::*;
     use crate::dsp::{seeded, white_noise};
     use crate::render::Kernel;
-    use crate::render::voice::spectral::bins::{product, spectrum};
+    use crate::render::voice::spectral::bins::spectrum;
+    use crate::simd::product;
 
     struct Filtering<'a> {
         grid: TimeGrid,

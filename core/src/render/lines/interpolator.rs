@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::buffer::Buffer;
 use super::delay_lines::Ring;
-use super::kernel::{TILE, accumulate, multiply_add, tiles, tiles_mut, vectors};
+use super::tiles::{TILE, accumulate, tiles, tiles_mut};
 use crate::dsp::windowed_sinc;
 use crate::render::grid::RAMP;
 use crate::render::{TICK, Tick};
+use crate::simd::{Buffer, multiply_add, vectors};
 
 pub const TAPS: usize = 16;
 pub const PHASES: usize = 128;

@@ -1,10 +1,8 @@
-//! The instruction sets, and the arithmetic that the renderer's loops are written in.
+//! The instruction sets, and the arithmetic that the hot loops are written in.
 
 use std::any::TypeId;
 
 use pulp::{Simd, WithSimd};
-
-use crate::render::Tick;
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +54,7 @@ impl Kernel {
     }
 
     /// The samples in one vector.
-    pub(in crate::render) fn lanes(self) -> usize {
+    pub(crate) fn lanes(self) -> usize {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512(_) => 16,
@@ -68,7 +66,7 @@ impl Kernel {
 
     /// Only code that is inlined into `work` gets the instruction set, hence `#[inline(always)]`
     /// all along the hot path.
-    pub(in crate::render) fn run<Work: WithSimd>(self, work: Work) -> Work::Output {
+    pub(crate) fn run<Work: WithSimd>(self, work: Work) -> Work::Output {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512(simd) => Simd::vectorize(simd, work),
@@ -122,30 +120,5 @@ pub fn multiply_subtract<S: Simd>(simd: S, a: S::f32s, b: S::f32s, c: S::f32s) -
         simd.sub_f32s(c, simd.mul_f32s(a, b))
     } else {
         simd.negate_mul_add_e_f32s(a, b, c)
-    }
-}
-
-/// Vectors of output that stay in registers together.
-pub const TILE: usize = 4;
-
-/// Part of a tick, in registers.
-pub type Tile<S> = [<S as Simd>::f32s; TILE];
-
-#[inline(always)]
-pub fn tiles<S: Simd>(tick: &Tick) -> &[Tile<S>] {
-    vectors::<S>(tick).as_chunks().0
-}
-
-#[inline(always)]
-pub fn tiles_mut<S: Simd>(tick: &mut Tick) -> &mut [Tile<S>] {
-    vectors_mut::<S>(tick).as_chunks_mut().0
-}
-
-/// Adds a `weight` times the first vectors of a `window` to the `sums`.
-#[inline(always)]
-pub fn accumulate<S: Simd>(simd: S, sums: &mut Tile<S>, weight: f32, window: &[S::f32s]) {
-    let weight = simd.splat_f32s(weight);
-    for index in 0..TILE {
-        sums[index] = multiply_add(simd, weight, window[index], sums[index]);
     }
 }

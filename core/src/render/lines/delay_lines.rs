@@ -5,8 +5,8 @@ use std::ops::Range;
 use pulp::Simd;
 use pulp::bytemuck::cast_slice;
 
-use super::buffer::Buffer;
 use crate::render::TICK;
+use crate::simd::{Buffer, is_silent};
 
 const SMALLEST: f32 = 1e-10;
 const LARGEST: f32 = 1e10;
@@ -38,12 +38,6 @@ pub fn copy_sanitised<S: Simd>(simd: S, samples: &mut [f32], input: &[f32]) -> b
         has_sound |= *sample != 0.0;
     }
     has_sound
-}
-
-/// Without an early exit, so that it is vectorised.
-#[inline(always)]
-pub fn is_silent(samples: &[f32]) -> bool {
-    samples.iter().fold(0, |bits, sample| bits | sample.to_bits()) << 1 == 0
 }
 
 /// Where the first sample is that [`sanitise`] lets through.

@@ -11,8 +11,12 @@ use std::f64::consts::TAU;
 
 use pulp::Simd;
 
-use super::bins::{Bins, add_product, product, product_with_conjugate};
-use crate::render::simd::{is_portable, multiply_add, pair_halves, unpair_halves};
+use super::complex::{Bins, add_product, product, product_with_conjugate};
+use super::{is_portable, multiply_add, pair_halves, unpair_halves};
+
+/// The c of a signal that repeats with its sign changed, once it is folded into half as many complex
+/// numbers: its first half becomes their real parts, and its second half their imaginary parts.
+pub const FOLDED: f32 = 0.25;
 
 /// The c of the two parts that one is split into. The first is also the r of that split.
 pub fn halved(turn: f32) -> [f32; 2] {

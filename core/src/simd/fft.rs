@@ -9,22 +9,24 @@ use std::ops::Range;
 use pulp::Simd;
 use pulp::bytemuck::cast_slice_mut;
 
-use super::bins::{Across, BLOCKS, Bins, nth_spectrum, spectrum_mut, splat};
 use super::butterfly::{halved, join, join_narrow, root, split, split_narrow};
-use crate::render::simd::{Buffer, pair_halves};
+use super::{Bins, Buffer, pair_halves, rows, rows_mut, splat};
+
+/// A transform can be done a few of its [`Fft::passes`] at a time. This is the whole of it.
+pub const ALL_PASSES: Range<usize> = 0..usize::MAX;
 
 const FORWARD: bool = true;
 const INVERSE: bool = false;
 
 /// Transforms the blocks of a spectrum side by side.
-pub struct Fft {
+pub struct Fft<const BLOCKS: usize> {
     /// For each wide stage and each of its parts, the root in every block.
     wide_roots: Vec<Vec<[[f32; 2]; BLOCKS]>>,
-    /// For each pair of vectors and each narrow stage, an [`Across`] with a root for every lane.
+    /// For each pair of vectors and each narrow stage, a root for every lane of every block.
     narrow_roots: Buffer,
 }
 
-impl Fft {
+impl<const BLOCKS: usize> Fft<BLOCKS> {
     /// For blocks with these `turns`. Their `length` in vectors is a power of two, from two up.
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, turns: [f32; BLOCKS], length: usize) -> Self {
@@ -39,7 +41,7 @@ impl Fft {
 
         let stages = narrow_stages::<S>();
         let mut narrow_roots = Buffer::zeros(parts.len() * stages * 2 * BLOCKS * S::F32_LANES);
-        let places = spectrum_mut::<S>(&mut narrow_roots).chunks_exact_mut(stages);
+        let places = rows_mut::<S, BLOCKS>(&mut narrow_roots).chunks_exact_mut(stages);
         for (roots, turns) in places.zip(parts) {
             for (block, turn) in turns.into_iter().enumerate() {
                 // Each lane's turn goes through the shuffles that its numbers will.
@@ -53,33 +55,60 @@ impl Fft {
         Self { wide_roots, narrow_roots }
     }
 
-    /// Works in place on the first `USED` blocks of some `spectra`, which follow each other.
-    #[inline(always)]
-    pub fn forward<S: Simd, const USED: usize>(&self, simd: S, spectra: &mut [Across<S>]) {
-        let [first, second] = narrow_passes::<S>();
-        if let Some(last_wide) = self.last_wide_stage::<S>() {
-            for stage in 0..last_wide {
-                self.wide_pass::<S, USED, FORWARD>(simd, stage, spectra);
-            }
-            self.middle_pass::<S, USED, FORWARD>(simd, last_wide, first, spectra);
-        } else {
-            self.narrow_pass::<S, USED, FORWARD>(simd, first, spectra);
-        }
-        self.narrow_pass::<S, USED, FORWARD>(simd, second, spectra);
+    /// How many times a transform goes over its numbers.
+    pub fn passes(&self) -> usize {
+        self.wide_roots.len().max(1) + 1
     }
 
-    /// Undoes that, but for a factor of the numbers in a block.
+    /// Works in place on the first `USED` blocks of some `spectra`, which follow each other.
     #[inline(always)]
-    pub fn inverse<S: Simd, const USED: usize>(&self, simd: S, spectra: &mut [Across<S>]) {
+    pub fn forward<S: Simd, const USED: usize>(
+        &self,
+        simd: S,
+        passes: Range<usize>,
+        spectra: &mut [[Bins<S>; BLOCKS]],
+    ) {
         let [first, second] = narrow_passes::<S>();
-        self.narrow_pass::<S, USED, INVERSE>(simd, second, spectra);
-        if let Some(last_wide) = self.last_wide_stage::<S>() {
-            self.middle_pass::<S, USED, INVERSE>(simd, last_wide, first, spectra);
-            for stage in (0..last_wide).rev() {
-                self.wide_pass::<S, USED, INVERSE>(simd, stage, spectra);
+        let middle = self.passes() - 2;
+        for stage in passes.start..passes.end.min(middle) {
+            self.wide_pass::<S, USED, FORWARD>(simd, stage, spectra);
+        }
+        if passes.contains(&middle) {
+            match self.last_wide_stage::<S>() {
+                Some(last_wide) => {
+                    self.middle_pass::<S, USED, FORWARD>(simd, last_wide, first, spectra)
+                }
+                None => self.narrow_pass::<S, USED, FORWARD>(simd, first, spectra),
             }
-        } else {
-            self.narrow_pass::<S, USED, INVERSE>(simd, first, spectra);
+        }
+        if passes.contains(&(middle + 1)) {
+            self.narrow_pass::<S, USED, FORWARD>(simd, second, spectra);
+        }
+    }
+
+    /// Undoes those `passes`, the last first, but for a factor of the numbers in a block.
+    #[inline(always)]
+    pub fn inverse<S: Simd, const USED: usize>(
+        &self,
+        simd: S,
+        passes: Range<usize>,
+        spectra: &mut [[Bins<S>; BLOCKS]],
+    ) {
+        let [first, second] = narrow_passes::<S>();
+        let middle = self.passes() - 2;
+        if passes.contains(&(middle + 1)) {
+            self.narrow_pass::<S, USED, INVERSE>(simd, second, spectra);
+        }
+        if passes.contains(&middle) {
+            match self.last_wide_stage::<S>() {
+                Some(last_wide) => {
+                    self.middle_pass::<S, USED, INVERSE>(simd, last_wide, first, spectra)
+                }
+                None => self.narrow_pass::<S, USED, INVERSE>(simd, first, spectra),
+            }
+        }
+        for stage in (passes.start..passes.end.min(middle)).rev() {
+            self.wide_pass::<S, USED, INVERSE>(simd, stage, spectra);
         }
     }
 
@@ -95,7 +124,7 @@ impl Fft {
         &self,
         simd: S,
         stage: usize,
-        spectra: &mut [Across<S>],
+        spectra: &mut [[Bins<S>; BLOCKS]],
     ) {
         let half = 1 << (self.wide_roots.len() - stage);
         for part in 0..spectra.len() / (2 * half) {
@@ -119,7 +148,7 @@ impl Fft {
         simd: S,
         last_wide: usize,
         stages: Range<usize>,
-        spectra: &mut [Across<S>],
+        spectra: &mut [[Bins<S>; BLOCKS]],
     ) {
         for (index, [a, b, c, d]) in spectra.as_chunks_mut().0.iter_mut().enumerate() {
             let part = index % (1 << last_wide);
@@ -132,8 +161,10 @@ impl Fft {
                     [first[0], second[0]] = split(simd, [first[0], second[0]], root);
                     [first[1], second[1]] = split(simd, [first[1], second[1]], root);
                 }
-                first = narrow::<S, IS_FORWARD>(simd, stages.clone(), first, roots[0], block);
-                second = narrow::<S, IS_FORWARD>(simd, stages.clone(), second, roots[1], block);
+                first =
+                    narrow::<S, BLOCKS, IS_FORWARD>(simd, stages.clone(), first, roots[0], block);
+                second =
+                    narrow::<S, BLOCKS, IS_FORWARD>(simd, stages.clone(), second, roots[1], block);
                 if !IS_FORWARD {
                     [first[0], second[0]] = join(simd, [first[0], second[0]], root);
                     [first[1], second[1]] = join(simd, [first[1], second[1]], root);
@@ -148,7 +179,7 @@ impl Fft {
         &self,
         simd: S,
         stages: Range<usize>,
-        spectra: &mut [Across<S>],
+        spectra: &mut [[Bins<S>; BLOCKS]],
     ) {
         let pairs_in_spectrum = 1 << self.wide_roots.len();
         for (index, [a, b]) in spectra.as_chunks_mut().0.iter_mut().enumerate() {
@@ -156,25 +187,26 @@ impl Fft {
             for block in 0..USED {
                 let pair = [a[block], b[block]];
                 [a[block], b[block]] =
-                    narrow::<S, IS_FORWARD>(simd, stages.clone(), pair, roots, block);
+                    narrow::<S, BLOCKS, IS_FORWARD>(simd, stages.clone(), pair, roots, block);
             }
         }
     }
 
     /// For each narrow stage.
     #[inline(always)]
-    fn roots_of_pair<S: Simd>(&self, pair: usize) -> &[Across<S>] {
-        nth_spectrum::<S>(&self.narrow_roots, pair, narrow_stages::<S>())
+    fn roots_of_pair<S: Simd>(&self, pair: usize) -> &[[Bins<S>; BLOCKS]] {
+        let stages = narrow_stages::<S>();
+        &rows::<S, BLOCKS>(&self.narrow_roots)[pair * stages..][..stages]
     }
 }
 
 /// Takes a `pair` of vectors of one `block` through some narrow `stages`, or back.
 #[inline(always)]
-fn narrow<S: Simd, const IS_FORWARD: bool>(
+fn narrow<S: Simd, const BLOCKS: usize, const IS_FORWARD: bool>(
     simd: S,
     stages: Range<usize>,
     mut pair: [Bins<S>; 2],
-    roots: &[Across<S>],
+    roots: &[[Bins<S>; BLOCKS]],
     block: usize,
 ) -> [Bins<S>; 2] {
     if IS_FORWARD {

@@ -46,3 +46,9 @@ pub fn add(sums: &mut [f32], samples: &[f32]) {
         *sum += sample;
     }
 }
+
+/// Without an early exit, so that it is vectorised.
+#[inline(always)]
+pub fn is_silent(samples: &[f32]) -> bool {
+    samples.iter().fold(0, |bits, sample| bits | sample.to_bits()) << 1 == 0
+}

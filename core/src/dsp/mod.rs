@@ -15,7 +15,7 @@ mod sinc;
 pub use artefacts::{artefacts_db, sine};
 pub use biquad::{Biquad, BiquadState};
 pub use bursts::NoiseBursts;
-pub use convolver::{Convolver, PartitionedFilter};
+pub use convolver::{Convolver, Feed, PartitionedFilter};
 pub use equaliser::Equaliser;
 pub use fourier::{Complex, Fourier, convolve, frequency_response};
 pub use linear::{Factored, median};

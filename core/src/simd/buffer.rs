@@ -4,7 +4,7 @@ use pulp::bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 const LINE_SAMPLES: usize = 16;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 struct CacheLine([f32; LINE_SAMPLES]);
 
@@ -15,12 +15,23 @@ unsafe impl Pod for CacheLine {}
 
 /// Samples in whole cache lines. A vector that lies across two lines takes twice as long to load,
 /// and with AVX-512 every vector of an ordinary `Vec` may do so.
-pub struct Buffer(Box<[CacheLine]>);
+#[derive(Debug)]
+pub struct Buffer(Vec<CacheLine>);
 
 impl Buffer {
     /// The `length` is rounded up to a multiple of 16.
     pub fn zeros(length: usize) -> Self {
-        Self(vec![CacheLine::zeroed(); length.div_ceil(LINE_SAMPLES)].into())
+        Self(vec![CacheLine::zeroed(); length.div_ceil(LINE_SAMPLES)])
+    }
+
+    /// An empty one, with room to grow to this `length`. Memory costs nothing until it is used.
+    pub fn reserved(length: usize) -> Self {
+        Self(Vec::with_capacity(length.div_ceil(LINE_SAMPLES)))
+    }
+
+    /// New samples are zero. It allocates only past the room that was reserved.
+    pub fn resize(&mut self, length: usize) {
+        self.0.resize(length.div_ceil(LINE_SAMPLES), CacheLine::zeroed());
     }
 }
 

@@ -12,7 +12,7 @@ pub use self::graphic::{Curve, CurvePoint};
 use self::response::ResponseFilter;
 pub use self::response::{ImpulseResponse, most_response_taps};
 use self::section::{Section, peak_db};
-use super::{Biquad, PartitionedFilter};
+use super::Biquad;
 
 /// For each ear. AutoEq writes 10, REW 20, and Peace 31.
 pub const MAX_FILTERS: usize = 64;
@@ -162,13 +162,13 @@ impl Equaliser {
     }
 
     /// The left and the right ear's impulse responses.
-    pub fn responses(&self) -> [Option<&PartitionedFilter>; 2] {
-        self.responses.each_ref().map(|response| response.as_ref().map(|it| &it.filter))
+    pub fn responses(&self) -> [Option<&ResponseFilter>; 2] {
+        self.responses.each_ref().map(Option::as_deref)
     }
 
     /// How long its impulse responses are.
     pub fn response_frames(&self) -> usize {
-        self.responses().into_iter().flatten().map(|filter| filter.length).max().unwrap_or(0)
+        self.responses().into_iter().flatten().map(|it| it.filter.length()).max().unwrap_or(0)
     }
 
     /// By how much it was turned down to keep [`MAX_BOOST_DB`].

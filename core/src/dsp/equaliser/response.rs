@@ -1,9 +1,11 @@
 //! A correction that is given as an impulse response.
 
 use std::f32::consts::TAU;
+use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use crate::dsp::{Complex, Fourier, PartitionedFilter, interpolate, peak, power_to_db};
+use crate::simd::Kernel;
 use crate::{Result, refuse};
 
 /// Enough for 65,536 taps at 44.1 kHz.
@@ -109,15 +111,24 @@ fn minimum_phase_part(fourier: &Fourier, spectrum: &[Complex]) -> Vec<Complex> {
 /// A response at the rate that plays.
 #[derive(Debug)]
 pub struct ResponseFilter {
-    pub filter: PartitionedFilter,
+    pub filter: PartitionedFilter<1>,
+    /// The same for the same taps, so that the audio thread need not compare them.
+    pub fingerprint: u64,
     pub levels: LevelCurve,
 }
 
 impl ResponseFilter {
     pub fn new(response: &ImpulseResponse, rate: u32) -> Self {
-        let taps =
+        let mut taps =
             if rate == response.rate { response.taps.to_vec() } else { response.resampled(rate) };
-        Self { filter: PartitionedFilter::new(&taps), levels: LevelCurve::of(&taps, rate) }
+        taps.truncate(most_response_taps(rate as f32));
+        let mut hasher = DefaultHasher::new();
+        taps.iter().for_each(|tap| hasher.write_u32(tap.to_bits()));
+        Self {
+            filter: PartitionedFilter::new([&taps], Kernel::chosen()),
+            fingerprint: hasher.finish(),
+            levels: LevelCurve::of(&taps, rate),
+        }
     }
 }
 

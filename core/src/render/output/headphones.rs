@@ -1,8 +1,8 @@
 //! Plays a headphone correction.
 
 use crate::dsp::equaliser::{Cascade, GROUP, MAX_STAGES, most_response_taps};
-use crate::dsp::{BiquadState, Convolver, Equaliser};
-use crate::render::TICK;
+use crate::dsp::{BiquadState, Convolver, Equaliser, Feed, PartitionedFilter};
+use crate::render::{Kernel, TICK};
 
 const FADE_SECONDS: f32 = 0.03;
 
@@ -10,13 +10,40 @@ const FADE_SECONDS: f32 = 0.03;
 struct RunningEqualiser {
     cascade: Cascade,
     states: [[BiquadState; 2]; MAX_STAGES],
-    /// For each ear, the fingerprint of the response in its convolver, if it has one.
+    /// For each ear, the fingerprint of the response that is playing, if it has one.
     responses: [Option<u64>; 2],
-    convolvers: [Convolver; 2],
+    players: [ResponsePlayer; 2],
+}
+
+struct ResponsePlayer {
+    filter: PartitionedFilter<1>,
+    convolver: Convolver<1>,
+}
+
+impl ResponsePlayer {
+    fn new(rate: f32) -> Self {
+        let most_taps = most_response_taps(rate);
+        Self {
+            filter: PartitionedFilter::reserved(most_taps),
+            convolver: Convolver::new(1, most_taps, Kernel::chosen()),
+        }
+    }
+
+    fn start(&mut self, filter: &PartitionedFilter<1>) {
+        self.filter.copy_from(filter);
+        self.convolver.start(filter.length());
+    }
+
+    /// Filters at most a tick.
+    fn process(&mut self, samples: &mut [f32]) {
+        let input = &mut [0.0; TICK][..samples.len()];
+        input.swap_with_slice(samples);
+        self.convolver.play(|_| Feed { filter: &self.filter, samples: Some(input) }, [samples]);
+    }
 }
 
 fn fingerprints(equaliser: &Equaliser) -> [Option<u64>; 2] {
-    equaliser.responses().map(|response| response.map(|filter| filter.fingerprint))
+    equaliser.responses().map(|response| response.map(|response| response.fingerprint))
 }
 
 impl RunningEqualiser {
@@ -25,7 +52,7 @@ impl RunningEqualiser {
             cascade: Cascade::default(),
             states: [Default::default(); MAX_STAGES],
             responses: [None; 2],
-            convolvers: std::array::from_fn(|_| Convolver::new(most_response_taps(rate))),
+            players: std::array::from_fn(|_| ResponsePlayer::new(rate)),
         })
     }
 
@@ -33,9 +60,9 @@ impl RunningEqualiser {
         self.cascade = equaliser.cascade;
         self.states.fill(Default::default());
         self.responses = fingerprints(equaliser);
-        for (convolver, response) in self.convolvers.iter_mut().zip(equaliser.responses()) {
-            if let Some(filter) = response {
-                convolver.start(filter);
+        for (player, response) in self.players.iter_mut().zip(equaliser.responses()) {
+            if let Some(response) = response {
+                player.start(&response.filter);
             }
         }
     }
@@ -54,7 +81,7 @@ impl RunningEqualiser {
     fn process(&mut self, mut ears: [&mut [f32]; 2]) {
         for (ear, samples) in ears.iter_mut().enumerate() {
             if self.responses[ear].is_some() {
-                self.convolvers[ear].process(samples);
+                self.players[ear].process(samples);
             }
         }
         self.apply_cascade(ears);

@@ -5,12 +5,14 @@ mod packing;
 mod read;
 mod stored;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+mod treatment;
 
 use std::ops::Deref;
 
 pub use self::read::EXTENSIONS;
 pub use self::stored::StoredRoom;
+pub use self::treatment::{DECAY_SHARES, RoomHead, RoomTreatment};
 use crate::dsp::peak;
 use crate::geometry::{Direction, wrap_degrees};
 use crate::hrtf::check_rate;

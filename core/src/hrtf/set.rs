@@ -73,6 +73,11 @@ impl HrtfSet {
         self
     }
 
+    /// With other levels (direction, ear, bin), which are taken as they are.
+    pub(crate) fn with_levels(&self, db: Array3<f32>) -> Self {
+        Self { spectra: Spectra { db, ..self.spectra.clone() }, mesh: self.mesh.clone() }
+    }
+
     pub fn spectra(&self) -> &Spectra {
         &self.spectra
     }

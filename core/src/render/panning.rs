@@ -3,6 +3,7 @@
 use super::source::level_law;
 use super::{Bed, Field, Lfe, MAX_SOURCES, Placement, Scene, Signal, Speaker};
 use crate::dsp::db_to_gain;
+use crate::geometry::Direction;
 
 /// Each ear hears both loudspeakers of a pair, where headphones would give it one. That adds 3 dB
 /// to channels that are unrelated, and up to 6 dB to what they share.
@@ -78,6 +79,7 @@ impl Panning {
         scene.sources.signals = [Signal::Off; MAX_SOURCES];
         scene.sources.field = None;
         scene.sources.mono_point = None;
+        scene.sources.is_bed = matches!(channels, Channels::Bed(_));
         scene.listener.evens_stereo = false;
         match channels {
             Channels::Objects(count) => {
@@ -92,13 +94,14 @@ impl Panning {
                 let Some(source) = faders.source(0) else { return };
                 let centre = levelled(source, self.gain, scene);
                 scene.sources.mono_point = self.is_mono_a_point.then_some(centre.direction);
-                for (signal, side) in scene.sources.signals.iter_mut().zip([0.5, -0.5]) {
+                // Straight ahead and at its usual width, it is a pair of loudspeakers.
+                scene.sources.is_bed =
+                    centre.direction == Direction::FRONT && self.width == Self::default().width;
+                let halves = self.halves(centre.direction);
+                for (signal, direction) in scene.sources.signals.iter_mut().zip(halves) {
                     // Each half has half the gain, so that dual mono at no width equals mono.
-                    *signal = Signal::Point(Placement {
-                        direction: centre.direction.swung_left(side * self.width),
-                        gain: centre.gain / 2.0,
-                        ..centre
-                    });
+                    *signal =
+                        Signal::Point(Placement { direction, gain: centre.gain / 2.0, ..centre });
                 }
             }
             Channels::Bed(bed) => {
@@ -115,6 +118,11 @@ impl Panning {
                 scene.sources.field = Some(Field { order, gain: self.gain, is_n3d: self.is_n3d })
             }
         }
+    }
+
+    /// Where the left and the right half of a stereo source are.
+    pub fn halves(&self, centre: Direction) -> [Direction; 2] {
+        [0.5, -0.5].map(|side| centre.swung_left(side * self.width))
     }
 
     fn speaker_signal(&self, speaker: Speaker, gain: f32) -> Signal {
@@ -154,7 +162,6 @@ impl Faders for Placement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Direction;
 
     #[test]
     fn a_stereo_source_keeps_its_width_and_its_sides_at_every_elevation() {

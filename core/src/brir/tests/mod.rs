@@ -14,16 +14,16 @@ const RATE: u32 = 16_000;
 const FLIGHT_SECONDS: f32 = 0.004;
 const FIRST_REFLECTION_SECONDS: f32 = 0.012;
 
-struct Simulation {
-    rate: u32,
-    seconds: f32,
-    decay_seconds: f32,
+pub struct Simulation {
+    pub rate: u32,
+    pub seconds: f32,
+    pub decay_seconds: f32,
 }
 
-const SMALL: Simulation = Simulation { rate: RATE, seconds: 0.25, decay_seconds: 0.3 };
+pub const SMALL: Simulation = Simulation { rate: RATE, seconds: 0.25, decay_seconds: 0.3 };
 
 impl Simulation {
-    fn room(&self, azimuths: &[f32], yaws: &[f32]) -> MeasuredRoom {
+    pub fn room(&self, azimuths: &[f32], yaws: &[f32]) -> MeasuredRoom {
         let speakers = Vec::from_iter(azimuths.iter().map(|&azimuth| Direction::new(azimuth, 0.0)));
         let orientation = |&yaw: &f32| {
             let ears = |&speaker: &Direction| {
@@ -37,7 +37,7 @@ impl Simulation {
     }
 
     /// As at a real head, the two ears share the reverberation's bass.
-    fn ears(&self, direction: Direction, seed: u64) -> EarResponses {
+    pub fn ears(&self, direction: Direction, seed: u64) -> EarResponses {
         let rate = self.rate as f32;
         let length = (self.seconds * rate) as usize;
         let mut random = seeded(seed);

@@ -31,7 +31,8 @@ pub struct Filters {
     /// How long they may grow when more is folded into them.
     pub longest: usize,
     taps: Box<[[f32; 2]]>,
-    delays_seconds: Vec<f32>,
+    /// For each direction of the mesh.
+    pub delays_seconds: Vec<f32>,
 }
 
 impl Filters {

@@ -121,6 +121,8 @@ pub struct SourceSettings {
     pub signals: [Signal; MAX_SOURCES],
     /// Where the first two channels both play while they are the same, if they are one source.
     pub mono_point: Option<Direction>,
+    /// The points are the loudspeakers of a bed.
+    pub is_bed: bool,
     pub field: Option<Field>,
     pub doppler: bool,
     /// How much of the law applies by which distance sets the level, from 0 to 1. The gains of the
@@ -133,6 +135,7 @@ impl Default for SourceSettings {
         Self {
             signals: [Signal::Off; MAX_SOURCES],
             mono_point: None,
+            is_bed: false,
             field: None,
             doppler: false,
             distance_level: 1.0,

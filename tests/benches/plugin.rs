@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use earprint_core::dsp::{seeded, white_noise};
 use earprint_core::heads::{Head, HeadRecipe};
-use earprint_core::render::Kernel;
+use earprint_core::render::{Bed, Kernel};
 use earprint_core::swm::{Method, Profile};
 use earprint_plugin::CountingAllocator;
 use earprint_tests::{Audio, Change, Plugin, PluginEntry};
@@ -32,7 +32,15 @@ struct Case {
     /// Each lane's point has a sample of its own, where otherwise all lie at the block's start.
     is_staggered: bool,
     is_tracked: bool,
+    room: Option<Measured>,
     settings: &'static [(&'static str, &'static str)],
+}
+
+/// A measured room with a loudspeaker for each channel of 7.1.4 but the LFE.
+#[derive(Clone, Copy)]
+struct Measured {
+    seconds: f32,
+    yaws: &'static [f32],
 }
 
 const MOVING: Case = Case {
@@ -43,6 +51,7 @@ const MOVING: Case = Case {
     block: 128,
     is_staggered: false,
     is_tracked: false,
+    room: None,
     settings: &[],
 };
 const FULL: Case = Case {
@@ -52,6 +61,15 @@ const FULL: Case = Case {
     ..MOVING
 };
 const SINGLE: Case = Case { name: "mono, moving", plugin: "Earprint", inputs: 1, ..MOVING };
+
+const STUDIO: Measured = Measured { seconds: 0.5, yaws: &[0.0] };
+const MEASURED: Case = Case {
+    name: "7.1.4, measured room of 0.5 s, tracking",
+    inputs: 12,
+    room: Some(STUDIO),
+    settings: &[("Layout", "7.1.4")],
+    ..FULL
+};
 
 const CASES: &[Case] = &[
     MOVING,
@@ -77,6 +95,15 @@ const CASES: &[Case] = &[
         inputs: 12,
         settings: &[("Layout", "7.1.4"), ("Room", "0.3")],
         ..FULL
+    },
+    MEASURED,
+    Case { name: "the same in blocks of 64", block: 64, ..MEASURED },
+    Case { name: "the same at 96 kHz, blocks of 256", rate: 96_000.0, block: 256, ..MEASURED },
+    Case { name: "the same with 3 s", room: Some(Measured { seconds: 3.0, ..STUDIO }), ..MEASURED },
+    Case {
+        name: "the same with three orientations",
+        room: Some(Measured { yaws: &[0.0, 30.0, -30.0], ..STUDIO }),
+        ..MEASURED
     },
     SINGLE,
     Case { name: "stereo, moving", inputs: 2, ..SINGLE },
@@ -179,6 +206,11 @@ impl Session {
             // The benchmark runs faster than real time, which would keep the tracker out.
             state["prints_monitoring"] = true.into();
             state["tracking"]["port"] = port.into();
+            if let Some(Measured { seconds, yaws }) = case.room {
+                let speakers = Bed::SURROUND_7_1_4.speakers().filter_map(|it| it.direction());
+                let room = common::simulated_room(&Vec::from_iter(speakers), yaws, seconds);
+                state["measured_room"] = common::room_in_use(&room, false);
+            }
         });
         plugin.load(&state).unwrap();
         let mut audio = plugin.activate(case.rate).unwrap();

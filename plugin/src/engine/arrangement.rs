@@ -2,7 +2,7 @@
 
 use earprint_core::dsp::db_to_gain;
 use earprint_core::geometry::{Direction, HeadPose};
-use earprint_core::render::{Faders, Placement, Renderer, Scene, TimeGrid};
+use earprint_core::render::{Faders, Placement, Scene, TimeGrid};
 
 use super::seam::Seam;
 use crate::parameters::MAX_INPUTS;
@@ -49,12 +49,12 @@ impl Arrangement {
         }
     }
 
-    /// Follows the angles that have a seam, as a period of the `renderer` begins.
-    pub fn begin_period(&mut self, values: &Values, renderer: &Renderer) {
-        self.is_any_sounding = (0..values.inputs).any(|channel| renderer.is_sounding(channel));
+    /// Follows the angles that have a seam, as a period begins. `is_sounding` tells of a channel.
+    pub fn begin_period(&mut self, values: &Values, is_sounding: impl Fn(usize) -> bool) {
+        self.is_any_sounding = (0..values.inputs).any(&is_sounding);
         for (index, (source, wanted)) in self.sources.iter_mut().zip(values.sources()).enumerate() {
             source.is_sounding =
-                if values.is_multi { renderer.is_sounding(index) } else { self.is_any_sounding };
+                if values.is_multi { is_sounding(index) } else { self.is_any_sounding };
             if let SourcePlace::Angles(angles) = wanted.place {
                 source.azimuth.follow(angles.azimuth, self.period_seconds);
             }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use earprint_core::render::{Headphones, Rendered, Renderer, TICK, Tick};
+use earprint_core::dsp::Equaliser;
+use earprint_core::render::{Headphones, Rendered, Renderer, Scene, TICK, Tick, Timeline};
 
 use super::arrangement::Arrangement;
 use super::auditions::Auditions;
 use super::delivery::{Delivery, apply_gains};
 use super::fade::Fade;
+use super::measured_room::{MeasuredRooms, RoomUse};
 use super::mix::Mix;
 use super::prepared::Correcting;
 use super::tap::Tap;
@@ -20,6 +22,9 @@ use crate::parameters::automation::Changes;
 
 pub struct Chain {
     pub renderer: Renderer,
+    rooms: MeasuredRooms,
+    /// For whichever renderer is not playing the track.
+    no_sources: Scene,
     arrangement: Arrangement,
     delivery: Delivery,
     output: Output,
@@ -56,6 +61,8 @@ impl Chain {
         };
         Self {
             renderer: Renderer::new(inputs, rate),
+            rooms: MeasuredRooms::new(rate),
+            no_sources: Scene::default(),
             arrangement: Arrangement::new(rate),
             delivery: Delivery::new(rate),
             output,
@@ -64,6 +71,7 @@ impl Chain {
 
     pub fn reset(&mut self) {
         self.renderer.reset();
+        self.rooms.reset();
         self.delivery.reset();
         self.output.reset();
     }
@@ -80,7 +88,10 @@ impl Chain {
         let tracked = follower.and_then(|follower| follower.pose());
         if self.renderer.begins_period() {
             self.choose_format(block);
-            self.arrangement.begin_period(values, &self.renderer);
+            self.rooms.begin_period(block);
+            let is_sounding =
+                |channel| self.renderer.is_sounding(channel) || self.rooms.is_sounding(channel);
+            self.arrangement.begin_period(values, is_sounding);
         }
         if block.is_fresh {
             self.arrangement.rooms = prepared.choices.rooms;
@@ -119,7 +130,10 @@ impl Chain {
         }
         let inputs = &inputs[..values.inputs];
         let bank = &block.head().bank;
-        let rendered = self.renderer.render(bank, &mut timeline, inputs, 0..block.frames);
+        let usual_timeline: &mut dyn Timeline =
+            if self.rooms.is_playing() { &mut &self.no_sources } else { &mut timeline };
+        let usual = self.renderer.render(bank, usual_timeline, inputs, 0..block.frames);
+        let rendered = self.rooms.add_to(usual, block, &mut timeline, &self.no_sources, inputs);
         if has_ears {
             output.write(block, &self.arrangement, &rendered, &mut self.delivery, channels);
         } else {
@@ -162,6 +176,13 @@ impl Output {
         self.dry.is_on() || self.whole_mix.is_on()
     }
 
+    /// A measured room's own correction is wrong for all else that may play in its place.
+    fn equaliser<'a>(&self, block: &Block<'a>) -> &'a Equaliser {
+        let is_room_heard = block.room_use() == RoomUse::Played && !self.replaces_track();
+        let room = block.prepared.room.as_ref().filter(|_| is_room_heard);
+        room.and_then(|room| room.equaliser.as_ref()).unwrap_or(&block.prepared.equaliser)
+    }
+
     /// Starts and stops sounds at a block's first frame. Trials and the built-in auditions are
     /// made for two ears, and a field has none of them.
     fn begin(&mut self, block: &Block, has_ears: bool) {
@@ -176,8 +197,10 @@ impl Output {
         let corrects_mix = passes && correcting == Correcting::WholeMix;
         self.track.aim(!is_replaced && !corrects_mix);
         self.whole_mix.aim(corrects_mix);
-        self.dry.aim(values.is_bypassed || (passes && !corrects_mix));
-        self.others.aim(values.is_bypassed);
+        let skips_room = block.room_use() == RoomUse::PassedThrough && !is_replaced;
+        let is_bypassed = values.is_bypassed || skips_room;
+        self.dry.aim(is_bypassed || (passes && !corrects_mix));
+        self.others.aim(is_bypassed);
         self.corrected.aim(block.monitors && correcting != Correcting::Nothing);
     }
 
@@ -190,7 +213,7 @@ impl Output {
         delivery: &mut Delivery,
         channels: &mut [&mut [f32]],
     ) {
-        let has_others = self.others.is_on() || self.others.gain() > 0.0;
+        let has_others = self.others.is_heard();
         for start in (0..block.frames).step_by(TICK) {
             let span = start..block.frames.min(start + TICK);
             let mut mix = self.mix(block, arrangement, rendered, channels, span.clone());
@@ -272,7 +295,7 @@ impl Output {
         let track = [inputs[0], inputs[1]];
         let mut mix = Mix::SILENT;
         mix.add(&rendered.part(span.clone()), &self.track.next(frames), 0);
-        if self.whole_mix.is_on() || self.whole_mix.gain() > 0.0 {
+        if self.whole_mix.is_heard() {
             mix.add_input(track, &self.whole_mix.next(frames));
         }
         self.auditions.render(block, arrangement, track, &mut mix);
@@ -286,9 +309,10 @@ impl Output {
         if !is_left_to_master {
             self.trials.render(block, track, &mut mix);
         }
+        let equaliser = self.equaliser(block);
         let [left, right] = &mut mix.ears;
         let ears = [&mut left[..frames], &mut right[..frames]];
-        self.headphones.process(&block.prepared.equaliser, ears);
+        self.headphones.process(equaliser, ears);
         if was_corrected && self.corrected.gain() == 0.0 {
             self.headphones.cut_ringing();
         }

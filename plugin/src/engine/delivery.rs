@@ -4,7 +4,7 @@
 
 use earprint_core::render::{MAX_ORDER, OutputFormat, Tick};
 
-use super::fade::Fade;
+use super::fade::{Fade, ease};
 
 const FADE_SECONDS: f32 = 0.08;
 
@@ -35,11 +35,12 @@ impl Delivery {
                 matches!(wanted, Some(OutputFormat::Ambix { order }) if degree <= order);
             fade.aim(is_wanted && !has_ears);
         }
-        let is_heard = |fade: &Fade| fade.is_on() || fade.gain() > 0.0;
-        if is_heard(&self.ears) {
+        if self.ears.is_heard() {
             return OutputFormat::Binaural;
         }
-        OutputFormat::Ambix { order: self.degrees.iter().rposition(is_heard).unwrap_or(0).max(1) }
+        OutputFormat::Ambix {
+            order: self.degrees.iter().rposition(Fade::is_heard).unwrap_or(0).max(1),
+        }
     }
 
     /// The gains of the ears' next `frames`, or `None` if all are one.
@@ -53,9 +54,7 @@ impl Delivery {
     }
 }
 
-/// The curve has no corner in its slope either, which a pure tone would show.
 fn next_gains(fade: &mut Fade, frames: usize) -> Option<Tick> {
-    let ease = |share: f32| share.powi(3) * (10.0 - 15.0 * share + 6.0 * share * share);
     (!fade.is_on() || fade.gain() < 1.0).then(|| fade.next(frames).map(ease))
 }
 

@@ -27,6 +27,11 @@ impl Fade {
         self.is_on
     }
 
+    /// Whether it is on, or has yet to fade out.
+    pub fn is_heard(&self) -> bool {
+        self.is_on || self.gain() > 0.0
+    }
+
     pub fn gain(&self) -> f32 {
         self.frames_up.unwrap_or(0) as f32 / self.length as f32
     }
@@ -44,4 +49,9 @@ impl Fade {
         }
         gains
     }
+}
+
+/// Bends a fade so that its slope has no corner either, which a pure tone would show.
+pub fn ease(share: f32) -> f32 {
+    share.powi(3) * (10.0 - 15.0 * share + 6.0 * share * share)
 }

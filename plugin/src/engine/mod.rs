@@ -10,6 +10,7 @@ mod chain;
 mod delivery;
 mod fade;
 pub mod live;
+mod measured_room;
 pub mod measuring;
 mod mix;
 mod monitoring;
@@ -37,6 +38,7 @@ use self::arrangement::Arrangement;
 pub use self::callback::Callback;
 use self::chain::Chain;
 use self::live::Live;
+pub use self::measured_room::RoomUse;
 use self::measuring::Sequencer;
 use self::monitoring::{Audience, Monitoring};
 use self::prepared::Prepared;
@@ -59,7 +61,7 @@ struct Block<'a> {
     /// Whether the values were read at its first frame.
     is_fresh: bool,
     parameters: &'a Parameters,
-    prepared: &'a Prepared,
+    prepared: &'a Arc<Prepared>,
     live: &'a Live,
     transport: Transport,
     frames: usize,
@@ -72,6 +74,15 @@ struct Block<'a> {
 impl Block<'_> {
     fn head(&self) -> &Arc<Head> {
         self.prepared.head(self.values.head_choice)
+    }
+
+    fn room_use(&self) -> RoomUse {
+        match &self.prepared.room {
+            Some(room) => {
+                RoomUse::of(self.values, self.outputs, room.is_monitoring && !self.monitors)
+            }
+            None => RoomUse::LeftOut,
+        }
     }
 
     /// Tells the editor where a sound is for the listener.
@@ -152,7 +163,7 @@ impl Engine {
         // A host must not let the plugin sleep just before a measurement begins.
         match self.chain.tail_frames() {
             Some(tail) if !self.was_muted => {
-                let tail = tail + self.prepared.equaliser.response_frames();
+                let tail = tail + self.prepared.response_frames();
                 ProcessStatus::Tail(with_ringing(tail, self.prepared.rate))
             }
             _ => ProcessStatus::KeepAlive,

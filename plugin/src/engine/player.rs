@@ -43,7 +43,7 @@ impl Player {
     }
 
     pub fn is_sounding(&self) -> bool {
-        self.fade.is_on() || self.fade.gain() > 0.0
+        self.fade.is_heard()
     }
 
     pub fn render(&mut self, bank: &FilterBank, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {

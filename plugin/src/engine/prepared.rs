@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use atomic_refcell::{AtomicRefCell, AtomicRefMut};
 use crossbeam::atomic::AtomicCell;
 use earprint_core::dsp::Equaliser;
 use earprint_core::experiment::Repertoire;
 use earprint_core::heads::{Head, HeadChoice};
+use earprint_core::render::{RoomBank, RoomRenderer};
 
 use super::tracking::Follower;
 use crate::parameters::values::SceneRooms;
@@ -23,10 +25,24 @@ pub struct Prepared {
     /// The plan of the test in the editor. It is the same, unless that test brings its own.
     pub running_trials: Arc<Repertoire>,
     pub equaliser: Equaliser,
+    pub room: Option<PreparedRoom>,
     /// The looped file's channels: at least one, and none of them empty. It is `None` also while
     /// the file is being converted to this rate.
     pub clip: Option<Arc<[Vec<f32>]>>,
     pub follower: Option<Follower>,
+}
+
+#[derive(Clone)]
+pub struct PreparedRoom {
+    pub bank: Arc<RoomBank>,
+    /// Its memory depends on the room, so it comes ready-made. Only the audio thread borrows it,
+    /// which therefore never has to wait.
+    pub renderer: Arc<AtomicRefCell<RoomRenderer>>,
+    /// The channels that the renderer was made for.
+    pub inputs: usize,
+    pub is_monitoring: bool,
+    /// It takes the place of the usual one while the room plays.
+    pub equaliser: Option<Equaliser>,
 }
 
 /// What takes no time to prepare, and so never waits for a head.
@@ -54,6 +70,23 @@ pub enum Correcting {
 impl Prepared {
     pub fn head(&self, choice: HeadChoice) -> &Arc<Head> {
         &self.heads[choice as usize]
+    }
+
+    pub(super) fn room_renderer(&self) -> Option<AtomicRefMut<'_, RoomRenderer>> {
+        self.room.as_ref()?.renderer.try_borrow_mut().ok()
+    }
+
+    pub(super) fn has_room_of(&self, other: &Self) -> bool {
+        let rooms = self.room.as_ref().zip(other.room.as_ref());
+        rooms.is_some_and(|(own, others)| Arc::ptr_eq(&own.renderer, &others.renderer))
+    }
+
+    /// How long its impulse responses go on: a measured room's, and then a correction's.
+    pub fn response_frames(&self) -> usize {
+        let usual = self.equaliser.response_frames();
+        let Some(room) = &self.room else { return usual };
+        room.bank.tail_frames()
+            + room.equaliser.iter().map(Equaliser::response_frames).fold(usual, usize::max)
     }
 }
 

@@ -23,7 +23,7 @@ pub struct AudioShared {
     pub exchange: Arc<Exchange>,
     /// The input holds microphones in the listener's ears, and must not reach a loudspeaker.
     pub is_input_muted: Arc<AtomicBool>,
-    /// How long the correction's impulse response is, which a host counts in the tail.
+    /// How long a measured room and a correction ring, which a host counts in the tail.
     pub response_frames: AtomicUsize,
     /// Of the scene's rooms, for the same reason. It is 0 if there are none.
     pub longest_decay_seconds: AtomicF32,

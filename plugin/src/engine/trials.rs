@@ -30,7 +30,7 @@ impl Request {
 
     /// Where to find its trial, and under which number.
     fn source<'a>(self, block: &Block<'a>) -> (&'a Repertoire, u32) {
-        let Prepared { planned_trials, running_trials, .. } = block.prepared;
+        let Prepared { planned_trials, running_trials, .. } = &**block.prepared;
         match self {
             Self::Guided(cue) => (running_trials, cue.trial),
             // Training that is not meant for the lane lies beyond its last trial.

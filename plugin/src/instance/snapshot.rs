@@ -1,5 +1,6 @@
 //! All that the editor can see, as it stands at the start of a frame.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,6 +15,7 @@ use super::Instance;
 pub use super::meters::Levels;
 pub use super::overview::{SceneOverview, SceneTrack, list_names};
 use crate::engine::AudioShared;
+pub use crate::engine::RoomUse;
 pub use crate::engine::live::Sound;
 use crate::parameters::Parameters;
 use crate::parameters::values::Values;
@@ -62,6 +64,7 @@ pub struct Snapshot<'a> {
     pub measuring: MeasuringStatus,
     pub file_question: Option<FileQuestion>,
     pub notice: Option<Result<String>>,
+    pub last_file: Option<PathBuf>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -98,6 +101,7 @@ impl<'a> Snapshot<'a> {
             measuring: instance.measuring.status(),
             file_question: instance.dialog.question(),
             notice: instance.notices.last(),
+            last_file: instance.notices.last_file.lock().clone(),
         }
     }
 
@@ -120,6 +124,12 @@ impl<'a> Snapshot<'a> {
     pub fn scene_room(&self) -> Option<(usize, &NamedRoom)> {
         let slot = self.values.scene_room?;
         Some((slot, self.state.rooms[slot].as_ref()?))
+    }
+
+    /// Whether a listener hears the track through a measured room, and so in no simulated one.
+    pub fn plays_measured_room(&self) -> bool {
+        self.state.active_room().is_some()
+            && RoomUse::of(&self.values, self.outputs, false) == RoomUse::Played
     }
 
     pub fn free_room(&self) -> Option<usize> {

@@ -40,6 +40,7 @@ impl StateChange {
         self.repeat_shared(state);
         let Self { before, after } = self;
         carry(&before.membership, &after.membership, &mut state.membership);
+        carry(&before.measured_room, &after.measured_room, &mut state.measured_room);
         carry(&before.plan, &after.plan, &mut state.plan);
         carry(&before.analysis, &after.analysis, &mut state.analysis);
         carry(&before.names, &after.names, &mut state.names);

@@ -9,7 +9,7 @@ use earprint_core::measure::Take;
 use earprint_core::swm::Profile;
 
 use super::{
-    AnalysisSettings, HeadphoneCorrection, Membership, NamedRoom, RandomId, Seat, State,
+    AnalysisSettings, HeadphoneCorrection, Membership, NamedRoom, RandomId, RoomInUse, Seat, State,
     StateChange, Tracking,
 };
 
@@ -38,6 +38,7 @@ pub enum Edit {
         slot: usize,
         room: Option<NamedRoom>,
     },
+    MeasuredRoom(Option<Box<RoomInUse>>),
     Corrector(Option<RandomId>),
     Membership(Membership),
     /// Takes a seat in a scene, and a copy of all that its tracks share.
@@ -71,6 +72,7 @@ impl Edit {
             Self::InputMuted(is_muted) => state.is_input_muted = is_muted,
             Self::Head(choice) => state.head = choice,
             Self::Room { slot, room } => state.rooms[slot] = room,
+            Self::MeasuredRoom(room) => state.measured_room = room.map(|room| *room),
             Self::Corrector(track) => state.corrector = track,
             Self::Membership(membership) => state.membership = membership,
             Self::Join { seat, scene } => {

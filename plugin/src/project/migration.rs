@@ -74,4 +74,5 @@ fn to_format_4(_: &mut JsonObject, state: &mut JsonObject) {
     state.insert("head".into(), "personal".into());
     state.insert("rooms".into(), vec![Value::Null; 8].into());
     state.insert("corrector".into(), Value::Null);
+    state.insert("measured_room".into(), Value::Null);
 }

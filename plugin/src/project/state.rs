@@ -14,7 +14,7 @@ use earprint_core::swm::{Method, Profile};
 use earprint_core::{Result, refuse};
 use serde::{Deserialize, Serialize};
 
-use super::{Membership, RandomId, Tracking};
+use super::{Membership, RandomId, RoomInUse, Tracking};
 use crate::parameters::MAX_ROOMS;
 use crate::parameters::values::SceneRooms;
 
@@ -37,6 +37,7 @@ pub struct State {
     pub prints_monitoring: bool,
 
     pub membership: Membership,
+    pub measured_room: Option<RoomInUse>,
     pub plan: Plan,
     pub analysis: AnalysisSettings,
     /// Of the sources, by their index.
@@ -148,6 +149,17 @@ impl State {
         headphones.is_on.then_some(&headphones.correction)
     }
 
+    pub fn active_room(&self) -> Option<&RoomInUse> {
+        self.measured_room.as_ref().filter(|room| room.is_on)
+    }
+
+    /// What takes the place of the usual correction while the measured room plays. One switch
+    /// turns both off.
+    pub fn room_correction(&self) -> Option<&Correction> {
+        let is_on = self.headphones.as_ref().is_none_or(|headphones| headphones.is_on);
+        self.active_room()?.own_correction().filter(|_| is_on)
+    }
+
     /// Refuses what has the right form and still cannot be played.
     pub(super) fn check(&self) -> Result<()> {
         for file in self.sofa.iter().flatten() {
@@ -155,6 +167,9 @@ impl State {
         }
         if !self.rooms.iter().flatten().all(|room| room.settings.is_in_range()) {
             refuse!("they are damaged (a room is out of range)");
+        }
+        if let Some(room) = &self.measured_room {
+            room.check()?;
         }
         if !AnalysisSettings::INTEGRATION_SECONDS.contains(&self.analysis.integration_seconds) {
             refuse!("they are damaged (integration time)");

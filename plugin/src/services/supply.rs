@@ -3,17 +3,19 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use atomic_refcell::AtomicRefCell;
 use earprint_core::Result;
 use earprint_core::dsp::Equaliser;
 use earprint_core::experiment::{Plan, Repertoire};
 use earprint_core::heads::{Head, HeadChoice};
+use earprint_core::render::{RoomBank, RoomRenderer};
 use parking_lot::Mutex;
 
 use super::clip::Clips;
 use super::tracker::Tracker;
 use crate::engine::AudioShared;
 use crate::engine::bus::Bus;
-use crate::engine::prepared::{Choices, Correcting, Prepared};
+use crate::engine::prepared::{Choices, Correcting, Prepared, PreparedRoom};
 use crate::project::{Project, State};
 
 /// What has been handed to the audio thread, with the state that it was made from.
@@ -171,6 +173,7 @@ impl Supply {
             running_trials: own_plan.as_ref().map_or_else(|| planned_trials.clone(), trials_of),
             planned_trials,
             equaliser: self.equaliser(&state, rate, neighbour),
+            room: self.room(&state, rate),
             clip: self.clips.at(rate),
             follower: self.tracker.connect(&state.tracking),
         };
@@ -191,10 +194,30 @@ impl Supply {
         }
     }
 
+    /// The same room keeps its renderer, and so plays on through any other edit.
+    fn room(&self, state: &State, rate: f32) -> Option<PreparedRoom> {
+        let in_use = state.active_room()?;
+        let bank = RoomBank::shared(&in_use.room, in_use.treatment, rate);
+        let bank = bank.expect("a room is checked when it enters the state");
+        let inputs = self.audio.bus.inputs.load(Relaxed);
+        let last = self.newest().and_then(|newest| newest.prepared.room.clone());
+        let renderer = match last {
+            Some(last) if Arc::ptr_eq(&last.bank, &bank) && last.inputs == inputs => last.renderer,
+            _ => Arc::new(AtomicRefCell::new(RoomRenderer::new(bank.clone(), inputs))),
+        };
+        Some(PreparedRoom {
+            bank,
+            renderer,
+            inputs,
+            is_monitoring: in_use.is_monitoring,
+            equaliser: state.room_correction().map(|correction| correction.equaliser(rate)),
+        })
+    }
+
     fn deliver(&self, state: Arc<State>, prepared: Prepared) -> Arc<Prepared> {
         let prepared = Arc::new(prepared);
         self.deliveries.lock().push(Handover { state, prepared: prepared.clone() });
-        self.audio.response_frames.store(prepared.equaliser.response_frames(), Relaxed);
+        self.audio.response_frames.store(prepared.response_frames(), Relaxed);
         let decays = prepared.choices.rooms.iter().flatten().map(|room| room.decay_seconds);
         self.audio.longest_decay_seconds.store(decays.fold(0.0, f32::max), Relaxed);
         self.audio.inbox.store(Some(prepared.clone()));

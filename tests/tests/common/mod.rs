@@ -6,6 +6,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
+use earprint_core::brir::{MeasuredRoom, Orientation, StoredRoom};
+use earprint_core::dsp::{db_to_gain, seeded, white_noise};
+use earprint_core::geometry::{Direction, HeadPose};
+use earprint_core::hrtf::sphere;
 use earprint_tests::{Plugin, PluginEntry};
 use serde_json::Value;
 
@@ -86,4 +90,40 @@ pub fn send(port: u16, datagram: &[u8]) {
         .unwrap()
         .send_to(datagram, ("127.0.0.1", port))
         .unwrap();
+}
+
+/// Loudspeakers round a spherical head, in a room whose sound is noise that dies away in `seconds`.
+pub fn simulated_room(speakers: &[Direction], yaws: &[f32], seconds: f32) -> StoredRoom {
+    const RATE: f32 = 48_000.0;
+    let length = (seconds * RATE) as usize;
+    let mut random = seeded(length as u64);
+    let mut response = |direct: &[f32]| {
+        let mut taps = white_noise(length, &mut random);
+        for (frame, tap) in taps.iter_mut().enumerate() {
+            let gain = 0.02 * db_to_gain(-60.0 * frame as f32 / length as f32);
+            *tap = *tap * gain * f32::from(frame > 500) + direct.get(frame).unwrap_or(&0.0);
+        }
+        taps
+    };
+    let at = |yaw: f32| {
+        Vec::from_iter(speakers.iter().map(|&it| HeadPose::new(yaw, 0.0, 0.0).to_head(it)))
+    };
+    let orientations = yaws.iter().map(|&yaw| {
+        let directs = sphere::ears(at(yaw), RATE);
+        let ears = |speaker| [0, 1].map(|ear| response(directs.response(speaker, ear)));
+        Orientation { yaw, responses: (0..speakers.len()).map(ears).collect() }
+    });
+    let room = MeasuredRoom::new(RATE as u32, at(0.0), orientations.collect()).unwrap();
+    StoredRoom::new("simulated", &room)
+}
+
+/// The `measured_room` of a state.
+pub fn room_in_use(room: &StoredRoom, is_monitoring: bool) -> Value {
+    serde_json::json!({
+        "room": room,
+        "treatment": {"head": "measured", "decay_share": 1.0},
+        "is_on": true,
+        "is_monitoring": is_monitoring,
+        "headphones": null,
+    })
 }

@@ -9,6 +9,7 @@ mod export;
 mod headphones;
 mod headroom;
 mod limits;
+mod measured_room;
 mod multi;
 mod mute;
 mod rendering;

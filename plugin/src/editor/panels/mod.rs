@@ -5,6 +5,7 @@ mod ears;
 mod headphones;
 pub mod listener;
 pub mod localizer;
+mod measured_room;
 mod measurements;
 pub mod monitor;
 mod objects;

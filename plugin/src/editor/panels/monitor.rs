@@ -41,7 +41,8 @@ fn whole_mix(ui: &mut Ui, view: &View) {
 
 fn exports(ui: &mut Ui, view: &View) {
     let mut prints = view.state.prints_monitoring;
-    let tip = "Monitoring is the headphone correction, the tracker's pose and audition sounds";
+    let tip = "Monitoring is the headphone correction, the tracker's pose, audition sounds, and a \
+               measured room that is set to it";
     if ui.checkbox(&mut prints, "Print monitoring").on_hover_text(tip).changed() {
         view.edit(Edit::PrintsMonitoring(prints));
     }

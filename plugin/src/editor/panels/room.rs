@@ -1,8 +1,9 @@
-//! The room that the track is in: one of the scene's, or else its own lanes'.
+//! The room that the track is in: a measured one, one of the scene's, or else its own lanes'.
 
 use earprint_core::render::RoomSettings;
 use egui::{Button, TextEdit, Ui};
 
+use super::measured_room;
 use crate::editor::controls::{button, choice_of_width, label, slider_like};
 use crate::editor::{View, theme};
 use crate::instance::command::Command;
@@ -13,7 +14,14 @@ use crate::project::{Edit, NamedRoom};
 pub const SEND_TIP: &str = "How much of this track goes into its room. It is the Room lane.";
 
 pub fn show(ui: &mut Ui, view: &View) {
-    theme::section(ui, "Start from");
+    measured_room::show(ui, view);
+    if !view.plays_measured_room() {
+        simulated(ui, view);
+    }
+}
+
+fn simulated(ui: &mut Ui, view: &View) {
+    theme::section(ui, "Simulated room");
     presets(ui, view);
     theme::section(ui, "This track");
     let has_scene_rooms = view.state.rooms.iter().any(Option::is_some);

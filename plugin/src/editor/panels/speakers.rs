@@ -1,6 +1,7 @@
 //! A row for each loudspeaker of a bed.
 
-use earprint_core::render::{Bed, Speaker};
+use earprint_core::geometry::Direction;
+use earprint_core::render::Bed;
 use egui::{RichText, Ui};
 
 use crate::editor::controls::{label, label_of_width, reset};
@@ -26,10 +27,11 @@ pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
     theme::section(ui, "Loudspeakers");
     ui.spacing_mut().item_spacing.y = 3.0;
     for (index, (speaker, strip)) in bed.speakers().zip(&parameters.speakers).enumerate() {
+        let place = speaker.direction().map_or("both ears".to_owned(), place);
         ui.horizontal(|ui| {
             label_of_width(ui, 16.0, RichText::new((index + 1).to_string()).small().weak());
             label_of_width(ui, 30.0, speaker.name);
-            label_of_width(ui, PLACE_WIDTH, RichText::new(place(speaker)).small().weak());
+            label_of_width(ui, PLACE_WIDTH, RichText::new(place).small().weak());
             view.toggle(ui, &strip.mute, "M", "Mute");
             view.toggle(ui, &strip.solo, "S", "Solo");
             meter::input(ui, view.levels.inputs[index], METER_WIDTH);
@@ -42,12 +44,12 @@ pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
 }
 
 /// Where it plays from, as in "45° left, 30° up".
-fn place(speaker: Speaker) -> String {
-    let Some([azimuth, elevation]) = speaker.angles else { return "both ears".to_owned() };
+pub fn place(direction: Direction) -> String {
+    let [azimuth, elevation] = [direction.azimuth(), direction.elevation()].map(f32::round);
     let around = match azimuth {
         _ if elevation == 90.0 => return "overhead".to_owned(),
         0.0 => "front".to_owned(),
-        180.0 => "back".to_owned(),
+        180.0 | -180.0 => "back".to_owned(),
         left if left > 0.0 => format!("{left}° left"),
         right => format!("{}° right", -right),
     };

@@ -2,11 +2,14 @@
 
 mod scene;
 
+use earprint_core::ErrorKind;
+use earprint_core::heads::HeadChoice;
 use earprint_core::hrtf::RATES;
 use earprint_core::render::Bed;
 use earprint_core::render::OutputFormat;
 
 use super::command::{Command, MeasuringCommand, TrackerCommand};
+use super::files;
 use super::snapshot::{Snapshot, Sound};
 use crate::parameters::layout::{Layout, OrderChoice};
 use crate::parameters::output::OutputChoice;
@@ -65,6 +68,7 @@ pub fn on_the_project(snapshot: &Snapshot) -> Vec<Advice> {
         silent_tracker,
         printed_monitoring,
         withheld_monitoring,
+        misplaced_file,
     ];
     checks.iter().filter_map(|check| check(snapshot)).collect()
 }
@@ -241,7 +245,11 @@ fn silent_tracker(snapshot: &Snapshot) -> Option<Advice> {
 fn monitoring(snapshot: &Snapshot) -> Option<String> {
     let state = &snapshot.state;
     let kinds = [
-        (state.active_correction().is_some(), "the headphone correction"),
+        (state.active_room().is_some_and(|room| room.is_monitoring), "the measured room"),
+        (
+            state.active_correction().or(state.room_correction()).is_some(),
+            "the headphone correction",
+        ),
         (state.tracking.is_on, "live head tracking"),
         (snapshot.sound != Sound::Track, "the audition sound"),
     ];
@@ -267,4 +275,20 @@ fn withheld_monitoring(snapshot: &Snapshot) -> Option<Advice> {
         let commands = vec![Command::Edit(Edit::PrintsMonitoring(true))];
         Advice::caution(text).offer("Put it in", "Turn on Print monitoring", commands)
     })
+}
+
+/// A room that was just loaded as a head, or a head as a room.
+fn misplaced_file(snapshot: &Snapshot) -> Option<Advice> {
+    let path = snapshot.last_file.clone()?;
+    let (text, label, job) = match snapshot.notice.as_ref()?.as_ref().err()?.kind() {
+        ErrorKind::RoomAsHead => ("a room", "Load it as a room", files::measured_room::load()),
+        ErrorKind::HeadAsRoom => {
+            let slot = snapshot.state.sofa.iter().position(Option::is_none).unwrap_or(0);
+            let choice = HeadChoice::ALL.into_iter().find(|it| it.sofa_slot() == Some(slot))?;
+            ("a head", "Load it as a head", files::load_sofa(slot, choice))
+        }
+        _ => return None,
+    };
+    let advice = Advice::caution(format!("{} holds {text}.", files::file_name(&path)));
+    Some(advice.offer(label, "Put it where it belongs", vec![Command::UseFile(job, path)]))
 }

@@ -3,6 +3,7 @@
 mod rooms;
 mod settings;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -41,6 +42,7 @@ pub enum Command {
     /// Lets the localizer learn the head, or stops it.
     AllowTraining(bool),
     AskForFile(FileJob),
+    UseFile(FileJob, PathBuf),
     Dialog(DialogCommand),
     Tracker(TrackerCommand),
     Experiment(ExperimentCommand),
@@ -89,6 +91,7 @@ impl Command {
                 instance.analysis.is_declined.store(!is_allowed, Relaxed);
             }
             Self::AskForFile(job) => job.ask(instance),
+            Self::UseFile(job, path) => job.start(instance, path),
             Self::Dialog(command) => instance.dialog.carry_out(command),
             Self::Tracker(command) => steer_tracker(instance, command),
             Self::Experiment(command) => instance.experiment.carry_out(command),

@@ -60,6 +60,7 @@ impl FileJob {
                 path.display()
             );
         }
+        *instance.notices.last_file.lock() = Some(path.to_owned());
         (self.action)(instance, path)
     }
 }

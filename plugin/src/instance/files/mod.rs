@@ -2,6 +2,7 @@
 
 pub mod experiment;
 mod job;
+pub mod measured_room;
 pub mod measuring;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use earprint_core::files::write_atomically;
 use earprint_core::hrtf::Population;
-use earprint_core::measure::{Cause, Fault, MedianPlane, Recording, write_sweeps};
+use earprint_core::measure::{Cause, Fault, MedianPlane, RecordedSweeps, write_sweeps};
 use earprint_core::swm::Profile;
 
 use crate::output::Product;
@@ -59,7 +59,7 @@ fn measure(options: &MeasureOptions, file: &Path, output: &Path) -> Result<()> {
     if let Some(plot) = &options.plot {
         Product::Plot.check(plot, inputs().chain(&options.output))?;
     }
-    let recording = Recording::read(file, options.channels)?;
+    let recording = RecordedSweeps::read(file, options.channels)?;
 
     let explain = |fault: Fault| {
         let [left, right] = options.channels.map(|channel| channel + 1);
@@ -71,7 +71,7 @@ fn measure(options: &MeasureOptions, file: &Path, output: &Path) -> Result<()> {
     };
     let population = Population::embedded();
     let ruler = profile.ruler_head();
-    let (take, comparison) = recording.verified_take(&ruler, population).map_err(explain)?;
+    let (take, comparison) = recording.judge(&ruler, population).map_err(explain)?;
 
     if let Some(plot) = &options.plot {
         write_atomically(plot, MedianPlane::new(&take.head(population), &ruler).svg())?;

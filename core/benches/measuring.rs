@@ -32,7 +32,7 @@ fn main() {
     let mut profile = Profile::default();
     for (name, recording) in [("13 s", short), ("170 s", long)] {
         let take = timed(&format!("check and fit a recording of {name}"), || {
-            let (take, _) = recording.verified_take(&profile.ruler_head(), population).unwrap();
+            let (take, _) = recording.sweeps().judge(&profile.ruler_head(), population).unwrap();
             black_box(take.head(population));
             take
         });

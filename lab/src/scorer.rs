@@ -242,7 +242,7 @@ mod tests {
         let ruler = Profile::default().ruler_head();
         let population = Population::embedded();
         let recording = Home::new(&kemar.responses(44_100.0), Conditions::default(), 1).record();
-        let (take, comparison) = recording.verified_take(&ruler, population).unwrap();
+        let (take, comparison) = recording.sweeps().judge(&ruler, population).unwrap();
         assert!(comparison.poses_won > 10);
 
         let truth = kemar.spectra();

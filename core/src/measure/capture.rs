@@ -5,7 +5,8 @@ use std::ops::Range;
 use ndarray::{Array2, Array3, ArrayView1, Axis, s};
 
 use super::Cause;
-use super::sweep::{Deconvolver, SWEEP_SECONDS, smooth_step};
+use super::finder::{Arrival, QUIET_SECONDS};
+use super::sweep::smooth_step;
 use crate::dsp::{db_to_power, energy, median, peak, power_to_db};
 use crate::geometry::Direction;
 use crate::hrtf::{BIN_HZ, Responses, Spectra};
@@ -21,9 +22,6 @@ const ONSET_SEARCH_SECONDS: f32 = 0.008;
 /// The onset is where the response first comes within 20 dB of its peak, clear of the noise.
 const ONSET_SHARE: f32 = 0.1;
 const ONSET_NOISE_DEVIATIONS: f32 = 5.0;
-/// From this long before the loudest arrival until the onset's search, the response holds only the
-/// noise that sounded during the sweep. The loudspeaker's distortion lands earlier still.
-pub const QUIET_SECONDS: f32 = 0.055;
 
 /// The edges of the bands in which the sweep must stand clear of the noise, in the better ear.
 const BAND_EDGES_HZ: [f32; 5] = [1000.0, 2000.0, 4000.0, 8000.0, 14_000.0];
@@ -53,14 +51,12 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// The sweep whose loudest arrival began near the frame `arrival` of `ears`.
-    pub fn new(ears: [&[f32]; 2], rate: u32, arrival: usize, deconvolver: &Deconvolver) -> Self {
-        let rate = rate as f32;
+    pub(super) fn new(arrival: &Arrival) -> Self {
+        let rate = arrival.rate as f32;
         let frames = |seconds: f32| (seconds * rate) as usize;
-        let start = arrival as isize - frames(QUIET_SECONDS) as isize;
-        let response = ears.map(|ear| deconvolver.response(ear, start));
+        let response = &arrival.response;
         let quiet = frames(QUIET_SECONDS - ONSET_SEARCH_SECONDS);
-        let onset = find_onset(&response, quiet..frames(QUIET_SECONDS + OPEN_SECONDS));
+        let onset = find_onset(response, quiet..frames(QUIET_SECONDS + OPEN_SECONDS));
 
         // The first gate holds the response, and the others the noise.
         let gate = gate(rate);
@@ -79,17 +75,15 @@ impl Capture {
 
         let snrs_db = bands.iter().map(|band| band.snr_db(0).max(band.snr_db(1)));
 
-        let end = (arrival + frames(SWEEP_SECONDS)).min(ears[0].len());
-        let during = ears.map(|ear| &ear[arrival..end]);
         Self {
             taps: gated.taps.index_axis(Axis(0), 0).to_owned(),
             itd_seconds: spectra.itd_seconds[0],
-            peak: during.map(peak).into_iter().fold(0.0, f32::max),
+            peak: arrival.peak(),
             snr_db: snrs_db.clone().fold(f32::MAX, f32::min),
             is_broadband: snrs_db.filter(|&snr_db| snr_db < PRESENT_DB).count() <= 1,
-            seconds: arrival as f32 / rate,
+            seconds: arrival.seconds,
             dead_ear: (0..2).find(|&ear| bands[0].is_dead(ear)),
-            is_clipped: during.into_iter().any(is_clipped),
+            is_clipped: arrival.is_clipped(),
         }
     }
 
@@ -157,18 +151,4 @@ fn gate(rate: f32) -> Vec<f32> {
         smooth_step(opening.min(closing).into()) as f32
     };
     (0..length).map(weight).collect()
-}
-
-/// A clipped wave dwells at its limit, wherever a later gain has put that. A clean sine spends a
-/// sixth as long within 0.1% of its peak as in the next 5% below.
-fn is_clipped(samples: &[f32]) -> bool {
-    [1.0, -1.0].into_iter().any(|sign: f32| {
-        let limit = samples.iter().fold(0.0f32, |most, sample| most.max(sign * sample));
-        let count_above =
-            |share: f32| samples.iter().filter(|&sample| sign * sample > share * limit).count();
-        let at_limit = count_above(0.999);
-        let just_below = count_above(0.95) - at_limit;
-        // A recording of a few bits has a flat top too, but is noisy rather than clipped.
-        limit > 1e-3 && at_limit >= 12 && 2 * at_limit > just_below
-    })
 }

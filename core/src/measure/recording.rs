@@ -1,30 +1,16 @@
-//! Finds the sweeps in a recording. Neither its start, nor its gaps, nor its clock need be known.
+//! Recordings of sweeps, in memory and in files.
 
 use std::path::Path;
 
-use super::capture::{Capture, QUIET_SECONDS};
-use super::sweep::{Deconvolver, RATES, SWEEP_SECONDS};
+use super::capture::Capture;
+use super::finder::{Arrival, Finder};
+use super::sweep::{RATES, Sweep};
 use super::{Cause, Fault, POSE_COUNT, RulerComparison, Take, checks, order};
-use crate::dsp::energy;
 use crate::files::AudioReader;
 use crate::hrtf::{HrtfSet, Population};
 use crate::{Result, refuse};
 
 const LONGEST_SECONDS: u32 = 900;
-
-/// Sweeps are sought in the response's energy over steps of about this length.
-const STEP_SECONDS: f32 = 1e-3;
-/// A sweep's response is a spike: it has this many times the energy of any step in the quiet before
-/// it, and of the mean step in the room's echo after it. The inverse filter smears all other sound.
-const LEAST_RISE: f32 = 5.0;
-const LEAST_FALL: f32 = 6.0;
-const ECHO_SECONDS: [f32; 2] = [0.02, 0.06];
-/// A reflection may be the loudest arrival, this long after the direct sound.
-const RISE_SECONDS: f32 = 0.01;
-/// Arrivals within this time are the echoes and harmonics of one sweep.
-const LEAST_SPACING_SECONDS: f32 = 0.6;
-/// What lies 30 dB below the loudest sweep is none.
-const LEAST_SHARE: f32 = 1e-3;
 
 /// What the microphones in the two ears caught.
 #[derive(Clone, Debug)]
@@ -34,30 +20,50 @@ pub struct Recording {
 }
 
 impl Recording {
+    pub fn sweeps(&self) -> RecordedSweeps {
+        RecordedSweeps { rate: self.rate, captures: self.captures() }
+    }
+
+    /// Every whole sweep of a pose, in the order of time.
+    pub(super) fn captures(&self) -> Vec<Capture> {
+        true_sweeps(self.find(Sweep::POSE, Capture::new))
+    }
+
+    /// What `analyse` makes of each sweep of this kind.
+    pub(super) fn find<T>(&self, sweep: Sweep, analyse: fn(&Arrival) -> T) -> Vec<T> {
+        let mut finder = Finder::new(sweep, self.rate, analyse);
+        finder.hear([&self.ears[0], &self.ears[1]]);
+        finder.finish()
+    }
+}
+
+/// The sweeps of the poses, which are all that is kept of a recording.
+#[derive(Clone, Debug)]
+pub struct RecordedSweeps {
+    rate: u32,
+    captures: Vec<Capture>,
+}
+
+impl RecordedSweeps {
     /// Reads the two `channels` of an audio file, which count from 0, as the left and right ear.
     pub fn read(path: &Path, channels: [usize; 2]) -> Result<Self> {
-        let reader = AudioReader::open(path)?;
-        let rate = reader.rate;
-        check_format(rate, reader.channels, channels).map_err(|error| error.in_file(path))?;
-        let mut all = reader.read_all(LONGEST_SECONDS)?;
-        let ears = channels.map(|channel| std::mem::take(&mut all[channel]));
-        Ok(Self { rate, ears })
+        let (rate, captures) = find_in_file(path, channels, Sweep::POSE, Capture::new)?;
+        Ok(Self { rate, captures: true_sweeps(captures) })
     }
 
     /// The responses of the 16 poses, if they pass every check but the comparison with the ruler.
     pub fn take(&self, population: &Population) -> Result<Take, Fault> {
-        let captures = self.captures();
-        if captures.is_empty() {
+        if self.captures.is_empty() {
             return Err(Cause::NoSweep.at([]));
         }
-        if captures.len() != POSE_COUNT {
-            return Err(order::explain_count(&captures, self.rate, population));
+        if self.captures.len() != POSE_COUNT {
+            return Err(order::explain_count(&self.captures, self.rate, population));
         }
-        checks::check(&captures, self.rate, population)
+        checks::check(&self.captures, self.rate, population)
     }
 
     /// The take, if it also beats the `ruler`'s head, and by how much.
-    pub fn verified_take(
+    pub fn judge(
         &self,
         ruler: &HrtfSet,
         population: &Population,
@@ -66,59 +72,26 @@ impl Recording {
         let comparison = take.compare(ruler, population).verdict()?;
         Ok((take, comparison))
     }
+}
 
-    /// Every whole sweep, in the order of time.
-    pub(super) fn captures(&self) -> Vec<Capture> {
-        let deconvolver = Deconvolver::new(self.rate);
-        let ears = [&self.ears[0][..], &self.ears[1][..]];
-        let arrivals = self.arrivals(&deconvolver).into_iter();
-        let captures = arrivals.map(|arrival| Capture::new(ears, self.rate, arrival, &deconvolver));
-        captures.filter(|capture| capture.is_broadband).collect()
-    }
+fn true_sweeps(mut captures: Vec<Capture>) -> Vec<Capture> {
+    captures.retain(|capture| capture.is_broadband);
+    captures
+}
 
-    fn arrivals(&self, deconvolver: &Deconvolver) -> Vec<usize> {
-        let step = (STEP_SECONDS * self.rate as f32) as usize;
-        let steps = |seconds: f32| (seconds / STEP_SECONDS) as usize;
-        // The energies begin before the recording, so that a sweep at its very start has its quiet.
-        let lead = steps(QUIET_SECONDS);
-        let energies = self.response_energies(deconvolver, step, lead);
-
-        // The last hundredth of a second holds nothing that is used.
-        let sweep_frames = ((SWEEP_SECONDS - 0.01) * self.rate as f32) as usize;
-        let last = lead + self.ears[0].len().saturating_sub(sweep_frames) / step;
-        let [echo_start, echo_end] = ECHO_SECONDS.map(steps);
-        let is_spike = |&index: &usize| {
-            let before = &energies[index - lead..index - steps(RISE_SECONDS)];
-            let after = &energies[index + echo_start..index + echo_end];
-            before.iter().all(|quiet| energies[index] > LEAST_RISE * quiet)
-                && energies[index] > LEAST_FALL * after.iter().sum::<f32>() / after.len() as f32
-        };
-        let mut spikes: Vec<_> = (lead..last).filter(is_spike).collect();
-        spikes.sort_by(|&a, &b| energies[b].total_cmp(&energies[a]));
-
-        let mut peaks: Vec<usize> = Vec::new();
-        for &index in &spikes {
-            let is_apart = |peak: &usize| peak.abs_diff(index) > steps(LEAST_SPACING_SECONDS);
-            if energies[index] > LEAST_SHARE * energies[spikes[0]] && peaks.iter().all(is_apart) {
-                peaks.push(index);
-            }
-        }
-        peaks.sort_unstable();
-        peaks.into_iter().map(|index| (index - lead) * step).collect()
-    }
-
-    /// The energy of both ears' responses in each `step` of frames, from `lead` steps before the
-    /// recording's start.
-    fn response_energies(&self, deconvolver: &Deconvolver, step: usize, lead: usize) -> Vec<f32> {
-        let block = deconvolver.block / step * step;
-        let mut energies = Vec::new();
-        for start in (-((lead * step) as isize)..self.ears[0].len() as isize).step_by(block) {
-            let [left, right] = [0, 1].map(|ear| deconvolver.response(&self.ears[ear], start));
-            let steps = left[..block].chunks(step).zip(right.chunks(step));
-            energies.extend(steps.map(|(left, right)| energy(left) + energy(right)));
-        }
-        energies
-    }
+/// An audio file's rate, and what `analyse` makes of each sweep in two of its `channels`.
+pub(super) fn find_in_file<T>(
+    path: &Path,
+    channels: [usize; 2],
+    sweep: Sweep,
+    analyse: fn(&Arrival) -> T,
+) -> Result<(u32, Vec<T>)> {
+    let mut reader = AudioReader::open(path)?;
+    let rate = reader.rate;
+    check_format(rate, reader.channels, channels).map_err(|error| error.in_file(path))?;
+    let mut finder = Finder::new(sweep, rate, analyse);
+    reader.read_each(LONGEST_SECONDS, |packet| finder.hear(channels.map(|at| &packet[at][..])))?;
+    Ok((rate, finder.finish()))
 }
 
 pub(super) fn check_rate(rate: u32) -> Result<()> {

@@ -8,26 +8,43 @@ use crate::dsp::{Complex, Fourier};
 /// The sample rates that can hold the sweep.
 pub const RATES: RangeInclusive<u32> = 44_100..=768_000;
 
-pub const SWEEP_SECONDS: f32 = 0.5;
-const LOWEST_HZ: f64 = 100.0;
+pub const SWEEP_SECONDS: f32 = Sweep::POSE.seconds;
 const HIGHEST_HZ: f64 = 21_000.0;
 const FADE_IN_SECONDS: f64 = 0.02;
 const FADE_OUT_SECONDS: f64 = 0.003;
 
-/// The inverse filter has rung out this long before and after the sweep.
-const MARGIN_SECONDS: f32 = 0.05;
+/// The inverse filter has rung out within this share of the sweep's length, before and after it.
+const MARGIN_SHARE: f32 = 0.1;
 
-/// The sweep at full scale.
+/// An exponential sweep up to 21 kHz. What it measures is true from twice its lowest frequency.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sweep {
+    pub seconds: f32,
+    pub lowest_hz: f64,
+}
+
+impl Sweep {
+    /// Short enough to hold still for.
+    pub const POSE: Self = Self { seconds: 0.5, lowest_hz: 100.0 };
+    pub const HEADPHONES: Self = Self { seconds: 1.0, lowest_hz: 10.0 };
+
+    /// At full scale.
+    pub fn samples(self, rate: f64) -> Vec<f32> {
+        let length = f64::from(self.seconds);
+        let growth_seconds = length / (HIGHEST_HZ / self.lowest_hz).ln();
+        let sample = |frame: usize| {
+            let seconds = frame as f64 / rate;
+            let phase = TAU * self.lowest_hz * growth_seconds * (seconds / growth_seconds).exp_m1();
+            let edge = (seconds / FADE_IN_SECONDS).min((length - seconds) / FADE_OUT_SECONDS);
+            (phase.sin() * smooth_step(edge)) as f32
+        };
+        (0..(length * rate) as usize).map(sample).collect()
+    }
+}
+
+/// The sweep of a pose at full scale.
 pub fn sweep(rate: f64) -> Vec<f32> {
-    let length = f64::from(SWEEP_SECONDS);
-    let growth_seconds = length / (HIGHEST_HZ / LOWEST_HZ).ln();
-    let sample = |frame: usize| {
-        let seconds = frame as f64 / rate;
-        let phase = TAU * LOWEST_HZ * growth_seconds * (seconds / growth_seconds).exp_m1();
-        let edge = (seconds / FADE_IN_SECONDS).min((length - seconds) / FADE_OUT_SECONDS);
-        (phase.sin() * smooth_step(edge)) as f32
-    };
-    (0..(length * rate) as usize).map(sample).collect()
+    Sweep::POSE.samples(rate)
 }
 
 /// Rises from 0 to 1 as `position` does, with no corner at either end.
@@ -45,19 +62,19 @@ pub(super) struct Deconvolver {
 }
 
 impl Deconvolver {
-    pub fn new(rate: u32) -> Self {
-        let sweep = sweep(rate.into());
+    pub fn new(kind: Sweep, rate: u32) -> Self {
+        let sweep = kind.samples(rate.into());
         let fourier = Fourier::new((2 * sweep.len()).next_power_of_two());
         let spectrum = fourier.forward(&sweep);
         let floor = 1e-5 * spectrum.iter().map(Complex::norm_sqr).fold(0.0, f32::max);
         let invert = |(bin, value): (usize, &Complex)| {
             let hz = bin as f64 * f64::from(rate) / fourier.size() as f64;
             // The band is faded where the sweep fades, so that no noise is raised there.
-            let edge = (hz / (2.0 * LOWEST_HZ)).min((HIGHEST_HZ - 500.0 - hz) / 2000.0);
+            let edge = (hz / (2.0 * kind.lowest_hz)).min((HIGHEST_HZ - 500.0 - hz) / 2000.0);
             value.conj() * smooth_step(edge) as f32 / (value.norm_sqr() + floor)
         };
         let inverse = spectrum.iter().enumerate().map(invert).collect();
-        let margin = (MARGIN_SECONDS * rate as f32) as usize;
+        let margin = (MARGIN_SHARE * sweep.len() as f32) as usize;
         Self { block: fourier.size() - sweep.len() - 2 * margin, fourier, inverse, margin }
     }
 

@@ -21,7 +21,7 @@ fn home(conditions: Conditions) -> Home<'static> {
 }
 
 fn fault(recording: &Recording) -> Fault {
-    recording.take(Population::embedded()).unwrap_err()
+    recording.sweeps().take(Population::embedded()).unwrap_err()
 }
 
 /// The frames of the good recording during which the sweep of `pose` sounds.
@@ -58,7 +58,8 @@ fn each_ear_gets_its_own_hrtf() {
     let mut mixed = EARS.clone();
     let other = RULER.responses(RATE as f32);
     mixed.taps.slice_mut(ndarray::s![.., 1, ..]).assign(&other.taps.slice(ndarray::s![.., 1, ..]));
-    let take = Home::new(&mixed, Conditions::default(), 2).record().take(Population::embedded());
+    let take =
+        Home::new(&mixed, Conditions::default(), 2).record().sweeps().take(Population::embedded());
     let head = take.unwrap().head(Population::embedded());
     let distance = |other: &HrtfSet, ear: usize| {
         (&head.spectra().db - &other.spectra().db).slice(ndarray::s![.., ear, 4..93]).pow2().sum()
@@ -69,7 +70,7 @@ fn each_ear_gets_its_own_hrtf() {
 
 #[test]
 fn a_take_that_does_not_beat_the_ruler_s_head_is_refused() {
-    let take = GOOD.take(Population::embedded()).unwrap();
+    let take = GOOD.sweeps().take(Population::embedded()).unwrap();
     let fault = take.compare(&KEMAR, Population::embedded()).verdict().unwrap_err();
     assert!(fault.to_string().ends_with("the ruler's head is kept"), "{fault}");
 }
@@ -88,7 +89,7 @@ fn rate_gain_long_gaps_and_talk_between_the_sweeps_change_nothing() {
     ears.iter_mut().flatten().for_each(|sample| *sample *= 0.03);
     let ears = resample(&ears, RATE, 96_000).unwrap().try_into().unwrap();
     let heads = [&*GOOD, &Recording { rate: 96_000, ears }].map(|recording| {
-        recording.take(Population::embedded()).unwrap().head(Population::embedded())
+        recording.sweeps().take(Population::embedded()).unwrap().head(Population::embedded())
     });
     let difference =
         (&heads[0].spectra().db - &heads[1].spectra().db).pow2().mean().unwrap().sqrt();
@@ -191,7 +192,7 @@ fn a_desk_s_reflection_is_named_with_its_delay() {
 
 #[test]
 fn a_take_comes_back_from_its_profile_whole_and_a_damaged_one_is_refused() {
-    let take = GOOD.take(Population::embedded()).unwrap();
+    let take = GOOD.sweeps().take(Population::embedded()).unwrap();
     let profile = Profile { take: Some(take.clone().into()), ..Profile::default() };
     let text = profile.to_toml();
     assert_eq!(Profile::parse(&text), Ok(profile));

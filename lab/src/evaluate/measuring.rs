@@ -77,7 +77,10 @@ fn score_fold(pool: &HeadPool, fold: &Fold, scorers: &[Scorer]) -> Result<Vec<Ta
         let (measured, scorer) = (&head.subject.spectra, &scorers[head.database]);
         let responses = SofaFile::read(&head.subject.file)?.responses;
         let take = |conditions| {
-            Home::new(&responses, conditions, SEED + index as u64).record().take(&population)
+            Home::new(&responses, conditions, SEED + index as u64)
+                .record()
+                .sweeps()
+                .take(&population)
         };
 
         let profile = Profile { measurements: fold.typed(head), ..Profile::default() };

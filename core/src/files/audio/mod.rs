@@ -217,11 +217,23 @@ impl AudioReader {
     }
 
     fn read_rest(&mut self, limit_seconds: u32) -> Result<Vec<Vec<f32>>> {
-        let limit = u64::from(limit_seconds) * u64::from(self.rate);
         let mut channels = vec![Vec::new(); self.channels];
-        while self.frames.unwrap_or(0).max(self.frames_read) <= limit {
-            let Some(packet) = self.read()? else { return Ok(channels) };
+        self.read_each(limit_seconds, |packet| {
             channels.iter_mut().zip(packet).for_each(|(all, part)| all.extend_from_slice(part));
+        })?;
+        Ok(channels)
+    }
+
+    /// Hands each stretch of the file to `receive`, and fails if it lasts over `limit_seconds`.
+    pub fn read_each(
+        &mut self,
+        limit_seconds: u32,
+        mut receive: impl FnMut(&[Vec<f32>]),
+    ) -> Result<()> {
+        let limit = u64::from(limit_seconds) * u64::from(self.rate);
+        while self.frames.unwrap_or(0).max(self.frames_read) <= limit {
+            let Some(packet) = self.read()? else { return Ok(()) };
+            receive(packet);
         }
         refuse!("{}: longer than the limit of {limit_seconds} s", self.name.display())
     }

@@ -1,6 +1,7 @@
 //! Fits the models that Earprint embeds, and scores its methods. `cargo xtask` runs it.
 
 mod compact;
+mod diffuse;
 mod evaluate;
 mod localize;
 mod recordings;

@@ -11,6 +11,7 @@ use earprint_core::swm::Config;
 use rayon::prelude::*;
 
 use crate::compact::population;
+use crate::diffuse::fit_diffuse_field;
 use crate::localize::{fit_any_head, fit_prior};
 use crate::recordings::Recordings;
 use crate::swm::{Database, HeadPool, fit_emphasis, fit_model};
@@ -33,6 +34,7 @@ pub struct TrainOptions {
 
 pub fn run(options: &TrainOptions) -> Result<()> {
     let databases = load(&options.databases)?;
+    save("diffuse", &fit_diffuse_field(&databases[1])?, 1)?;
     let pool = step("Aligning the ears", || HeadPool::new(&databases))?;
     let heads = Vec::from_iter(0..pool.heads.len());
     let whole_heads = pool.whole_heads(&heads)?;

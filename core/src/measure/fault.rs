@@ -2,6 +2,8 @@ use std::fmt;
 
 use super::{POSE_COUNT, POSES};
 
+pub(super) const SIDES: [&str; 2] = ["left", "right"];
+
 /// Why a take cannot be used, and at which poses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
@@ -80,11 +82,9 @@ impl fmt::Display for Cause {
                 snr_db.floor(),
                 super::capture::LEAST_SNR_DB
             ),
-            Self::DeadMicrophone { ear } => write!(
-                f,
-                "the {} microphone is dead; check its plug and its power",
-                ["left", "right"][ear]
-            ),
+            Self::DeadMicrophone { ear } => {
+                write!(f, "the {} microphone is dead; check its plug and its power", SIDES[ear])
+            }
             Self::OneMicrophone => write!(
                 f,
                 "both channels carry the same signal; record in stereo, one channel for each ear"

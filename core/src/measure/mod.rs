@@ -10,6 +10,7 @@ mod comparison;
 mod fault;
 mod finder;
 mod guide;
+pub mod headphones;
 mod order;
 mod pass;
 mod pose;

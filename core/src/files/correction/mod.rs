@@ -19,7 +19,7 @@ use self::folder::OwnFolder;
 use self::parse::TextOrigin;
 use super::read_text;
 use crate::dsp::Equaliser;
-use crate::dsp::equaliser::{EarFilters, MAX_BOOST_DB};
+use crate::dsp::equaliser::{Curve, EarFilters, MAX_BOOST_DB};
 use crate::{Result, refuse};
 
 /// For each text file.
@@ -58,6 +58,16 @@ impl Correction {
     /// Reads a text that names no other file.
     pub fn parse(text: &str) -> Result<Self> {
         parse::parse(text, TextOrigin::Alone)?.judged()
+    }
+
+    /// A curve for the left and the right ear, turned down so that neither boosts anywhere.
+    pub fn from_curves(curves: [Curve; 2]) -> Self {
+        let mut ears = curves.map(|curve| EarFilters { curves: vec![curve], ..Default::default() });
+        let peak_db = Equaliser::new(&ears, USUAL_RATE).peak_db();
+        for ear in &mut ears {
+            ear.preamp_db = Some(-(10.0 * peak_db).ceil() / 10.0);
+        }
+        Self { ears, notes: Vec::new() }
     }
 
     fn judged(mut self) -> Result<Self> {

@@ -36,12 +36,24 @@ fn parse_tidied(text: &str) -> Result<Table> {
 fn tidy(text: &str, is_key: impl Fn(&str) -> bool) -> String {
     let mut lines = Vec::new();
     let mut has_setting = false;
+    // The quotation marks that will end a text of several lines.
+    let mut open_quotes = None;
     for line in text.lines() {
+        if let Some(quotes) = open_quotes {
+            lines.push(line.to_owned());
+            open_quotes = (!line.contains(quotes)).then_some(quotes);
+            continue;
+        }
         let is_comment = line.trim_start().starts_with('#');
         match line.split_once('=') {
             Some((key, value)) if !is_comment => {
                 has_setting = true;
-                lines.push(format!("{} = {}", normalise_name(key), quoted(value.trim())));
+                let value = value.trim();
+                let opens =
+                    |quotes: &&str| value.starts_with(quotes) && !value[3..].contains(quotes);
+                open_quotes = ["\"\"\"", "'''"].into_iter().find(opens);
+                let value = if open_quotes.is_some() { value.to_owned() } else { quoted(value) };
+                lines.push(format!("{} = {value}", normalise_name(key)));
             }
             _ if !has_setting && is_title(line, &is_key) => lines.push(String::new()),
             _ => lines.push(line.to_owned()),
@@ -68,12 +80,27 @@ fn quoted(value: &str) -> String {
     Value::from(bare.trim_matches(['“', '”', '„'])).to_string()
 }
 
-/// The error for a misspelt `name`, which suggests the closest of the `known` ones.
+/// The error for a misspelt `name`. It suggests the closest of the `known` ones, or lists them all
+/// if none is close.
 pub fn unknown_name<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     let name: String = name.chars().take(60).collect();
-    let likeness = |other: &str| strsim::sorensen_dice(&name, other) + strsim::jaro(&name, other);
-    let closest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    Error::new(format!("unknown {kind} `{name}`; did you mean `{}`?", closest.unwrap_or_default()))
+    let known = Vec::from_iter(known);
+    let typed = name.to_lowercase();
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        strsim::sorensen_dice(&typed, &other) + strsim::jaro(&typed, &other)
+    };
+    let is_close = |other: &&&str| {
+        let other = other.to_lowercase();
+        let is_part = other.contains(&typed) || typed.contains(&other);
+        is_part || known.len() == 1 || strsim::normalized_damerau_levenshtein(&typed, &other) >= 0.5
+    };
+    let closest = known.iter().filter(is_close).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let advice = match closest {
+        Some(closest) => format!("did you mean `{closest}`?"),
+        None => format!("it must be one of {}", known.join(", ")),
+    };
+    Error::new(format!("unknown {kind} `{name}`; {advice}"))
 }
 
 #[cfg(test)]

@@ -2,10 +2,11 @@ mod report;
 mod score;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use earprint_core::experiment::{Plan, TrialRamp, automation_csv, key_csv};
+use earprint_core::experiment::{Loaded, Plan, TrialRamp, automation_csv, key_csv};
+use earprint_core::swm::Profile;
 
 #[derive(clap::Subcommand)]
 pub enum ExperimentStep {
@@ -38,7 +39,7 @@ pub enum ExperimentStep {
 }
 
 pub fn run(command: &ExperimentStep) -> Result<()> {
-    let load = |plan: &Option<PathBuf>| plan.as_deref().map_or(Ok(Plan::default()), Plan::load);
+    let load = |plan: &Option<PathBuf>| plan.as_deref().map_or(Ok(Plan::default()), load_plan);
     let text = match command {
         ExperimentStep::Key { plan, participant } => {
             let mut plan = load(plan)?;
@@ -47,8 +48,18 @@ pub fn run(command: &ExperimentStep) -> Result<()> {
         }
         ExperimentStep::Automation { plan, ramp: true } => TrialRamp::of(&load(plan)?).to_csv(),
         ExperimentStep::Automation { plan, ramp: false } => automation_csv(&load(plan)?),
-        ExperimentStep::Pack { plan } => serde_json::to_string(&Plan::load(plan)?)? + "\n",
+        ExperimentStep::Pack { plan } => serde_json::to_string(&load_plan(plan)?)? + "\n",
         ExperimentStep::Score(options) => score::run(options)?,
     };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
+/// Names the targets that a SOFA file of the plan has no measurement for.
+fn load_plan(path: &Path) -> Result<Plan> {
+    let plan = Plan::load(path)?;
+    let nobody = Loaded { profile: &Profile::default(), slots: &[None, None] };
+    for sentence in plan.unmeasured_targets(nobody)? {
+        eprintln!("{sentence}");
+    }
+    Ok(plan)
 }

@@ -4,6 +4,7 @@ mod answer;
 mod columns;
 mod compare;
 mod export;
+mod head_path;
 mod metric;
 mod name;
 mod plan;
@@ -26,10 +27,12 @@ pub use answer::Answer;
 pub use columns::{AngleUnit, Columns};
 pub use compare::{Basis, Comparison, compare, verdicts};
 pub use export::{is_scores_csv, scores_csv};
+pub use head_path::HeadPath;
 pub use metric::{Metric, USUAL_TOLERANCE};
 pub use plan::{
-    Attachment, Attachments, Directions, EarsChoice, HeadSource, Loaded, NamedHead, Order, Plan,
-    RecordedSound, SofaSource, Stimulus, Trial, TrialRamp, automation_csv, key_csv,
+    Attachment, Attachments, Condition, Directions, EarsChoice, Grading, HeadSource, Loaded,
+    NamedHead, Order, Plan, Pointing, RecordedSound, Scale, SofaSource, Stimulus, Task, Trial,
+    TrialRamp, TrialRoom, automation_csv, key_csv, parse_distances,
 };
 pub use plot::{guide_lines, plot};
 pub use pool::Pool;

@@ -10,7 +10,7 @@
 use rand::RngExt;
 
 use super::statistics::{PairedEvents, SIGNIFICANCE};
-use super::{Answer, Directions, NamedHead, Plan, Session, Trial};
+use super::{Answer, Condition, Directions, NamedHead, Plan, Session, Trial};
 use crate::dsp::seeded;
 use crate::geometry::Hemisphere;
 
@@ -57,7 +57,7 @@ impl<'a> QuickTest<'a> {
     /// Every trial that a quick test could ask for: a repetition for each round.
     pub fn plan(heads: [NamedHead; 2], seed: u32) -> Plan {
         Plan {
-            conditions: heads.to_vec(),
+            conditions: heads.map(Condition::from).into(),
             directions: Directions::List(both_sides(CONES)),
             repetitions: ROUNDS as u32,
             training: 0,
@@ -87,7 +87,7 @@ impl<'a> QuickTest<'a> {
     /// `None` once there is a verdict.
     pub(super) fn next_trial(session: &'a Session) -> Option<u32> {
         let plan = &session.setup.plan;
-        let name = |index: usize| plan.conditions.get(index).map(NamedHead::recorded_name);
+        let name = |index: usize| plan.conditions.get(index).map(Condition::recorded_name);
         let test = Self { answers: session.answers.iter().collect(), heads: [name(0)?, name(1)?] };
         if test.verdict().is_some() {
             return None;

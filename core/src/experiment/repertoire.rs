@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::run::Cue;
 use super::setup::Material;
-use super::{Loaded, NamedHead, Plan, Stimulus, Trial};
+use super::{Condition, Loaded, NamedHead, Plan, Stimulus, Trial};
 use crate::Result;
 use crate::heads::Head;
 
@@ -25,7 +26,10 @@ pub struct Repertoire {
     /// Without its files.
     pub plan: Plan,
     pub rate: f32,
+    /// What [`Plan::unmeasured_targets`] says.
+    pub unmeasured_targets: Vec<String>,
     trials: Vec<Trial>,
+    level_trial: Trial,
     heads: Vec<Result<Item<Arc<Head>>>>,
     sounds: Vec<Result<Item<TrialSound>>>,
 }
@@ -33,19 +37,26 @@ pub struct Repertoire {
 impl Repertoire {
     /// Takes as long as making the heads that are not yet in use.
     pub fn new(plan: &Plan, loaded: Loaded, rate: f32) -> Self {
-        let head = |condition: &NamedHead| {
-            make_head(condition, plan, loaded, rate)
-                .map_err(|error| error.at(format!("The condition {}", condition.name)))
+        let head = |condition: &Condition| {
+            make_head(&condition.head, plan, loaded, rate)
+                .map_err(|error| error.at(format!("The condition {}", condition.name())))
         };
         let sound = |stimulus: &Stimulus| {
             make_sound(stimulus, plan, rate)
                 .map_err(|error| error.at(format!("The stimulus {}", stimulus.name())))
         };
+        let heads = Vec::from_iter(plan.conditions.iter().map(head));
+        let unmeasured = |index: usize| {
+            let head = &heads[index].as_ref().ok()?.playable;
+            plan.unmeasured_in(index, &head.recipe, &head.hrtf)
+        };
         Self {
             plan: plan.without_files(),
             rate,
+            unmeasured_targets: (0..heads.len()).filter_map(unmeasured).collect(),
             trials: plan.numbered(),
-            heads: plan.conditions.iter().map(head).collect(),
+            level_trial: plan.level_trial(),
+            heads,
             sounds: plan.stimuli.iter().map(sound).collect(),
         }
     }
@@ -53,7 +64,10 @@ impl Repertoire {
     /// `None` if there is no such trial, or if its head or its sound is missing. It does not
     /// allocate, so the audio thread can call it.
     pub fn get(&self, number: u32) -> Option<(&Trial, &Head, &TrialSound)> {
-        let trial = self.trials.get((number as usize).checked_sub(1)?)?;
+        let trial = match number {
+            Cue::LEVEL => &self.level_trial,
+            _ => self.trials.get((number as usize).checked_sub(1)?)?,
+        };
         let head = self.heads[trial.condition].as_ref().ok()?;
         let sound = self.sounds[trial.stimulus].as_ref().ok()?;
         Some((trial, &head.playable, &sound.playable))

@@ -33,6 +33,11 @@ impl Mode {
     pub fn uses_project_plan(self) -> bool {
         matches!(self, Self::Guided | Self::TrialLane)
     }
+
+    /// Each answer brings the next trial. In the other modes the host sets the pace.
+    pub fn is_self_paced(self) -> bool {
+        matches!(self, Self::Guided | Self::Quick)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +48,9 @@ pub struct Setup {
     /// Without its files, for which the sittings hold fingerprints.
     pub plan: Plan,
     pub profile: Profile,
+    /// The results say how the head moved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub logs_head: bool,
     /// Version 1 has no sittings, and only the names of the files in the two slots.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sofa_files: Option<[String; 2]>,
@@ -84,7 +92,7 @@ pub struct Material {
     pub levels_db: Vec<f64>,
 }
 
-fn hundredths(value: f32) -> f64 {
+pub(super) fn hundredths(value: f32) -> f64 {
     (100.0 * f64::from(value)).round() / 100.0
 }
 
@@ -145,6 +153,7 @@ impl Setup {
             mode,
             plan: plan.without_files(),
             profile: profile.clone(),
+            logs_head: plan.needs_tracker(),
             sofa_files: None,
             sittings: Vec::new(),
         }
@@ -213,7 +222,7 @@ impl Setup {
         let slots = [HeadChoice::SofaA, HeadChoice::SofaB].map(HeadChoice::name);
         for (slot, file) in slots.into_iter().zip(self.sofa_files.iter().flatten()) {
             let is_planned = self.mode == Mode::DirectLanes
-                || self.plan.conditions.iter().any(|condition| condition.name == slot);
+                || self.plan.conditions.iter().any(|condition| condition.name() == slot);
             let is_there = |head: &Material| {
                 head.name == slot && head.description.starts_with(&format!("{file},"))
             };

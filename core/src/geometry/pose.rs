@@ -37,6 +37,16 @@ impl HeadPose {
         Self(self.0.inverse())
     }
 
+    /// The degrees of the one turn, about whatever axis, that leads from this pose to the `other`.
+    pub fn angle_to(self, other: Self) -> f32 {
+        self.0.angle_to(&other.0).to_degrees()
+    }
+
+    /// Where the nose points in the scene.
+    pub fn nose(self) -> Direction {
+        self.to_scene(Direction::FRONT)
+    }
+
     /// This pose followed by a further turn of the head.
     pub fn then(self, turn: Self) -> Self {
         Self(self.0 * turn.0)
@@ -62,8 +72,7 @@ mod tests {
 
     #[test]
     fn each_axis_turns_the_documented_way() {
-        let nose = |pose: HeadPose| pose.to_scene(Direction::FRONT);
-        assert!(nose(HeadPose::new(30.0, 20.0, 0.0)).angle_to(Direction::new(30.0, 20.0)) < 1e-3);
+        assert!(HeadPose::new(30.0, 20.0, 0.0).nose().angle_to(Direction::new(30.0, 20.0)) < 1e-3);
         let left_ear = HeadPose::new(0.0, 0.0, 25.0).to_scene(Direction::LEFT);
         assert!((left_ear.elevation() - 25.0).abs() < 1e-3);
     }

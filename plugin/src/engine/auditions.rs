@@ -97,7 +97,7 @@ impl Auditions {
         if let Sound::BuiltIn(audition) = self.sound {
             self.steer(audition, block, arrangement);
         }
-        self.built_in.render(&block.head().bank, block.values.panning.gain, track, mix);
+        self.built_in.render(None, &block.head().bank, block.values.panning.gain, track, mix);
     }
 
     fn steer(&mut self, audition: Audition, block: &Block, arrangement: &Arrangement) {

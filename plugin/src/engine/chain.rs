@@ -84,8 +84,7 @@ impl Chain {
 
     pub fn process(&mut self, block: &Block, changes: &mut Changes, channels: &mut [&mut [f32]]) {
         let Block { values, prepared, live, .. } = block;
-        let follower = prepared.follower.as_ref().filter(|_| block.monitors);
-        let tracked = follower.and_then(|follower| follower.pose());
+        let tracked = block.tracked_head();
         if self.renderer.begins_period() {
             self.choose_format(block);
             self.rooms.begin_period(block);
@@ -191,7 +190,7 @@ impl Output {
             self.trials.update(block);
         }
         self.auditions.update(block, self.trials.replaces_track() || !has_ears);
-        let is_replaced = self.replaces_track();
+        let is_replaced = self.replaces_track() || (has_ears && Trials::mutes_track(block));
         let correcting = block.prepared.choices.correcting;
         let passes = values.passes_track() && !is_replaced;
         let corrects_mix = passes && correcting == Correcting::WholeMix;

@@ -7,12 +7,13 @@ use std::time::Instant;
 
 use crossbeam::atomic::AtomicCell;
 use earprint_core::experiment::run::{Cue, Played, Presentation};
-use earprint_core::geometry::Direction;
+use earprint_core::geometry::{Direction, HeadPose};
 use earprint_core::heads::HeadChoice;
 use earprint_core::render::Audition;
 use nice_plug::prelude::AtomicF32;
 use nice_plug_egui::RepaintNotifier;
 
+use super::heard_lanes::HeardLanes;
 use super::peaks::Peaks;
 
 /// No host that is running audio leaves longer than this between two blocks.
@@ -82,7 +83,11 @@ impl Default for Clock {
 
 impl Clock {
     pub fn now_seconds(&self) -> f64 {
-        self.0.elapsed().as_secs_f64()
+        self.seconds_at(Instant::now())
+    }
+
+    pub fn seconds_at(&self, instant: Instant) -> f64 {
+        instant.duration_since(self.0).as_secs_f64()
     }
 }
 
@@ -93,24 +98,43 @@ pub struct TrialBoard {
     /// The last trials that sounded long enough to be heard, for a guided test and for the host.
     pub guided: LastPresentation,
     pub lane: LastPresentation,
+    /// A trial is due, and held back until the listener faces ahead.
+    pub awaits_head: AtomicBool,
+    /// Set when a guided test begins, and not cleared when it ends. The listener has turned the
+    /// volume up for trials, which are far quieter than a track can be.
+    pub mutes_track: AtomicBool,
+    pub heard_lanes: HeardLanes,
 }
 
 #[derive(Default)]
 pub struct LastPresentation {
     cue: AtomicCell<Cue>,
     onset_seconds: AtomicCell<f64>,
+    seconds: AtomicCell<f64>,
+    /// A quaternion, which is zero for no pose.
+    head: [AtomicF32; 4],
 }
 
 impl LastPresentation {
-    /// The onset goes first, so that whoever sees the new cue sees its onset too.
+    /// The cue goes last, so that whoever sees the new one sees the rest too.
     pub fn store(&self, presentation: Presentation) {
         self.onset_seconds.store(presentation.onset_seconds);
+        self.seconds.store(presentation.seconds);
+        let quaternion = presentation.head.map(HeadPose::quaternion).unwrap_or_default();
+        for (part, value) in self.head.iter().zip(quaternion) {
+            part.store(value, Relaxed);
+        }
         self.cue.store(presentation.cue);
     }
 
     pub fn load(&self) -> Presentation {
         let cue = self.cue.load();
-        Presentation { cue, onset_seconds: self.onset_seconds.load() }
+        Presentation {
+            cue,
+            onset_seconds: self.onset_seconds.load(),
+            seconds: self.seconds.load(),
+            head: HeadPose::from_quaternion(self.head.each_ref().map(|part| part.load(Relaxed))),
+        }
     }
 }
 

@@ -9,6 +9,8 @@ mod callback;
 mod chain;
 mod delivery;
 mod fade;
+mod head_gate;
+pub mod heard_lanes;
 pub mod live;
 mod measured_room;
 pub mod measuring;
@@ -24,19 +26,21 @@ pub mod tap;
 mod timeline;
 pub mod tracking;
 mod transport;
+pub mod trial_rooms;
 mod trials;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use earprint_core::geometry::Direction;
+use earprint_core::geometry::{Direction, HeadPose};
 use earprint_core::heads::Head;
 use earprint_core::render::{Renderer, RoomSettings};
-use nice_plug::prelude::ProcessStatus;
+use nice_plug::prelude::{ParamPtr, ProcessStatus};
 
 use self::arrangement::Arrangement;
 pub use self::callback::Callback;
 use self::chain::Chain;
+use self::heard_lanes::HeardLanes;
 use self::live::Live;
 pub use self::measured_room::RoomUse;
 use self::measuring::Sequencer;
@@ -61,6 +65,8 @@ struct Block<'a> {
     /// Whether the values were read at its first frame.
     is_fresh: bool,
     parameters: &'a Parameters,
+    /// Those of the parameters that a test with direct lanes records.
+    lanes: &'a [ParamPtr],
     prepared: &'a Arc<Prepared>,
     live: &'a Live,
     transport: Transport,
@@ -85,8 +91,15 @@ impl Block<'_> {
         }
     }
 
+    /// The tracker's pose, which is meant only for the person listening now.
+    fn tracked_head(&self) -> Option<HeadPose> {
+        self.prepared.follower.as_ref().filter(|_| self.monitors)?.pose()
+    }
+
     /// Tells the editor where a sound is for the listener.
     fn report_heard(&self, direction: Direction) {
+        // SAFETY: the lanes point into the parameters, which the block borrows.
+        unsafe { self.live.trials.heard_lanes.keep(self.lanes) };
         self.live
             .heard
             .store(self.prepared.choices.playing[self.values.head_choice as usize], direction);
@@ -96,6 +109,7 @@ impl Block<'_> {
 pub struct Engine {
     shared: Arc<AudioShared>,
     prepared: Arc<Prepared>,
+    lanes: Vec<ParamPtr>,
     inputs: usize,
     named_layout: Option<NamedLayout>,
     /// As they were when the period began, or at the last cue.
@@ -113,6 +127,7 @@ impl Engine {
     pub fn new(shared: Arc<AudioShared>, prepared: Arc<Prepared>, tap: Tap) -> Self {
         let inputs = shared.bus.inputs.load(Relaxed);
         Self {
+            lanes: HeardLanes::lanes_of(&shared.parameters),
             inputs,
             named_layout: shared.bus.named_layout(),
             values: None,
@@ -198,6 +213,7 @@ impl Engine {
             values: self.values.get_or_insert_with(read),
             is_fresh,
             parameters,
+            lanes: &self.lanes,
             prepared: &self.prepared,
             live: &self.shared.live,
             transport,

@@ -46,7 +46,15 @@ impl Player {
         self.fade.is_heard()
     }
 
-    pub fn render(&mut self, bank: &FilterBank, gain: f32, track: [&[f32]; 2], mix: &mut Mix) {
+    /// It plays through the `lent` renderer, if there is one, in place of its own.
+    pub fn render(
+        &mut self,
+        lent: Option<&mut Renderer>,
+        bank: &FilterBank,
+        gain: f32,
+        track: [&[f32]; 2],
+        mix: &mut Mix,
+    ) {
         if !self.is_sounding() {
             return;
         }
@@ -63,11 +71,12 @@ impl Player {
         self.scene.sources.signals[0] =
             Signal::Point(Placement { gain: gain * self.placement.gain, ..self.placement });
         let gains = self.fade.next(frames);
+        let renderer = lent.unwrap_or(&mut self.renderer);
         // Its periods begin where it started, so the span can straddle two of them.
-        let split = frames.min(self.renderer.frames_left_in_period());
+        let split = frames.min(renderer.frames_left_in_period());
         for part in [0..split, split..frames] {
             let start = part.start;
-            let rendered = self.renderer.render(bank, &mut &self.scene, &[&input], part);
+            let rendered = renderer.render(bank, &mut &self.scene, &[&input], part);
             mix.add(&rendered, &gains, start);
         }
     }

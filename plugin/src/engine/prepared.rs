@@ -10,6 +10,7 @@ use earprint_core::heads::{Head, HeadChoice};
 use earprint_core::render::{RoomBank, RoomRenderer};
 
 use super::tracking::Follower;
+use super::trial_rooms::TrialRooms;
 use crate::parameters::values::SceneRooms;
 
 /// Everything that the audio thread needs from the state. It never changes.
@@ -24,6 +25,8 @@ pub struct Prepared {
     pub planned_trials: Arc<Repertoire>,
     /// The plan of the test in the editor. It is the same, unless that test brings its own.
     pub running_trials: Arc<Repertoire>,
+    /// For the project's plan. The tests that bring their own have no rooms.
+    pub trial_rooms: Arc<TrialRooms>,
     pub equaliser: Equaliser,
     pub room: Option<PreparedRoom>,
     /// The looped file's channels: at least one, and none of them empty. It is `None` also while

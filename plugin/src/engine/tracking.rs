@@ -1,7 +1,7 @@
 //! A tracker's pose, on its way from the thread that hears it to the audio thread.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use earprint_core::geometry::HeadPose;
 
@@ -16,6 +16,7 @@ pub struct TrackedPose {
     latest: AtomicU64,
     /// The pose that counts as straight ahead.
     centre: AtomicU64,
+    count: AtomicU32,
 }
 
 impl TrackedPose {
@@ -24,6 +25,12 @@ impl TrackedPose {
         let [yaw, pitch, roll] =
             angles.map(|angle| ((angle * STEPS_PER_DEGREE).round() as i64 + OFFSET) as u64);
         self.latest.store(yaw | pitch << BITS | roll << (2 * BITS), Relaxed);
+        self.count.fetch_add(1, Relaxed);
+    }
+
+    /// How many poses have come. It may wrap.
+    pub fn count(&self) -> u32 {
+        self.count.load(Relaxed)
     }
 
     pub fn forget(&self) {
@@ -46,19 +53,26 @@ pub struct Follower {
 impl Follower {
     /// `None` until a packet has come.
     pub fn pose(&self) -> Option<HeadPose> {
-        let latest = self.unpack(self.tracked.latest.load(Relaxed))?;
-        let centre = self.unpack(self.tracked.centre.load(Relaxed)).unwrap_or_default();
-        Some(centre.inverse().then(latest))
+        unpack(self.tracked.latest.load(Relaxed)).map(|angles| self.pose_of(angles))
     }
 
-    fn unpack(&self, word: u64) -> Option<HeadPose> {
-        let angle = |axis: usize| {
-            let steps = (word >> (axis * BITS)) & ((1 << BITS) - 1);
-            let degrees = (steps as i64 - OFFSET) as f32 / STEPS_PER_DEGREE;
-            if self.flips[axis] { -degrees } else { degrees }
+    /// What the angles of a packet mean, with the present centre.
+    pub fn pose_of(&self, angles: [f32; 3]) -> HeadPose {
+        let flipped = |angles: [f32; 3]| {
+            let angle = |axis: usize| if self.flips[axis] { -angles[axis] } else { angles[axis] };
+            HeadPose::new(angle(0), angle(1), angle(2))
         };
-        (word != 0).then(|| HeadPose::new(angle(0), angle(1), angle(2)))
+        let centre = unpack(self.tracked.centre.load(Relaxed)).map(flipped).unwrap_or_default();
+        centre.inverse().then(flipped(angles))
     }
+}
+
+fn unpack(word: u64) -> Option<[f32; 3]> {
+    let angle = |axis: usize| {
+        let steps = (word >> (axis * BITS)) & ((1 << BITS) - 1);
+        (steps as i64 - OFFSET) as f32 / STEPS_PER_DEGREE
+    };
+    (word != 0).then(|| [0, 1, 2].map(angle))
 }
 
 #[cfg(test)]

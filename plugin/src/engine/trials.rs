@@ -1,21 +1,27 @@
 //! Plays a listening test's trials in place of the track, for a guided test or the `Trial` lane.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use earprint_core::dsp::{NoiseBursts, db_to_gain};
 use earprint_core::experiment::run::{Cue, Presentation};
-use earprint_core::experiment::{Repertoire, TrialSound};
-use earprint_core::render::{Placement, Renderer, TICK};
+use earprint_core::experiment::{Repertoire, TrialRoom, TrialSound};
+use earprint_core::render::{Placement, Renderer, RoomSettings, TICK};
 
 use super::Block;
+use super::head_gate::HeadGate;
 use super::mix::Mix;
 use super::player::Player;
 use super::prepared::Prepared;
-use super::transport::TransportWatch;
+use super::transport::{Transport, TransportWatch};
+use super::trial_rooms::TRIAL_PLAYERS;
 
 const BURSTS_PER_TRIAL: u64 = 3;
 /// A trial that is over sooner, as when a lane falls back to 0, is not one to answer.
 const HEARD_SECONDS: f32 = 0.1;
 /// -60 dB. A trial has not begun until its sound passes this, so a silent track is no stimulus.
 const ONSET_LEVEL: f32 = 1e-3;
+/// Between the repeats of a stimulus file, while the level is set.
+const REPEAT_GAP_SECONDS: f32 = 0.5;
 
 /// Who wants a trial played.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +33,11 @@ enum Request {
 
 impl Request {
     const NONE: Self = Self::Lane(0);
+
+    /// Its sound repeats, and is no trial to answer.
+    fn sets_level(self) -> bool {
+        matches!(self, Self::Guided(Cue { trial: Cue::LEVEL, .. }))
+    }
 
     /// Where to find its trial, and under which number.
     fn source<'a>(self, block: &Block<'a>) -> (&'a Repertoire, u32) {
@@ -43,6 +54,8 @@ impl Request {
 }
 
 struct TrialPlayer {
+    /// Its place among the players.
+    index: usize,
     player: Player,
     request: Request,
     /// Of a stimulus file.
@@ -57,7 +70,7 @@ impl TrialPlayer {
         }
         let (repertoire, number) = self.request.source(block);
         // The plan, or a slot, may have changed since this trial began.
-        let Some((_, head, sound)) = repertoire.get(number) else {
+        let Some((trial, head, sound)) = repertoire.get(number) else {
             self.player.fade.reset();
             return false;
         };
@@ -68,10 +81,27 @@ impl TrialPlayer {
             let rest = samples.get(self.frames_played..).unwrap_or_default();
             let count = frames.min(rest.len());
             from_file[..count].copy_from_slice(&rest[..count]);
-            self.frames_played += count;
+            self.frames_played += frames;
+            let gap_frames = (REPEAT_GAP_SECONDS * repertoire.rate) as usize;
+            if self.request.sets_level() && self.frames_played >= samples.len() + gap_frames {
+                self.frames_played = 0;
+            }
             input = [&from_file[..frames]; 2];
         }
-        self.player.render(&head.bank, gain, input, mix);
+        let condition = &repertoire.plan.conditions[trial.condition];
+        let scene = &mut self.player.scene;
+        scene.listener.head =
+            condition.is_tracked.then(|| block.tracked_head()).flatten().unwrap_or_default();
+        scene.room = match condition.room {
+            Some(TrialRoom::Simulated(settings)) => settings,
+            None => RoomSettings::default(),
+        };
+        match &condition.room {
+            Some(room) => block.prepared.trial_rooms.lend(room, self.index, |renderer| {
+                self.player.render(Some(renderer), &head.bank, gain, input, mix);
+            }),
+            None => self.player.render(None, &head.bank, gain, input, mix),
+        }
         let is_audible = |(left, right): (&f32, &f32)| (left + right).abs() / 2.0 > ONSET_LEVEL;
         self.player.noise.is_some() || input[0].iter().zip(input[1]).any(is_audible)
     }
@@ -81,23 +111,28 @@ impl TrialPlayer {
 struct Unheard {
     /// Its index among the players.
     player: usize,
+    /// How long its sound lasts.
+    seconds: f64,
     /// `None` until its sound begins.
-    onset_seconds: Option<f64>,
+    begun: Option<Presentation>,
     frames_left: usize,
 }
 
 pub struct Trials {
-    /// One to start, one to fade, and one for the change that comes before that fade is over.
-    players: [TrialPlayer; 3],
+    players: [TrialPlayer; TRIAL_PLAYERS],
     request: Request,
+    /// What the request waits for, if it is not yet presented.
+    gate: Option<HeadGate>,
     unheard: Option<Unheard>,
     transport: TransportWatch,
+    was_stopped: bool,
     rate: f32,
 }
 
 impl Trials {
     pub fn new(rate: f32) -> Self {
-        let silent = |_| TrialPlayer {
+        let silent = |index| TrialPlayer {
+            index,
             player: Player::new(Renderer::new(1, rate).without_room(), rate),
             request: Request::NONE,
             frames_played: 0,
@@ -105,8 +140,10 @@ impl Trials {
         Self {
             players: std::array::from_fn(silent),
             request: Request::NONE,
+            gate: None,
             unheard: None,
             transport: TransportWatch::default(),
+            was_stopped: false,
             rate,
         }
     }
@@ -116,12 +153,18 @@ impl Trials {
             trial.player.fade.reset();
         }
         self.request = Request::NONE;
+        self.gate = None;
         self.unheard = None;
         self.transport = TransportWatch::default();
     }
 
     pub fn replaces_track(&self) -> bool {
         self.request != Request::NONE
+    }
+
+    /// Whether a guided test has left the track muted. An export holds the track all the same.
+    pub fn mutes_track(block: &Block) -> bool {
+        block.monitors && block.live.trials.mutes_track.load(Relaxed)
     }
 
     /// Whether the meters or the localizer could give a trial away.
@@ -143,23 +186,56 @@ impl Trials {
             self.transport.has_started_or_jumped(block.transport, block.frames, self.rate);
         if request != self.request || (has_moved && matches!(request, Request::Lane(_))) {
             self.request = request;
+            self.take_up(block);
+        }
+        let task = &request.source(block).0.plan.task;
+        if self.gate.take_if(|gate| gate.opens(block, task)).is_some() {
             self.present(block);
+        }
+        block.live.trials.awaits_head.store(self.gate.is_some() && task.waits_for_head(), Relaxed);
+        self.unmute_for_playback(block);
+    }
+
+    /// With the window closed nothing says why the track is muted, so starting the transport ends it.
+    fn unmute_for_playback(&mut self, block: &Block) {
+        let is_stopped = matches!(block.transport, Transport::Stopped);
+        let has_started = std::mem::replace(&mut self.was_stopped, is_stopped) && !is_stopped;
+        if has_started && !block.live.is_editor_open.load(Relaxed) {
+            block.live.trials.mutes_track.store(false, Relaxed);
         }
     }
 
-    fn present(&mut self, block: &Block) {
+    /// Ends the last request's sound, and presents the new one unless that must wait for the head.
+    fn take_up(&mut self, block: &Block) {
         self.unheard = None;
+        self.gate = None;
         for trial in &mut self.players {
             trial.player.fade.aim(false);
         }
         let (repertoire, number) = self.request.source(block);
         // A trial whose slot is empty stays silent. Another head would pass for that condition.
-        let Some((trial, _, sound)) = repertoire.get(number) else { return };
+        let Some((_, _, sound)) = repertoire.get(number) else { return };
         // A host that resets or activates the plugin again must not replay a blind trial.
         let was_heard = self.request == Request::Guided(block.live.trials.guided.load().cue);
         if was_heard && !matches!(sound, TrialSound::Track) {
             return;
         }
+        let plan = &repertoire.plan;
+        let waits = match self.request {
+            Request::Guided(_) => plan.needs_tracker() && !was_heard && !self.request.sets_level(),
+            // With no tracker to wait for, as in an export, the lane keeps its time.
+            Request::Lane(_) => plan.task.waits_for_head() && block.tracked_head().is_some(),
+        };
+        if waits {
+            self.gate = Some(HeadGate::new(block));
+        } else {
+            self.present(block);
+        }
+    }
+
+    fn present(&mut self, block: &Block) {
+        let (repertoire, number) = self.request.source(block);
+        let Some((trial, _, sound)) = repertoire.get(number) else { return };
         let loudness = |index: &usize| self.players[*index].player.fade.gain();
         let quietest = (0..self.players.len()).min_by(|a, b| loudness(a).total_cmp(&loudness(b)));
         let Some(index) = quietest else { return };
@@ -169,17 +245,28 @@ impl Trials {
         let chosen = &mut self.players[index];
         chosen.request = self.request;
         chosen.frames_played = 0;
-        chosen.player.start(noise, NoiseBursts::frames(BURSTS_PER_TRIAL, self.rate));
+        let burst_frames = NoiseBursts::frames(BURSTS_PER_TRIAL, self.rate);
+        let sets_level = self.request.sets_level();
+        chosen.player.start(noise, if sets_level { u64::MAX } else { burst_frames });
+        if let Some(room) = &repertoire.plan.conditions[trial.condition].room {
+            block.prepared.trial_rooms.lend(room, index, Renderer::reset);
+        }
         chosen.player.placement = Placement {
-            distance_metres: repertoire.plan.distance_metres,
+            distance_metres: trial.distance_metres,
             gain: db_to_gain(trial.level_db),
             ..Placement::at(trial.direction())
         };
         let frames_left = (HEARD_SECONDS * self.rate) as usize;
-        self.unheard = Some(Unheard { player: index, onset_seconds: None, frames_left });
+        let seconds = match sound {
+            TrialSound::Bursts => burst_frames as f64 / f64::from(self.rate),
+            TrialSound::Samples(samples) => samples.len() as f64 / f64::from(self.rate),
+            TrialSound::Track => f64::INFINITY,
+        };
+        self.unheard =
+            (!sets_level).then_some(Unheard { player: index, seconds, begun: None, frames_left });
     }
 
-    /// Trials are free of the room and the head's turn, as their key is. Only the gain applies.
+    /// A trial's room and tracking are its condition's. Of the parameters, only the gain applies.
     pub fn render(&mut self, block: &Block, track: [&[f32]; 2], mix: &mut Mix) {
         let gain = block.values.panning.gain;
         let are_audible = self.players.each_mut().map(|one| one.render(block, gain, track, mix));
@@ -188,24 +275,29 @@ impl Trials {
             self.unheard = None;
         }
         let Some(unheard) = &mut self.unheard else { return };
-        if unheard.onset_seconds.is_none() && are_audible[unheard.player] {
-            unheard.onset_seconds = Some(block.live.clock.now_seconds());
+        if unheard.begun.is_none() && are_audible[unheard.player] {
+            unheard.begun = Some(Presentation {
+                cue: Cue::default(),
+                onset_seconds: block.live.clock.now_seconds(),
+                seconds: unheard.seconds,
+                head: block.tracked_head(),
+            });
         }
-        let Some(onset_seconds) = unheard.onset_seconds else { return };
+        let Some(begun) = unheard.begun else { return };
         unheard.frames_left = unheard.frames_left.saturating_sub(track[0].len());
         if unheard.frames_left == 0 {
             self.unheard = None;
-            self.report_heard(block, onset_seconds);
+            self.report_heard(block, begun);
         }
     }
 
-    fn report_heard(&self, block: &Block, onset_seconds: f64) {
+    fn report_heard(&self, block: &Block, heard: Presentation) {
         let board = &block.live.trials;
         match self.request {
-            Request::Guided(cue) => board.guided.store(Presentation { cue, onset_seconds }),
+            Request::Guided(cue) => board.guided.store(Presentation { cue, ..heard }),
             Request::Lane(trial) => {
                 let serial = board.lane.load().cue.serial.wrapping_add(1);
-                board.lane.store(Presentation { cue: Cue { trial, serial }, onset_seconds });
+                board.lane.store(Presentation { cue: Cue { trial, serial }, ..heard });
             }
         }
         block.live.repaint.request_repaint();

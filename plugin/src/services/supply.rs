@@ -16,6 +16,7 @@ use super::tracker::Tracker;
 use crate::engine::AudioShared;
 use crate::engine::bus::Bus;
 use crate::engine::prepared::{Choices, Correcting, Prepared, PreparedRoom};
+use crate::engine::trial_rooms::TrialRooms;
 use crate::project::{Project, State};
 
 /// What has been handed to the audio thread, with the state that it was made from.
@@ -172,12 +173,24 @@ impl Supply {
             choices: choices(&state),
             running_trials: own_plan.as_ref().map_or_else(|| planned_trials.clone(), trials_of),
             planned_trials,
+            trial_rooms: self.trial_rooms(&state.plan, rate),
             equaliser: self.equaliser(&state, rate, neighbour),
             room: self.room(&state, rate),
             clip: self.clips.at(rate),
             follower: self.tracker.connect(&state.tracking),
         };
         self.deliver(state, prepared)
+    }
+
+    /// A trial that is sounding must not lose its room's tail to an edit of something else.
+    fn trial_rooms(&self, plan: &Plan, rate: f32) -> Arc<TrialRooms> {
+        let serves = |last: &Handover| {
+            last.prepared.rate == rate && last.state.plan.has_rooms() == plan.has_rooms()
+        };
+        match self.newest().filter(serves) {
+            Some(last) => last.prepared.trial_rooms.clone(),
+            None => Arc::new(TrialRooms::new(plan, rate)),
+        }
     }
 
     /// A long response takes a while to resample. Most edits leave the correction alone, and else

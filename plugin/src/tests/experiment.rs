@@ -22,7 +22,7 @@ const PUBLISHED: usize = 1;
 const KEMAR: usize = 2;
 
 impl Studio {
-    fn point(&mut self, [azimuth, elevation]: [f32; 2]) {
+    pub fn point(&mut self, [azimuth, elevation]: [f32; 2]) {
         self.press(self.on_dial(
             "Top view",
             -0.9 * vec2(azimuth.to_radians().sin(), azimuth.to_radians().cos()),
@@ -31,7 +31,7 @@ impl Studio {
         self.wait_for("°, elevation");
     }
 
-    fn set_plan(&mut self, text: &str) {
+    pub fn set_plan(&mut self, text: &str) {
         self.instance.edit(Edit::Plan(Box::new(Plan::parse(text).unwrap())));
         self.settle();
     }
@@ -41,7 +41,7 @@ impl Studio {
         (0..20).for_each(|_| self.step());
     }
 
-    fn start_test(&mut self, folder: &Path, button: &str) {
+    pub fn start_test(&mut self, folder: &Path, button: &str) {
         self.click("Test");
         self.type_into("Folder", folder.to_str().unwrap());
         self.click(button);
@@ -110,7 +110,7 @@ fn a_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
             (answer.trial, &*answer.condition, answer.target),
             (
                 Some(index as u32 + 1),
-                &*Plan::default().conditions[trial.condition].name,
+                Plan::default().conditions[trial.condition].name(),
                 [trial.azimuth, trial.elevation]
             )
         );
@@ -222,7 +222,7 @@ fn neither_a_stalled_window_nor_a_reset_unmutes_the_track_or_replays_a_trial() {
     assert!(studio.editor_has_keyboard());
 
     studio.instance.close_editor();
-    assert!(studio.energy_of_next(20) > 0.0);
+    assert_eq!(studio.energy_of_next(20), 0.0);
     studio.wait_for("Resume");
 }
 

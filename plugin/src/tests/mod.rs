@@ -10,3 +10,4 @@ mod panels;
 mod panics;
 mod scene;
 mod studio;
+mod study;

@@ -14,7 +14,7 @@ fn silence(frames: usize) -> [Vec<f32>; 1] {
 fn a_trial_starts_on_its_sample_as_the_usual_plan_s_key_says() {
     let (number, trial) = (1..)
         .zip(Plan::default().trials())
-        .find(|(_, trial)| Plan::default().conditions[trial.condition].name == "KEMAR")
+        .find(|(_, trial)| Plan::default().conditions[trial.condition].name() == "KEMAR")
         .unwrap();
     let heard = Rig::mono()
         .set("Azimuth", 77)
@@ -100,7 +100,7 @@ fn a_simulated_listener_does_best_through_its_own_ears() {
         listener.listen(&heard);
         let answer = listener.finish()[0].1.sources[0].direction.unwrap_or(Direction::FRONT);
         answers.push(Answer {
-            condition: plan.conditions[trial.condition].name.clone(),
+            condition: plan.conditions[trial.condition].name().to_owned(),
             target: [trial.azimuth, trial.elevation],
             response: [answer.azimuth(), answer.elevation()],
             ..Answer::default()
@@ -138,6 +138,30 @@ fn a_project_plays_its_stimulus_files_whole_and_at_its_own_rate() {
         let cycles = heard[4800..24_000].windows(2).filter(|x| x[0] < 0.0 && x[1] >= 0.0).count();
         assert!(cycles.abs_diff([200, 800][trial.stimulus]) <= 1, "{cycles} cycles in 0.4 s");
         assert_eq!(energy(&heard[26_400..]), 0.0);
+    }
+}
+
+#[test]
+fn each_trial_has_its_own_room_and_distance_as_the_parameters_would_give_them() {
+    let text = "stimulus = track\ndirections = [[40, 0]]\ndistance = [0.5, 4]\nlevel_roving = 0\n\
+        [[condition]]\nname = KEMAR\n[[condition]]\nname = Wet\nmethod = KEMAR\n\
+        room = {amount = 0.6, decay = 1.5}";
+    let plan = Plan::parse(text).unwrap();
+    let mut burst = [noise(24_000)];
+    burst[0][..2400].fill(0.0);
+    burst[0][4800..].fill(0.0);
+    let mut rig = Rig::mono();
+    rig.edit(|state| state["plan"] = plan.to_toml().into());
+    for (number, trial) in (1..).zip(plan.trials()) {
+        let heard = rig.set("Trial", number).play(&burst, 480);
+        let mut plain = Rig::mono();
+        plain.set("HRTF", "KEMAR").set("Azimuth", 40).set("Distance", trial.distance_metres);
+        plain.set("Room", 0.6 * trial.condition as f32).set("Decay", 1.5);
+        let expected = plain.play(&burst, 480);
+        let after_the_fade = |ears: &[Vec<f32>]| [0, 1].map(|ear| ears[ear][2400..].to_vec());
+        let error_db = difference_db(&after_the_fade(&heard), &after_the_fade(&expected));
+        assert!(error_db < -60.0, "trial {number}: {error_db} dB");
+        assert_eq!(energy(&heard[0][9600..]) > 0.0, trial.condition == 1);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{HeadSource, Plan, RecordedSound, SofaSource, Stimulus, file_stem};
+use super::{Condition, HeadSource, Plan, RecordedSound, SofaSource, Stimulus, file_stem};
 use crate::experiment::name::require_all_letters;
 use crate::files::{read_text, write_atomically};
 use crate::hrtf::ImportedHrtf;
@@ -88,10 +88,18 @@ impl Plan {
 
     /// Only a file is checked, since a project must open with whatever names it stored.
     fn require_all_letters(&self, text: &str) -> Result<()> {
-        let conditions = self.conditions.iter().map(|condition| &*condition.name);
-        for name in conditions.chain(self.stimuli.iter().map(Stimulus::name)) {
-            let line = 1 + text.lines().position(|line| line.contains(name)).unwrap_or(0);
-            require_all_letters(name).map_err(|error| error.at(format!("line {line}")))?;
+        let line_of = |part: &str| 1 + text.lines().position(|it| it.contains(part)).unwrap_or(0);
+        let conditions = self.conditions.iter().map(Condition::name);
+        let ratings = self.task.ratings.iter().map(|scale| &*scale.name);
+        for name in conditions.chain(ratings).chain(self.stimuli.iter().map(Stimulus::name)) {
+            require_all_letters(name)
+                .map_err(|error| error.at(format!("line {}", line_of(name))))?;
+        }
+        let questions =
+            self.task.ratings.iter().flat_map(|it| it.labels.iter().chain([&it.question]));
+        let mut lines = questions.map(String::as_str).chain(self.task.instructions.lines());
+        if let Some(shown) = lines.find(|shown| shown.contains(char::REPLACEMENT_CHARACTER)) {
+            refuse!("line {}: its text has lost letters; save the plan as UTF-8", line_of(shown));
         }
         Ok(())
     }
@@ -142,7 +150,7 @@ impl Plan {
     fn needs(&self) -> Vec<(&str, Reader)> {
         let mut needs = Vec::<(&str, Reader)>::new();
         for condition in &self.conditions {
-            match &condition.source {
+            match &condition.head.source {
                 HeadSource::Synthesised { profile: Some(path), .. } => {
                     needs.push((path, |path| Ok(Attachment::Profile(Profile::load(path)?.into()))));
                 }
@@ -167,7 +175,7 @@ impl Plan {
             Stimulus::File(path) => Some(path),
             _ => None,
         });
-        self.conditions.iter_mut().filter_map(|condition| condition.path_mut()).chain(sounds)
+        self.conditions.iter_mut().filter_map(|condition| condition.head.path_mut()).chain(sounds)
     }
 }
 
@@ -223,6 +231,9 @@ mod tests {
         };
         assert!(load([b"A", b"M\xfcller"]).unwrap_err().contains("line 6: the name"));
         assert!(load([b"My ears", "My\u{a0}ears".as_bytes()]).unwrap_err().contains("twice"));
+        assert!(
+            load([b"A", b"B\ninstructions = H\xf6r"]).unwrap_err().contains("line 7: its text")
+        );
         let plan = load([b"A # f\xfcr alle", "My\u{a0}ears".as_bytes()]).unwrap();
         assert!(crate::experiment::key_csv(&plan).contains(",My ears,"));
     }
@@ -238,7 +249,7 @@ mod tests {
         Plan::load(&before.join("typed.toml")).unwrap().save(&before.join("saved.toml")).unwrap();
         fs::rename(&before, &after).unwrap();
         let plan = Plan::load(&after.join("saved.toml")).unwrap();
-        assert_eq!((&*plan.conditions[0].name, plan.files.0.len()), ("other", 1));
+        assert_eq!((plan.conditions[0].name(), plan.files.0.len()), ("other", 1));
 
         fs::remove_file(after.join("heads/other.toml")).unwrap();
         let error = Plan::load(&after.join("saved.toml")).unwrap_err().to_string();

@@ -1,4 +1,4 @@
-//! An experiment's conditions: heads with names.
+//! The heads of an experiment's conditions, with their names.
 
 use std::sync::Arc;
 
@@ -251,7 +251,7 @@ mod tests {
         assert_eq!(Plan::parse(&plan.to_toml()).as_ref(), Ok(&plan));
         let profile = Profile::parse("head_width = 16\nemphasis = 60").unwrap();
         let loaded = Loaded { profile: &profile, slots: &[None, None] };
-        let recipe = |index: usize| plan.conditions[index].recipe(&plan.files, loaded);
+        let recipe = |index: usize| plan.conditions[index].head.recipe(&plan.files, loaded);
         for (index, emphasis_pct) in [(0, 0.0), (1, 60.0)] {
             let varied = Profile { emphasis_pct, ..profile.clone() };
             assert_eq!(recipe(index), Ok(HeadRecipe::synthesised(Method::Personal, &varied)));

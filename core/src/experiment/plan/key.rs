@@ -8,19 +8,22 @@ use crate::files::{csv_line, spreadsheet_text};
 
 const LANE_HEADER: &str = "time,trial,normalised\n";
 
-/// What each value of the `Trial` parameter presents. The last two columns are there only if the
-/// plan has stimuli to tell apart, or training in the lane.
+/// What each value of the `Trial` parameter presents. The columns after `level_db` are there only
+/// if the plan has a use for them.
 pub fn key_csv(plan: &Plan) -> String {
     let names_stimuli = !matches!(plan.stimuli[..], [Stimulus::Bursts | Stimulus::Track]);
     let mut header =
         vec!["trial", "condition", "target_azimuth", "target_elevation", "distance", "level_db"];
     header.extend(names_stimuli.then_some("stimulus"));
     header.extend(plan.trains_in_lane.then_some("training"));
+    header.extend(plan.has_tracking().then_some("tracking"));
+    header.extend(plan.has_rooms().then_some("room"));
     let mut text = csv_line(&header);
     for (trial, number) in plan.numbered().into_iter().zip(1..=plan.lane_count()) {
         let cell = |name: &str| spreadsheet_text(&as_seen(name)).into_owned();
-        let mut row = vec![number.to_string(), cell(&plan.conditions[trial.condition].name)];
-        let numbers = [trial.azimuth, trial.elevation, plan.distance_metres, trial.level_db];
+        let condition = &plan.conditions[trial.condition];
+        let mut row = vec![number.to_string(), cell(condition.name())];
+        let numbers = [trial.azimuth, trial.elevation, trial.distance_metres, trial.level_db];
         row.extend(numbers.map(|number| number.to_string()));
         if names_stimuli {
             row.push(cell(plan.stimuli[trial.stimulus].name()));
@@ -28,6 +31,8 @@ pub fn key_csv(plan: &Plan) -> String {
         if plan.trains_in_lane {
             row.push(trial.is_training.to_string());
         }
+        row.extend(plan.has_tracking().then(|| condition.is_tracked.to_string()));
+        row.extend(plan.has_rooms().then(|| cell(condition.room_name())));
         text += &csv_line(&row);
     }
     text

@@ -1,23 +1,37 @@
 //! What a test presents: its conditions, sounds and directions, and their order.
 
+mod condition;
+mod coverage;
 mod files;
 mod head;
 mod key;
 mod recording;
+mod room;
+mod scale;
 mod section;
+mod task;
+#[cfg(test)]
+mod tests;
 mod text;
 mod trials;
+mod values;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::condition::Condition;
 pub use self::files::{Attachment, Attachments};
 pub use self::head::{EarsChoice, HeadSource, Loaded, NamedHead, SofaSource};
 pub use self::key::{TrialRamp, automation_csv, key_csv};
 pub use self::recording::RecordedSound;
+pub use self::room::TrialRoom;
+pub use self::scale::{Grading, Scale};
+pub use self::task::{Pointing, Task};
 pub use self::trials::Trial;
+pub use self::values::parse_distances;
+use self::values::within;
 use super::name::as_seen;
 use crate::heads::HeadChoice;
 use crate::{Result, refuse};
@@ -73,13 +87,14 @@ pub enum Order {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "files::StoredPlan", into = "files::StoredPlan")]
 pub struct Plan {
-    pub conditions: Vec<NamedHead>,
+    pub conditions: Vec<Condition>,
     pub stimuli: Vec<Stimulus>,
     pub directions: Directions,
     /// How many directions, unless they are listed.
     pub count: u32,
     pub repetitions: u32,
-    pub distance_metres: f32,
+    /// Each direction is played at each of them.
+    pub distances_metres: Vec<f32>,
     /// Each trial's level is drawn from within this many dB of the nominal one.
     pub roving_db: f32,
     /// From one trial to the next in the `Trial` lane.
@@ -94,6 +109,7 @@ pub struct Plan {
     pub trains_in_lane: bool,
     /// A guided test waits after every so many answers; 0 for never.
     pub break_every: u32,
+    pub task: Task,
     /// What the paths among the conditions and the stimuli held when they were loaded.
     pub files: Attachments,
 }
@@ -103,12 +119,12 @@ impl Default for Plan {
     fn default() -> Self {
         let choices = [HeadChoice::Personal, HeadChoice::PublishedSwm, HeadChoice::Kemar];
         Self {
-            conditions: choices.map(NamedHead::from).to_vec(),
+            conditions: choices.map(Condition::from).to_vec(),
             stimuli: vec![Stimulus::Bursts],
             directions: Directions::Sphere,
             count: 24,
             repetitions: 1,
-            distance_metres: 1.2,
+            distances_metres: vec![1.2],
             roving_db: 3.0,
             interval_seconds: 6.0,
             seed: 1,
@@ -117,6 +133,7 @@ impl Default for Plan {
             training: 5,
             trains_in_lane: false,
             break_every: 0,
+            task: Task::default(),
             files: Attachments::default(),
         }
     }
@@ -127,6 +144,7 @@ impl Plan {
     pub const MAX_TRIALS: u32 = 999;
     pub const MAX_CONDITIONS: usize = 12;
     pub const MAX_STIMULI: usize = 8;
+    pub const MAX_DISTANCES: usize = 16;
     pub const MAX_TRAINING: u32 = 200;
     pub const MAX_PARTICIPANT: u32 = 9999;
     pub const DISTANCES: RangeInclusive<f32> = 0.15..=50.0;
@@ -143,7 +161,20 @@ impl Plan {
             Directions::List(list) => list.len(),
             _ => self.count as usize,
         };
-        self.conditions.len() * self.stimuli.len() * directions
+        self.conditions.len() * self.stimuli.len() * directions * self.distances_metres.len()
+    }
+
+    /// Whether it cannot be run without a head tracker.
+    pub fn needs_tracker(&self) -> bool {
+        self.has_tracking() || self.task.waits_for_head()
+    }
+
+    pub fn has_tracking(&self) -> bool {
+        self.conditions.iter().any(|condition| condition.is_tracked)
+    }
+
+    pub fn has_rooms(&self) -> bool {
+        self.conditions.iter().any(|condition| condition.room.is_some())
     }
 
     /// The highest value of the `Trial` lane that presents anything.
@@ -153,11 +184,14 @@ impl Plan {
 
     pub fn check(&self) -> Result<()> {
         if self.trial_count() == 0 {
-            refuse!("a plan needs at least one condition, one stimulus and one direction");
+            refuse!(
+                "a plan needs at least one condition, one stimulus, one direction and one distance"
+            );
         }
         for (kind, count, limit) in [
             ("conditions", self.conditions.len(), Self::MAX_CONDITIONS),
             ("stimuli", self.stimuli.len(), Self::MAX_STIMULI),
+            ("distances", self.distances_metres.len(), Self::MAX_DISTANCES),
             ("trials", self.lane_count(), Self::MAX_TRIALS as usize),
         ] {
             if count > limit {
@@ -165,9 +199,15 @@ impl Plan {
             }
         }
         for condition in &self.conditions {
-            condition.check_name()?;
+            condition.head.check_name()?;
         }
-        require_distinct("conditions", self.conditions.iter().map(NamedHead::recorded_name))?;
+        for &metres in &self.distances_metres {
+            within("distance", metres, Self::DISTANCES)?;
+        }
+        self.task.check()?;
+        let distances = self.distances_metres.iter().map(|metres| format!("{metres} m"));
+        require_distinct("distances", distances)?;
+        require_distinct("conditions", self.conditions.iter().map(Condition::recorded_name))?;
         require_distinct("stimuli", self.stimuli.iter().map(|stimulus| as_seen(stimulus.name())))
     }
 
@@ -176,11 +216,11 @@ impl Plan {
         let stem: String = head.name.chars().take(NamedHead::MAX_NAME - 3).collect();
         let mut number = 1;
         let spelling = |head: &NamedHead| head.recorded_name().to_lowercase();
-        while self.conditions.iter().any(|other| spelling(other) == spelling(&head)) {
+        while self.conditions.iter().any(|other| spelling(&other.head) == spelling(&head)) {
             number += 1;
             head.name = format!("{stem} {number}");
         }
-        self.conditions.push(head);
+        self.conditions.push(head.into());
     }
 }
 

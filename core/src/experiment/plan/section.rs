@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::head::{has_emphasis, method_choice, slot_choice};
-use super::text::within;
-use super::{EarsChoice, HeadSource, NamedHead, SofaSource};
+use super::room::RoomEntry;
+use super::values::{TrackingWord, within};
+use super::{Condition, EarsChoice, HeadSource, NamedHead, SofaSource};
 use crate::files::{Typed, normalise_name, unknown_name};
 use crate::heads::HeadChoice;
 use crate::swm::{Method, Profile};
@@ -14,7 +15,39 @@ use crate::{Error, Result, refuse};
 /// It is read from either form, and written as a section.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "ConditionSection")]
-pub struct ConditionEntry(pub NamedHead);
+pub struct ConditionEntry {
+    head: NamedHead,
+    /// These two are `None` where the plan's own hold.
+    tracking: Option<TrackingWord>,
+    room: Option<RoomEntry>,
+}
+
+impl From<Condition> for ConditionEntry {
+    fn from(Condition { head, is_tracked, room }: Condition) -> Self {
+        Self {
+            head,
+            tracking: is_tracked.then_some(TrackingWord::Is(true)),
+            room: room.is_some().then_some(RoomEntry(room)),
+        }
+    }
+}
+
+impl ConditionEntry {
+    /// With the plan's `tracking` and `room`, unless it has its own.
+    pub(super) fn into_conditions(
+        self,
+        tracking: Option<TrackingWord>,
+        room: Option<&RoomEntry>,
+    ) -> Vec<Condition> {
+        let room = self.room.as_ref().or(room).and_then(|entry| entry.0.clone());
+        let still = Condition { head: self.head, is_tracked: false, room };
+        match self.tracking.or(tracking) {
+            None => vec![still],
+            Some(TrackingWord::Is(is_tracked)) => vec![Condition { is_tracked, ..still }],
+            Some(TrackingWord::Both) => still.still_and_tracked().into(),
+        }
+    }
+}
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +60,8 @@ struct ConditionSection {
     sofa: Option<String>,
     #[serde(alias = "equalized")]
     equalised: Option<bool>,
+    tracking: Option<TrackingWord>,
+    room: Option<RoomEntry>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -42,20 +77,23 @@ impl TryFrom<Value> for ConditionEntry {
     fn try_from(entry: Value) -> Result<Self> {
         let typed = Typed::new("condition", &entry);
         if entry.is_table() {
-            return ConditionSection::deserialize(typed)?.into_head().map(Self);
+            let mut section = ConditionSection::deserialize(typed)?;
+            let (tracking, room) = (section.tracking.take(), section.room.take());
+            return Ok(Self { head: section.into_head()?, tracking, room });
         }
         let name = String::deserialize(typed)?;
-        match HeadChoice::from_name(&name) {
-            Some(choice) => Ok(Self(choice.into())),
-            None if name.to_lowercase().ends_with(".sofa") => Ok(Self(sofa_condition(&name))),
-            None => Err(unknown_name("condition", &name, HeadChoice::NAMES)),
-        }
+        let head = match HeadChoice::from_name(&name) {
+            Some(choice) => choice.into(),
+            None if name.to_lowercase().ends_with(".sofa") => sofa_condition(&name),
+            None => return Err(unknown_name("condition", &name, HeadChoice::NAMES)),
+        };
+        Ok(Self { head, tracking: None, room: None })
     }
 }
 
 impl From<ConditionEntry> for ConditionSection {
-    fn from(ConditionEntry(head): ConditionEntry) -> Self {
-        let mut section = Self { name: Some(head.name), ..Self::default() };
+    fn from(ConditionEntry { head, tracking, room }: ConditionEntry) -> Self {
+        let mut section = Self { name: Some(head.name), tracking, room, ..Self::default() };
         match head.source {
             HeadSource::Synthesised { method, profile, ears } => {
                 section.method = Some(method_choice(method).name().to_owned());

@@ -1,24 +1,27 @@
 //! A plan as TOML.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::room::RoomEntry;
+use super::scale::RatingEntry;
 use super::section::ConditionEntry;
-use super::{Attachments, Directions, Order, Plan, Stimulus};
-use crate::files::{Typed, normalise_name, parse_number, parse_settings_with};
-use crate::{Error, Result, refuse};
+use super::values::{Distances, TrackingWord, stimulus, within};
+use super::{Attachments, Directions, Order, Plan, Pointing, Stimulus, Task};
+use crate::files::{Typed, normalise_name, parse_settings_with};
+use crate::{Result, refuse};
 
 const VERSION: u32 = 1;
 /// Those of [`PlanFile`], which tell a setting from a title and from a condition's own keys.
 #[rustfmt::skip]
-const KEYS: [&str; 17] = [
+pub(super) const KEYS: [&str; 28] = [
     "version", "directions", "count", "repetitions", "distance", "stimulus", "stimuli",
     "level_roving", "interval", "seed", "order", "participant", "training", "training_in_lane",
-    "break_every", "conditions", "condition",
+    "break_every", "conditions", "condition", "distances", "tracking", "room", "instructions",
+    "set_level", "face_ahead", "pointing", "head_tolerance", "ask_distance", "ratings", "rating",
 ];
+/// A condition has these too. The plan's hold for each condition that leaves them out.
+const SHARED_KEYS: [&str; 2] = ["tracking", "room"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(default = "PlanFile::usual", deny_unknown_fields)]
@@ -27,7 +30,8 @@ struct PlanFile {
     directions: Directions,
     count: u32,
     repetitions: u32,
-    distance: f32,
+    #[serde(alias = "distances")]
+    distance: Distances,
     #[serde(alias = "stimuli")]
     stimulus: Vec<String>,
     level_roving: f32,
@@ -38,10 +42,21 @@ struct PlanFile {
     training: u32,
     training_in_lane: bool,
     break_every: u32,
+    tracking: Option<TrackingWord>,
+    room: Option<RoomEntry>,
+    instructions: Option<String>,
+    set_level: Option<bool>,
+    face_ahead: Option<bool>,
+    pointing: Option<Pointing>,
+    head_tolerance: Option<f32>,
+    ask_distance: Option<bool>,
     /// A list of names.
     conditions: Option<Vec<ConditionEntry>>,
     /// A section for each.
     condition: Option<Vec<ConditionEntry>>,
+    /// The same two forms.
+    ratings: Option<Vec<RatingEntry>>,
+    rating: Option<Vec<RatingEntry>>,
 }
 
 impl Plan {
@@ -82,12 +97,17 @@ impl PlanFile {
             Stimulus::File(path) => path.clone(),
             built_in => built_in.name().to_owned(),
         });
+        let (task, usual) = (&plan.task, Task::default());
+        let ratings = Vec::from_iter(task.ratings.iter().cloned().map(RatingEntry));
         Self {
             version: VERSION,
             directions: plan.directions.clone(),
             count: plan.count,
             repetitions: plan.repetitions,
-            distance: plan.distance_metres,
+            distance: match plan.distances_metres[..] {
+                [only] => Distances::One(only),
+                _ => Distances::Several(plan.distances_metres.clone()),
+            },
             stimulus: stimuli.collect(),
             level_roving: plan.roving_db,
             interval: plan.interval_seconds,
@@ -97,16 +117,30 @@ impl PlanFile {
             training: plan.training,
             training_in_lane: plan.trains_in_lane,
             break_every: plan.break_every,
+            tracking: None,
+            room: None,
+            instructions: unless_usual(task.instructions.clone(), usual.instructions),
+            set_level: unless_usual(task.sets_level, usual.sets_level),
+            face_ahead: unless_usual(task.faces_ahead, usual.faces_ahead),
+            pointing: unless_usual(task.pointing, usual.pointing),
+            head_tolerance: unless_usual(task.head_tolerance_degrees, usual.head_tolerance_degrees),
+            ask_distance: unless_usual(task.asks_distance, usual.asks_distance),
             conditions: None,
-            condition: Some(plan.conditions.iter().cloned().map(ConditionEntry).collect()),
+            condition: Some(plan.conditions.iter().cloned().map(ConditionEntry::from).collect()),
+            ratings: None,
+            rating: (!ratings.is_empty()).then_some(ratings),
         }
     }
 
     fn into_plan(self) -> Result<Plan> {
-        let conditions = match [self.conditions, self.condition] {
-            [None, None] => Plan::default().conditions,
-            lists => lists.into_iter().flatten().flatten().map(|entry| entry.0).collect(),
+        let task = self.task()?;
+        let entries: Vec<_> = match [self.conditions, self.condition] {
+            [None, None] => Plan::default().conditions.into_iter().map(Into::into).collect(),
+            lists => lists.into_iter().flatten().flatten().collect(),
         };
+        let conditions_of =
+            |entry: ConditionEntry| entry.into_conditions(self.tracking, self.room.as_ref());
+        let conditions = entries.into_iter().flat_map(conditions_of).collect();
         // The order of the blocks follows the participant's number, so they need one.
         let participant = self.participant.max(u32::from(self.order == Order::Blocked));
         Ok(Plan {
@@ -115,7 +149,10 @@ impl PlanFile {
             directions: self.directions,
             count: within("count", self.count, 1..=Plan::MAX_TRIALS)?,
             repetitions: within("repetitions", self.repetitions, 1..=Plan::MAX_TRIALS)?,
-            distance_metres: within("distance", self.distance, Plan::DISTANCES)?,
+            distances_metres: match self.distance {
+                Distances::One(only) => vec![only],
+                Distances::Several(list) => list,
+            },
             roving_db: within("level_roving", self.level_roving, Plan::ROVINGS_DB)?,
             interval_seconds: within("interval", self.interval, Plan::INTERVALS)?,
             seed: self.seed,
@@ -124,27 +161,48 @@ impl PlanFile {
             training: within("training", self.training, 0..=Plan::MAX_TRAINING)?,
             trains_in_lane: self.training_in_lane,
             break_every: within("break_every", self.break_every, 0..=Plan::MAX_TRIALS)?,
+            task,
             files: Attachments::default(),
+        })
+    }
+
+    fn task(&self) -> Result<Task> {
+        let usual = Task::default();
+        let tolerance = self.head_tolerance.unwrap_or(usual.head_tolerance_degrees);
+        let ratings = [&self.ratings, &self.rating].into_iter().flatten().flatten();
+        Ok(Task {
+            instructions: self.instructions.clone().unwrap_or(usual.instructions),
+            sets_level: self.set_level.unwrap_or(usual.sets_level),
+            faces_ahead: self.face_ahead.unwrap_or(usual.faces_ahead),
+            pointing: self.pointing.unwrap_or(usual.pointing),
+            head_tolerance_degrees: within("head_tolerance", tolerance, Task::HEAD_TOLERANCES)?,
+            asks_distance: self.ask_distance.unwrap_or(usual.asks_distance),
+            ratings: ratings.map(|entry| entry.0.clone()).collect(),
         })
     }
 }
 
-/// TOML gives a line at the end of a file to the last `[[condition]]`, even if it is the plan's.
-/// After any other condition, it may have been meant for that one alone.
+/// A plan that asks only for a direction is written without the keys for all else.
+fn unless_usual<T: PartialEq>(value: T, usual: T) -> Option<T> {
+    (value != usual).then_some(value)
+}
+
+/// TOML gives a line at the end of a file to the last section, even if it is the plan's. After any
+/// other condition, it may have been meant for that one alone.
 fn hoist_settings(settings: &mut Table) -> Result<()> {
     let mut hoisted = Vec::new();
-    for list in settings.iter_mut().filter_map(|(_, value)| value.as_array_mut()) {
-        let sections = list.iter_mut().rev().filter_map(Value::as_table_mut);
-        for (from_the_end, section) in sections.enumerate() {
-            let is_the_plan_s = |key: &&String| KEYS.contains(&&*normalise_name(key));
-            for key in Vec::from_iter(section.keys().filter(is_the_plan_s).cloned()) {
-                if from_the_end > 0 {
-                    refuse!(
-                        "{key} holds for the whole plan; move it above the first [[condition]]"
-                    );
-                }
-                hoisted.extend(section.remove(&key).map(|value| (normalise_name(&key), value)));
+    for (name, value) in settings.iter_mut() {
+        let own_keys = if name.starts_with("condition") { &SHARED_KEYS[..] } else { &[] };
+        let sections = match value {
+            Value::Array(list) => &mut list[..],
+            single => std::slice::from_mut(single),
+        };
+        for (from_the_end, section) in sections.iter_mut().rev().enumerate() {
+            let strays = take_plan_settings(section, own_keys);
+            if let (1.., Some((key, _))) = (from_the_end, strays.first()) {
+                refuse!("{key} holds for the whole plan; move it above the first [[{name}]]");
             }
+            hoisted.extend(strays);
         }
     }
     for (key, value) in hoisted {
@@ -155,149 +213,17 @@ fn hoist_settings(settings: &mut Table) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn within<T: PartialOrd + Display>(
-    key: &str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Result<T> {
-    if !range.contains(&value) {
-        refuse!("{key} is {value}; it must be from {} to {}", range.start(), range.end());
-    }
-    Ok(value)
-}
-
-fn stimulus(name: String) -> Result<Stimulus> {
-    match &*normalise_name(&name) {
-        "bursts" | "noise" | "noise_bursts" => Ok(Stimulus::Bursts),
-        "track" => Ok(Stimulus::Track),
-        _ if name.contains('.') && parse_number(&name).is_none() => Ok(Stimulus::File(name)),
-        _ => refuse!("stimulus is {name:?}; it must be \"bursts\", \"track\" or an audio file"),
-    }
-}
-
-impl TryFrom<Value> for Directions {
-    type Error = Error;
-
-    fn try_from(value: Value) -> Result<Self> {
-        if let Some(entries) = value.as_array() {
-            return entries.iter().map(direction).collect::<Result<_>>().map(Self::List);
-        }
-        match &*normalise_name(value.as_str().unwrap_or_default()) {
-            "ring" | "horizontal" | "horizontal_ring" => Ok(Self::Ring),
-            "median" | "median_plane" => Ok(Self::Median),
-            "sphere" | "whole_sphere" => Ok(Self::Sphere),
-            _ => refuse!(
-                "directions is {value}; it must be \"ring\", \"median\", \"sphere\" or a list \
-                 such as [[30, 0], [-90, 45]]"
-            ),
+/// Takes the plan's keys out of a section and the sections within it, such as a condition's room.
+fn take_plan_settings(section: &mut Value, own_keys: &[&str]) -> Vec<(String, Value)> {
+    let Some(section) = section.as_table_mut() else { return Vec::new() };
+    let mut taken = Vec::new();
+    for key in Vec::from_iter(section.keys().cloned()) {
+        let name = normalise_name(&key);
+        if KEYS.contains(&&*name) && !own_keys.contains(&&*name) {
+            taken.extend(section.remove(&key).map(|value| (name, value)));
+        } else {
+            taken.extend(take_plan_settings(&mut section[&key], own_keys));
         }
     }
-}
-
-fn direction(entry: &Value) -> Result<[f32; 2]> {
-    match Vec::<f32>::deserialize(Typed::new("directions", entry)).as_deref() {
-        // Without its brackets, `30,5` could be one angle or two.
-        Ok(&[azimuth @ -360.0..=360.0, elevation @ -90.0..=90.0]) if entry.is_array() => {
-            Ok([azimuth, elevation])
-        }
-        _ => refuse!(
-            "the direction {entry} must be [azimuth, elevation], within ±360 and ±90, with \
-             decimal points"
-        ),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::experiment::{HeadSource, NamedHead, SofaSource};
-    use crate::heads::HeadChoice;
-
-    #[test]
-    fn a_typed_plan_reads_like_a_clean_one() {
-        for (typed, clean) in [
-            (
-                "My study\n\nConditions = kemar, sofa a\nDIRECTIONS = Median plane\ndistance = 1,5",
-                "conditions = [\"KEMAR\", \"SOFA A\"]\ndirections = \"median\"\ndistance = 1.5",
-            ),
-            (
-                "[[condition]]\nName = Own ears\nSOFA = own.sofa\nEqualized = No\nSeed = 4",
-                "seed = 4\nconditions = [{name = 'Own ears', sofa = 'own.sofa', equalised = false}]",
-            ),
-        ] {
-            assert_eq!(Plan::parse(typed), Ok(Plan::parse(clean).unwrap()));
-        }
-    }
-
-    #[test]
-    fn a_plan_that_cannot_run_is_refused_with_its_cause() {
-        let thirteen = String::from_iter((0..13).map(|n| format!("[[condition]]\nsofa = '{n}'\n")));
-        for (text, cause) in [
-            ("repetitions = 20", "1440 trials"),
-            ("count = 333\ntraining_in_lane = true", "1004 trials"),
-            ("count = 2,5", "count is \"2,5\"; it must be a whole number"),
-            ("distance = 0", "distance is 0; it must be from 0.15 to 50"),
-            ("order = random", "interleaved or blocked"),
-            ("stimulus = track\nstimuli = bursts", "stimulus is given twice"),
-            ("[[condition]]\nsofa = 'a'\nequalise = false", "`equalised`"),
-            ("repetition = 2", "`repetitions`"),
-            ("conditions = [\"Persnal\"]", "`Personal`"),
-            ("conditions: KEMAR\ncount = 2", "line 1"),
-            ("directions = [[0, 100]]", "[0, 100]"),
-            ("version = 2\nnew = 1", "version 2"),
-            ("conditions = ['a/x.sofa', 'b/X.sofa']", "X is among the conditions twice"),
-            ("[[condition]]\nname = 'Mine'", "Mine needs a method"),
-            ("[[condition]]\nmethod = 'kemar'\nequalised = false", "does not apply"),
-            ("[[condition]]\nsofa = 'a'\ndistance = 3\n[[condition]]\nsofa = 'b'", "whole plan"),
-            ("[[condition]]\nmethod = 'paper'\nemphasis = 0", "does not apply"),
-            ("[[condition]]\nemphasis = 0\nears = 'measured'", "take no emphasis"),
-            (&thirteen, "13 conditions"),
-        ] {
-            let message = Plan::parse(text).unwrap_err().to_string();
-            assert!(message.contains(cause), "{message}");
-        }
-    }
-
-    #[test]
-    fn a_saved_plan_has_its_numbers_as_typed_and_only_known_keys() {
-        let typed = "directions = [[0.1, 0]]\n[[condition]]\nemphasis = 33.3";
-        let saved = Plan::parse(typed).unwrap().to_toml();
-        for line in ["directions = [[0.1, 0.0]]", "distance = 1.2", "emphasis = 33.3"] {
-            assert!(saved.lines().any(|saved| saved == line), "{saved}");
-        }
-        assert!(saved.parse::<Table>().unwrap().keys().all(|key| KEYS.contains(&&**key)));
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded_cases(64))]
-        #[test]
-        fn a_saved_plan_loads_whole(
-            list in prop::collection::vec((-360f32..360.0, -90f32..90.0), 1..9),
-            distance_metres in Plan::DISTANCES,
-            seed: u32,
-            name in "[a-z=\"'#,\\\\é]{1,9}",
-            is_on: bool,
-        ) {
-            let file = SofaSource::File(format!("{name}.sofa"));
-            let plan = Plan {
-                conditions: vec![
-                    HeadChoice::SofaB.into(),
-                    NamedHead { name: name.clone(), source: HeadSource::Sofa { file, is_equalised: is_on } },
-                ],
-                stimuli: vec![Stimulus::File(format!("{name}.wav"))],
-                directions: Directions::List(list.into_iter().map(Into::into).collect()),
-                order: if is_on { Order::Blocked } else { Order::Interleaved },
-                participant: 1 + seed % 99,
-                training: seed % 7,
-                trains_in_lane: is_on,
-                break_every: seed % 5,
-                distance_metres,
-                seed,
-                ..Plan::default()
-            };
-            prop_assert_eq!(Plan::parse(&plan.to_toml()), Ok(plan));
-        }
-    }
+    taken
 }

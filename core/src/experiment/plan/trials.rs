@@ -17,6 +17,7 @@ pub struct Trial {
     pub stimulus: usize,
     pub azimuth: f32,
     pub elevation: f32,
+    pub distance_metres: f32,
     pub level_db: f32,
     /// For its noise.
     pub seed: u64,
@@ -41,23 +42,27 @@ impl Plan {
         }
     }
 
-    /// Each repetition holds every condition with every stimulus at every direction once, in an
+    /// Each repetition holds every condition with every stimulus at every place once, in an
     /// order of its own. A blocked plan then gathers each condition's trials.
     pub fn trials(&self) -> Vec<Trial> {
         let mut random = seeded(u64::from(self.participant) << 32 | u64::from(self.seed));
-        let angles = self.angles();
+        let mut places = Vec::new();
+        for angles in self.angles() {
+            places.extend(self.distances_metres.iter().map(|&metres| (angles, metres)));
+        }
         let mut trials = Vec::new();
         for _ in 0..self.repetitions {
             let mut repetition = Vec::new();
             for condition in 0..self.conditions.len() {
                 for stimulus in 0..self.stimuli.len() {
-                    for &[azimuth, elevation] in &angles {
+                    for &([azimuth, elevation], distance_metres) in &places {
                         let roving = 2.0 * random.next_u32() as f32 / u32::MAX as f32 - 1.0;
                         repetition.push(Trial {
                             condition,
                             stimulus,
                             azimuth,
                             elevation,
+                            distance_metres,
                             level_db: tenths(self.roving_db * roving),
                             seed: random.next_u64(),
                             is_training: false,
@@ -109,11 +114,14 @@ impl Plan {
                 .get(index)
                 .copied()
                 .unwrap_or(spread.map(|angle| angle.round() + 0.0));
+            // Each round of the conditions starts one further on, so that none keeps to one distance.
+            let distance = index % self.conditions.len() + index / self.conditions.len();
             Trial {
                 condition: (first_condition + index) % self.conditions.len(),
                 stimulus: index % self.stimuli.len(),
                 azimuth,
                 elevation,
+                distance_metres: self.distances_metres[distance % self.distances_metres.len()],
                 level_db: 0.0,
                 seed: index as u64,
                 is_training: true,
@@ -122,7 +130,22 @@ impl Plan {
         (0..self.training as usize).map(trial).collect()
     }
 
-    fn angles(&self) -> Vec<[f32; 2]> {
+    /// What repeats while the level is set: the first condition and stimulus, from the front, at
+    /// the nearest distance.
+    pub(in crate::experiment) fn level_trial(&self) -> Trial {
+        Trial {
+            condition: 0,
+            stimulus: 0,
+            azimuth: 0.0,
+            elevation: 0.0,
+            distance_metres: self.distances_metres.iter().copied().fold(f32::MAX, f32::min),
+            level_db: 0.0,
+            seed: 0,
+            is_training: true,
+        }
+    }
+
+    pub(super) fn angles(&self) -> Vec<[f32; 2]> {
         let steps = (0..self.count).map(|step| step as f32);
         let on_ring = |step: f32| [tenths(360.0 * step / self.count as f32), 0.0];
         let in_median_plane = |step: f32| {

@@ -6,6 +6,7 @@
 mod playback;
 mod pointer;
 mod prompt;
+mod question;
 #[cfg(test)]
 mod tests;
 
@@ -14,35 +15,32 @@ use std::collections::VecDeque;
 pub use self::playback::{Cue, Playback, Played, Presentation};
 pub use self::pointer::{Lack, Pointer};
 pub use self::prompt::{Action, Prompt, Rest, RunProgress, RunStage, Wait, list_trials};
-use super::{Answer, Mode, QuickTest, Session, Stimulus};
+use self::question::Question;
+use super::session::Report;
+use super::{Answer, HeadPath, Mode, QuickTest, Session, Stimulus, Task};
 use crate::Result;
 
-/// An answer on its way to the disk. Its outcome goes to [`Run::finish_saving`].
+/// Something on its way to the disk. Its outcome goes to [`Run::finish_saving`].
 pub struct Unsaved {
     session: Session,
-    answer: Answer,
+    news: News,
+}
+
+enum News {
+    Answer(Box<Report>),
+    /// In dB, as the listener has set it.
+    Gain(f32),
 }
 
 impl Unsaved {
-    /// Waits for the disk.
-    pub fn save(mut self) -> Result<Session> {
-        self.session.record(&self.answer)?;
+    /// Waits for the disk. The `head_path` is the tracker's recent past, on the playback's clock.
+    pub fn save(mut self, head_path: HeadPath) -> Result<Session> {
+        match self.news {
+            News::Answer(report) => self.session.record(Report { head_path, ..*report })?,
+            News::Gain(gain_db) => self.session.settle_gain(gain_db)?,
+        }
         Ok(self.session)
     }
-}
-
-/// A sound that has been heard, and what the listener has done about it so far.
-#[derive(Clone)]
-struct Question {
-    number: u32,
-    /// All but the response.
-    row: Answer,
-    /// The first time that it was heard. Direct lanes have no such moment.
-    presentation: Option<Presentation>,
-    is_training: bool,
-    pointer: Pointer,
-    replays: u32,
-    shows_feedback: bool,
 }
 
 pub struct Run {
@@ -52,7 +50,8 @@ pub struct Run {
     /// Set by the listener's first action on a question. Whatever plays afterwards, the answer
     /// goes to this one.
     begun: Option<Question>,
-    rest: Option<Rest>,
+    /// What the listener goes through before the next sound. The first is on the screen.
+    rests: VecDeque<Rest>,
     cue: Cue,
     /// The serial of the first cue for the present trial. Earlier ones were for other questions.
     first_serial: u32,
@@ -66,9 +65,9 @@ impl Run {
         let needs_training = session.setup.mode == Mode::Guided && session.answers.is_empty();
         let mut run = Self {
             queue: session.training().filter(|_| needs_training).collect(),
+            rests: opening(&session),
             session,
             begun: None,
-            rest: None,
             cue: Cue { trial: 0, serial: playback.guided.cue.serial },
             first_serial: 0,
             lane_before: playback.lane.cue,
@@ -88,7 +87,15 @@ impl Run {
 
     /// Whether the run, and not the host, decides what plays.
     pub fn is_guided(&self) -> bool {
-        matches!(self.session.setup.mode, Mode::Guided | Mode::Quick) || !self.queue.is_empty()
+        self.session.setup.mode.is_self_paced() || !self.queue.is_empty() || self.rest().is_some()
+    }
+
+    fn rest(&self) -> Option<Rest> {
+        self.rests.front().copied()
+    }
+
+    fn task(&self) -> &Task {
+        &self.session.setup.plan.task
     }
 
     /// What the player should present, once. It names no trial unless the run is guided.
@@ -98,12 +105,12 @@ impl Run {
 
     pub fn prompt(&self, playback: &Playback) -> Prompt {
         let question = self.question(playback);
-        let stage = match (&question, self.rest) {
-            _ if self.is_saving => RunStage::Saving,
+        let stage = match (&question, self.rest()) {
             (_, Some(rest)) => RunStage::Resting(rest),
+            _ if self.is_saving => RunStage::Saving,
             (Err(wait), _) => RunStage::Waiting(wait.clone()),
-            (Ok(question), _) if question.shows_feedback => RunStage::Feedback(question.row.target),
-            (Ok(_), _) => RunStage::Asking,
+            (Ok(question), _) if question.shows_feedback => self.feedback(question),
+            (Ok(question), _) => question.stage(self.task()),
         };
         let question = question.ok();
         let number = question.as_ref().map(|question| question.number);
@@ -111,7 +118,9 @@ impl Run {
         Prompt {
             progress: self.progress(number),
             stage,
-            pointer: question.map(|question| question.pointer).unwrap_or_default(),
+            pointer: question.map(|it| it.pointer(self.task(), playback)).unwrap_or_default(),
+            task: self.task().clone(),
+            awaits_head: playback.awaits_head,
             asks_side: self.session.setup.mode == Mode::Quick,
             is_guided: self.is_guided(),
             overtaken: number.filter(|&number| follows_lane && number != playback.lane.cue.trial),
@@ -119,16 +128,26 @@ impl Run {
         }
     }
 
-    /// Returns the answer to save, if the action gave one.
+    fn feedback(&self, question: &Question) -> RunStage {
+        let trial = self.session.trial(question.number).filter(|_| self.task().asks_distance);
+        let metres = trial.map(|trial| trial.distance_metres);
+        RunStage::Feedback { target: question.target(), metres }
+    }
+
+    /// Returns what there is to save, if the action gave anything.
     pub fn act(&mut self, action: Action, playback: &Playback) -> Option<Unsaved> {
         if self.is_saving {
             return None;
         }
-        match action {
-            Action::Next => self.go_on(),
-            Action::Discard if !self.is_guided() => self.begun = None,
-            Action::RunMissed => self.run_missed(playback),
-            _ if self.rest.is_some() => {}
+        let shows_feedback = self.begun.as_ref().is_some_and(|question| question.shows_feedback);
+        match (action, self.rest()) {
+            (Action::Next, Some(Rest::Level)) => return self.saving(News::Gain(playback.gain_db)),
+            (Action::Next, Some(Rest::Centring)) if playback.head.is_none() => {}
+            (Action::Next, Some(_)) => self.end_rest(),
+            (_, Some(_)) => {}
+            (Action::Next, _) if shows_feedback && self.is_guided() => self.end_feedback(),
+            (Action::Discard, _) if !self.is_guided() => self.begun = None,
+            (Action::RunMissed, _) => self.run_missed(playback),
             _ => return self.act_on(self.question(playback).ok()?, action, playback),
         }
         None
@@ -138,11 +157,15 @@ impl Run {
     pub fn finish_saving(&mut self, outcome: Result<Session>) -> Result<()> {
         self.is_saving = false;
         self.session = outcome?;
+        if self.rest() == Some(Rest::Level) {
+            self.end_rest();
+            return Ok(());
+        }
         self.queue.retain(|&number| !self.session.is_answered(number));
         let Session { setup, answers, .. } = &self.session;
-        let is_self_paced = matches!(setup.mode, Mode::Guided | Mode::Quick);
-        if is_self_paced && answers.len().is_multiple_of(setup.plan.break_every as usize) {
-            self.rest = Some(Rest::Break);
+        let is_time = answers.len().is_multiple_of(setup.plan.break_every as usize);
+        if is_time && setup.mode.is_self_paced() {
+            self.rests.push_back(Rest::Break);
         }
         self.present_next();
         Ok(())
@@ -155,50 +178,44 @@ impl Run {
         playback: &Playback,
     ) -> Option<Unsaved> {
         let asks_side = self.session.setup.mode == Mode::Quick;
-        let pointer = &mut question.pointer;
-        let mut response = None;
+        let mut report = None;
         match action {
             Action::Replay if self.is_guided() => {
-                question.replays += 1;
+                question.replays = question.replays.map(|count| count + 1);
                 self.cue.serial = self.cue.serial.wrapping_add(1);
             }
-            Action::Choose(side) if asks_side => response = Some(side.place(question.row.target)),
-            _ if asks_side || question.shows_feedback => return None,
-            Action::PointAzimuth(degrees) => pointer.set_azimuth(degrees),
-            Action::PointElevation(degrees, side) => pointer.set_elevation(degrees, side),
-            Action::NudgeAzimuth(step) => pointer.nudge_azimuth(step),
-            Action::NudgeElevation(step) => {
-                pointer.set_elevation(pointer.elevation.unwrap_or(0.0) + step, None);
+            Action::Choose(side) if asks_side => {
+                report = question.report(Some(side.place(question.target())), playback.now_seconds);
             }
-            Action::Answer(shown) if pointer.whole() == Ok(shown) => response = Some(shown),
-            _ => return None,
+            _ if asks_side || question.shows_feedback => return None,
+            _ => match question.take(action, self.task(), playback)? {
+                true if question.is_training => question.shows_feedback = true,
+                true => {
+                    report = question.report(None, playback.now_seconds);
+                    // If the disk fails, the last part of the answer is there to be given again.
+                    question.step_back();
+                }
+                false => {}
+            },
         }
-        question.shows_feedback |= response.is_some() && question.is_training;
-        let unsaved = response.filter(|_| !question.is_training).map(|response| {
-            let since = |heard: Presentation| (playback.now_seconds - heard.onset_seconds).max(0.0);
-            let answer = Answer {
-                response,
-                is_side_only: asks_side,
-                response_seconds: question.presentation.map(|heard| since(heard) as f32),
-                replays: self.is_guided().then_some(question.replays),
-                ..question.row.clone()
-            };
-            Unsaved { session: self.session.clone(), answer }
-        });
-        self.is_saving = unsaved.is_some();
         self.begun = Some(question);
-        unsaved
+        self.saving(News::Answer(Box::new(report?)))
     }
 
-    fn go_on(&mut self) {
-        let shows_feedback = self.begun.as_ref().is_some_and(|question| question.shows_feedback);
-        if self.is_guided() && shows_feedback {
-            self.queue.pop_front();
-            self.rest = self.queue.is_empty().then_some(Rest::AfterTraining);
-            self.present_next();
-        } else if self.rest.take().is_some() {
-            self.present_next();
-        }
+    fn saving(&mut self, news: News) -> Option<Unsaved> {
+        self.is_saving = true;
+        Some(Unsaved { session: self.session.clone(), news })
+    }
+
+    fn end_feedback(&mut self) {
+        self.queue.pop_front();
+        self.rests.extend(self.queue.is_empty().then_some(Rest::AfterTraining));
+        self.present_next();
+    }
+
+    fn end_rest(&mut self) {
+        self.rests.pop_front();
+        self.present_next();
     }
 
     fn run_missed(&mut self, playback: &Playback) {
@@ -219,7 +236,8 @@ impl Run {
     fn present_next(&mut self) {
         let trial = match self.queue.front() {
             _ if !self.is_guided() => 0,
-            _ if self.rest.is_some() => Cue::SILENCE,
+            _ if self.rest() == Some(Rest::Level) => Cue::LEVEL,
+            _ if self.rest().is_some() => Cue::SILENCE,
             Some(&number) => number,
             None => self.session.next_trial().unwrap_or(0),
         };
@@ -232,25 +250,36 @@ impl Run {
         if let Some(obstacle) = &playback.obstacle {
             return Err(obstacle.clone());
         }
+        if self.session.setup.plan.needs_tracker() && playback.head.is_none() {
+            return Err(Wait::ForTracker);
+        }
         // The lane's feedback needs no click: it ends with the lane's next sound.
         let is_over = |question: &&Question| {
             question.shows_feedback
                 && !self.is_guided()
-                && question.presentation != Some(playback.lane)
+                && question.presentations != [playback.lane]
         };
         if let Some(question) = self.begun.as_ref().filter(|question| !is_over(question)) {
-            return Ok(question.clone());
+            let mut question = question.clone();
+            let is_new = |heard: &Presentation| question.presentations.last() != Some(heard);
+            let replayed = self.guided(playback).ok().filter(is_new);
+            question.presentations.extend(replayed);
+            return Ok(question);
         }
         if self.session.setup.mode == Mode::DirectLanes {
             return self.direct_question(playback);
         }
-        let heard = if self.is_guided() { self.guided(playback) } else { self.lane(playback) }?;
+        let heard = if self.is_guided() { self.guided(playback) } else { self.lane(playback) };
+        let heard =
+            heard.map_err(|wait| if playback.awaits_head { Wait::ForHead } else { wait })?;
         let number = heard.cue.trial;
-        Ok(Question {
-            presentation: Some(heard),
-            is_training: self.session.trial(number).is_some_and(|trial| trial.is_training),
-            ..Question::new(number, self.session.blank_answer(number))
-        })
+        let trial = self.session.trial(number).ok_or(Wait::Preparing)?;
+        let mut question = Question::new(number, self.session.blank_answer(number));
+        question.presentations.push(heard);
+        question.is_training = trial.is_training;
+        question.is_tracked = self.session.setup.plan.conditions[trial.condition].is_tracked;
+        question.replays = self.is_guided().then_some(0);
+        Ok(question)
     }
 
     fn guided(&self, playback: &Playback) -> Result<Presentation, Wait> {
@@ -269,7 +298,9 @@ impl Run {
         let plan = &self.session.setup.plan;
         let number = playback.lane.cue.trial;
         let is_planned = (1..=plan.lane_count()).contains(&(number as usize));
-        if !is_planned || playback.lane.cue == self.lane_before {
+        // Without its tracker the lane plays a trial as an export would, which is another trial.
+        let lacked_tracker = plan.needs_tracker() && playback.lane.head.is_none();
+        if !is_planned || lacked_tracker || playback.lane.cue == self.lane_before {
             let needs_track = plan.stimuli.contains(&Stimulus::Track);
             return Err(if needs_track { Wait::ForSound } else { Wait::ForLane });
         }
@@ -289,7 +320,9 @@ impl Run {
             target: target.angles,
             ..Answer::default()
         };
-        Ok(Question::new(number, row))
+        let mut question = Question::new(number, row);
+        question.settings.clone_from(&playback.direct_settings);
+        Ok(question)
     }
 
     /// Those below the furthest that the test has come, other than the one that is `asked`.
@@ -318,16 +351,12 @@ impl Run {
     }
 }
 
-impl Question {
-    fn new(number: u32, row: Answer) -> Self {
-        Self {
-            number,
-            row,
-            presentation: None,
-            is_training: false,
-            pointer: Pointer::default(),
-            replays: 0,
-            shows_feedback: false,
-        }
-    }
+/// The steps that a sitting begins with. Once there are answers, the level must stay as it is.
+fn opening(session: &Session) -> VecDeque<Rest> {
+    let plan = &session.setup.plan;
+    let mut rests = VecDeque::new();
+    rests.extend((!plan.task.instructions.is_empty()).then_some(Rest::Instructions));
+    rests.extend((plan.task.sets_level && session.answers.is_empty()).then_some(Rest::Level));
+    rests.extend(plan.needs_tracker().then_some(Rest::Centring));
+    rests
 }

@@ -1,6 +1,6 @@
 //! An answer that is being pointed out. No part of it has a default.
 
-use crate::geometry::{Hemisphere, wrap_degrees};
+use crate::geometry::{Direction, Hemisphere, wrap_degrees};
 
 /// Within this many degrees of an ear's direction, an azimuth is neither in front nor behind.
 const SIDEWAYS_DEGREES: f32 = 15.0;
@@ -27,6 +27,14 @@ pub enum Lack {
 }
 
 impl Pointer {
+    /// To whole degrees, as the mouse points.
+    pub(super) fn at(direction: Direction) -> Self {
+        let mut pointer = Self::default();
+        pointer.set_azimuth(direction.azimuth().round());
+        pointer.set_elevation(direction.elevation().round(), None);
+        pointer
+    }
+
     pub(super) fn set_azimuth(&mut self, degrees: f32) {
         // Adding zero turns -0 into 0.
         self.azimuth = Some(wrap_degrees(degrees) + 0.0);

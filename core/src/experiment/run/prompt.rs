@@ -2,6 +2,7 @@
 
 use super::Pointer;
 use crate::Error;
+use crate::experiment::{Scale, Task};
 use crate::geometry::Hemisphere;
 
 /// Why there is nothing to answer.
@@ -23,6 +24,10 @@ pub enum Wait {
         "Waiting for the host to run audio. Some hosts need the transport playing, or the track armed."
     )]
     ForAudio,
+    #[error("Waiting for the head tracker, which is not sending.")]
+    ForTracker,
+    #[error("Face ahead to hear the sound.")]
+    ForHead,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,8 +42,14 @@ pub enum Action {
     Answer([f32; 2]),
     /// Answers in the quick test.
     Choose(Hemisphere),
-    /// Goes on from feedback or from a rest.
+    /// Marks a scale at a share of the way from its low end.
+    MarkAt(f32),
+    /// Moves the mark by so many presses of a key.
+    NudgeMark(i32),
+    /// Goes on from a marked scale, from feedback or from a rest.
     Next,
+    /// Goes from a scale back to what was asked before it.
+    Back,
     Replay,
     /// Drops the answer that was begun, for the trial that has played since.
     Discard,
@@ -69,6 +80,11 @@ pub enum RunProgress {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rest {
+    Instructions,
+    /// A sound repeats, and the listener may change the gain.
+    Level,
+    /// The listener looks straight ahead, and the tracker is recentred.
+    Centring,
     AfterTraining,
     Break,
 }
@@ -77,8 +93,17 @@ pub enum Rest {
 pub enum RunStage {
     Waiting(Wait),
     Asking,
-    /// The target of the training sound that has just been answered.
-    Feedback([f32; 2]),
+    /// The direction has been given, and now this is asked.
+    Marking {
+        scale: Scale,
+        mark: Option<f32>,
+    },
+    /// The target of the training sound that has just been answered, with its distance if that was
+    /// asked.
+    Feedback {
+        target: [f32; 2],
+        metres: Option<f32>,
+    },
     Resting(Rest),
     Saving,
 }
@@ -89,6 +114,9 @@ pub struct Prompt {
     pub progress: RunProgress,
     pub stage: RunStage,
     pub pointer: Pointer,
+    pub task: Task,
+    /// A sound waits until the listener faces ahead.
+    pub awaits_head: bool,
     /// The listener says only "front" or "back".
     pub asks_side: bool,
     /// The listener sets the pace, and can replay. Otherwise the host does.

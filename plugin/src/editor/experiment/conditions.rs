@@ -1,59 +1,61 @@
-//! A plan's conditions: a name and a head for each.
+//! A plan's conditions: a name, a head, tracking and a room for each.
 
-use earprint_core::experiment::{EarsChoice, HeadSource, NamedHead, Plan};
+use earprint_core::experiment::{Condition, EarsChoice, HeadSource, NamedHead, Plan};
 use earprint_core::heads::HeadChoice;
 use earprint_core::swm::{Method, Profile};
-use egui::{Button, Label, RichText, TextEdit, Ui};
+use egui::{Button, Label, RichText, Ui};
 
+use super::draft::DraftField;
+use super::room;
 use crate::editor::controls::{button, choice_of_width};
 use crate::editor::{View, theme};
 use crate::instance::files;
 
-#[derive(Default)]
-pub struct ConditionsEditor {
-    /// A condition's index, and its name while that is being typed. Half a name may be another's.
-    draft: Option<(usize, String)>,
+pub fn show(ui: &mut Ui, view: &View, plan: &mut Plan) {
+    let can_remove = plan.conditions.len() > 1;
+    let mut removed = None;
+    for (index, condition) in plan.conditions.iter_mut().enumerate() {
+        if ui.push_id(index, |ui| show_one(ui, view, index + 1, condition, can_remove)).inner {
+            removed = Some(index);
+        }
+    }
+    if let Some(index) = removed {
+        plan.conditions.remove(index);
+    }
+    warn_of_twins(ui, view, &plan.conditions);
+    for sentence in &view.experiment.unmeasured_targets {
+        theme::caution(ui, sentence);
+    }
+    let can_add = plan.conditions.len() < Plan::MAX_CONDITIONS;
+    ui.add_enabled_ui(can_add, |ui| ui.horizontal(|ui| add_buttons(ui, view, plan)));
 }
 
-impl ConditionsEditor {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, plan: &mut Plan) {
-        let can_remove = plan.conditions.len() > 1;
-        let mut removed = None;
-        for (index, head) in plan.conditions.iter_mut().enumerate() {
-            ui.push_id(index, |ui| {
-                ui.horizontal(|ui| {
-                    if remove_button(ui, can_remove, &head.name) {
-                        removed = Some(index);
-                    }
-                    self.name(ui, index, &mut head.name);
-                    description(ui, view, head);
-                });
-                ui.indent("options", |ui| options(ui, head));
-            });
-        }
-        if let Some(index) = removed {
-            plan.conditions.remove(index);
-            self.draft = None;
-        }
-        warn_of_twins(ui, view, &plan.conditions);
-        let has_room = plan.conditions.len() < Plan::MAX_CONDITIONS;
-        ui.add_enabled_ui(has_room, |ui| ui.horizontal(|ui| add_buttons(ui, view, plan)));
-    }
-
-    fn name(&mut self, ui: &mut Ui, index: usize, name: &mut String) {
-        let draft = self.draft.take_if(|(drafted, _)| *drafted == index);
-        let was_drafted = draft.is_some();
-        let mut text = draft.map_or_else(|| name.clone(), |(_, text)| text);
-        let field = TextEdit::singleline(&mut text).char_limit(NamedHead::MAX_NAME);
-        let field = ui.add(field.desired_width(115.0)).on_hover_text("Its name in the results");
-        let label = format!("Name of condition {}", index + 1);
-        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(label));
-        if field.has_focus() && (was_drafted || field.changed()) {
-            self.draft = Some((index, text));
-        } else if was_drafted || field.changed() {
-            *name = text.trim().to_owned();
-        }
-    }
+/// Returns whether it is to be removed.
+fn show_one(
+    ui: &mut Ui,
+    view: &View,
+    number: usize,
+    condition: &mut Condition,
+    can_remove: bool,
+) -> bool {
+    let Condition { head, is_tracked, room } = condition;
+    let row = ui.horizontal(|ui| {
+        let is_removed = remove_button(ui, can_remove, &head.name);
+        let label = format!("Name of condition {number}");
+        let name = DraftField::new(label, "Its name in the results", NamedHead::MAX_NAME);
+        DraftField { width: 115.0, ..name }.show(ui, &mut head.name);
+        description(ui, view, head);
+        is_removed
+    });
+    ui.indent("options", |ui| {
+        options(ui, head);
+        ui.horizontal(|ui| {
+            room::choose(ui, view, number, room);
+            let tip = "The sound keeps its place in the room while the listener's head turns";
+            ui.checkbox(is_tracked, "Tracked").on_hover_text(tip);
+        });
+    });
+    row.inner
 }
 
 pub fn remove_button(ui: &mut Ui, is_enabled: bool, name: &str) -> bool {
@@ -142,12 +144,15 @@ fn add_buttons(ui: &mut Ui, view: &View, plan: &mut Plan) {
 }
 
 /// Most often this means that nobody's measurements have been loaded.
-pub fn warn_of_twins(ui: &mut Ui, view: &View, heads: &[NamedHead]) {
-    let recipe = |head: &NamedHead| head.recipe(&view.state.plan.files, view.state.loaded()).ok();
-    let recipes: Vec<_> = heads.iter().map(recipe).collect();
+pub fn warn_of_twins(ui: &mut Ui, view: &View, conditions: &[Condition]) {
+    let recipe = |condition: &Condition| {
+        let head = condition.head.recipe(&view.state.plan.files, view.state.loaded()).ok()?;
+        Some((head, condition.is_tracked, condition.room.clone()))
+    };
+    let recipes: Vec<_> = conditions.iter().map(recipe).collect();
     for (index, recipe) in recipes.iter().enumerate().filter(|(_, recipe)| recipe.is_some()) {
         if let Some(twin) = recipes[..index].iter().position(|other| other == recipe) {
-            let [first, second] = [twin, index].map(|index| &heads[index].name);
+            let [first, second] = [twin, index].map(|index| conditions[index].name());
             theme::caution(ui, format!("{first} and {second} are the same head."));
         }
     }

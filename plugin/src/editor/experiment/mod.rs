@@ -1,11 +1,17 @@
 //! Listening tests: setting one up, running it, and its results.
 
+mod aiming;
 mod conditions;
 mod directions;
+mod draft;
+mod marking;
 mod plan;
 mod pointing;
+mod resting;
 pub mod results;
+mod room;
 pub mod run;
+mod task;
 
 use std::path::PathBuf;
 
@@ -123,7 +129,7 @@ impl ExperimentPanel {
     }
 
     fn quick_test(&mut self, ui: &mut Ui, view: &View) {
-        let mut heads = view.state.plan.conditions.clone();
+        let mut heads = Vec::from_iter(view.state.plan.conditions.iter().map(|it| it.head.clone()));
         for choice in HeadChoice::ALL {
             let is_taken =
                 heads.iter().any(|head| HeadChoice::spelling(&head.name) == choice.name());
@@ -143,7 +149,7 @@ impl ExperimentPanel {
                 self.start(view, Mode::Quick);
             }
         });
-        conditions::warn_of_twins(ui, view, &self.quick_heads);
+        conditions::warn_of_twins(ui, view, &self.quick_heads.clone().map(Into::into));
     }
 
     fn planned(&self, ui: &mut Ui, view: &View, found: Option<&FoundSessions>) {
@@ -157,6 +163,9 @@ impl ExperimentPanel {
                 }
             }
         });
+        if view.state.plan.needs_tracker() && !view.state.tracking.is_on {
+            theme::caution(ui, "This plan needs a head tracker. Turn it on, on the Monitor tab.");
+        }
         let tests =
             Vec::from_iter(found.iter().flat_map(|found| found.of_experiment(&view.state.plan)));
         self.warn_of_mix_ups(ui, view, &tests);
@@ -178,7 +187,7 @@ impl ExperimentPanel {
         let listener = self.listener(view);
         let is_own =
             |test: &&Session| test.setup.listener.to_lowercase() == listener.to_lowercase();
-        let uses_ears = view.state.plan.conditions.iter().any(NamedHead::follows_listener);
+        let uses_ears = view.state.plan.conditions.iter().any(|it| it.head.follows_listener());
         let has_these_ears =
             |test: &&&Session| uses_ears && test.setup.profile == view.state.profile;
         if tests.iter().any(is_own) {

@@ -1,10 +1,12 @@
 //! The plan's part of the Test tab.
 
-use earprint_core::experiment::{Order, Plan, Stimulus, TrialRamp};
+use earprint_core::experiment::{Order, Plan, Stimulus, TrialRamp, parse_distances};
 use egui::{Label, Ui};
 
-use super::conditions::{ConditionsEditor, remove_button};
+use super::conditions::{self, remove_button};
 use super::directions::DirectionsEditor;
+use super::draft::DraftField;
+use super::task;
 use crate::editor::controls::{SettingRow, button, count, label};
 use crate::editor::{View, theme};
 use crate::instance::command::Command;
@@ -14,10 +16,11 @@ use crate::project::Edit;
 
 /// A listener needs about this long for a trial.
 const SECONDS_PER_TRIAL: f32 = 7.0;
+/// And this much more for each scale.
+const SECONDS_PER_SCALE: f32 = 3.0;
 
 #[derive(Default)]
 pub struct PlanEditor {
-    conditions: ConditionsEditor,
     directions: DirectionsEditor,
 }
 
@@ -33,15 +36,22 @@ impl PlanEditor {
                 *self = Self::default();
             }
         });
-        let minutes = (plan.trial_count() as f32 * SECONDS_PER_TRIAL / 60.0).ceil();
+        let seconds = SECONDS_PER_TRIAL + SECONDS_PER_SCALE * plan.task.scales().len() as f32;
+        let minutes = (plan.trial_count() as f32 * seconds / 60.0).ceil();
         theme::note(ui, format!("{} trials, about {minutes:.0} min.", plan.trial_count()));
         theme::section(ui, "Conditions");
-        self.conditions.show(ui, view, &mut plan);
+        conditions::show(ui, view, &mut plan);
         theme::section(ui, "Stimuli");
         stimuli(ui, view, &mut plan);
         theme::section(ui, "Trials");
         self.directions.show(ui, &mut plan);
+        distances(ui, view, &mut plan.distances_metres);
         trials(ui, &mut plan);
+        theme::section(ui, "Answers");
+        task::answers(ui, &mut plan.task);
+        theme::section(ui, "Procedure");
+        let has_tracker = plan.needs_tracker() || view.state.tracking.is_on;
+        task::procedure(ui, &mut plan.task, has_tracker);
         theme::section(ui, "Trial lane");
         lane(ui, view, &mut plan);
         submit(view, plan);
@@ -100,6 +110,20 @@ fn stimuli(ui: &mut Ui, view: &View, plan: &mut Plan) {
     });
 }
 
+fn distances(ui: &mut Ui, view: &View, list: &mut Vec<f32>) {
+    let tip = "In metres, with a space between them. Each direction is played at each.";
+    let mut text = Vec::from_iter(list.iter().map(f32::to_string)).join(" ");
+    ui.horizontal(|ui| {
+        label(ui, "Distances, m", tip);
+        if DraftField::new("Distances".to_owned(), tip, 200).show(ui, &mut text) {
+            match parse_distances(&text) {
+                Ok(typed) => *list = typed,
+                Err(error) => view.send(Command::Refuse(error.at("The plan was not changed"))),
+            }
+        }
+    });
+}
+
 fn trials(ui: &mut Ui, plan: &mut Plan) {
     let usual = Plan::default();
     let tip = "How often each head plays each stimulus from each direction";
@@ -118,14 +142,6 @@ fn trials(ui: &mut Ui, plan: &mut Plan) {
     count(ui, "Training", &mut plan.training, 0..=Plan::MAX_TRAINING, usual.training, tip);
     let tip = "Start test waits after every so many answers; 0 for never";
     count(ui, "Break every", &mut plan.break_every, 0..=Plan::MAX_TRIALS, usual.break_every, tip);
-    let distance = SettingRow {
-        name: "Distance",
-        range: Plan::DISTANCES,
-        unit: " m",
-        default: usual.distance_metres,
-        tip: "Of every trial",
-    };
-    distance.show(ui, &mut plan.distance_metres);
     let roving = SettingRow {
         name: "Level roving",
         range: Plan::ROVINGS_DB,

@@ -1,5 +1,6 @@
 //! The two views in which a listener points.
 
+use earprint_core::experiment::Pointing;
 use earprint_core::experiment::run::{Action, Prompt, RunStage};
 use earprint_core::geometry::{HeadPose, Hemisphere};
 use egui::{Key, Modifiers, Stroke, Ui, pos2};
@@ -17,7 +18,7 @@ const DOT_RADIUS: f32 = 9.0;
 pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt, reserved: f32) {
     let tips = ["Point to where the sound was, round your head", "Point to how high the sound was"];
     let dials = Dial::pair(ui, reserved, tips);
-    if prompt.stage == RunStage::Asking {
+    if prompt.stage == RunStage::Asking && prompt.task.pointing == Pointing::Views {
         follow_mouse(view, &dials);
         follow_keys(ui, view);
     }
@@ -25,7 +26,7 @@ pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt, reserved: f32) {
         dial.draw_head(HeadPose::default());
     }
     draw_pointer(&dials, prompt);
-    if let RunStage::Feedback(target) = prompt.stage {
+    if let RunStage::Feedback { target, .. } = prompt.stage {
         for dial in &dials {
             dial.draw_diamond(dial.place(target, 1.0), 10.0, theme::AMBER);
         }

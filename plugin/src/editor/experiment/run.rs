@@ -1,7 +1,8 @@
 //! The whole window while a test runs.
 
+use earprint_core::experiment::Pointing;
 use earprint_core::experiment::run::{
-    Action, Lack, Prompt, Rest, RunProgress, RunStage, Wait, list_trials,
+    Action, Lack, Prompt, RunProgress, RunStage, Wait, list_trials,
 };
 use earprint_core::geometry::Hemisphere;
 use egui::{
@@ -9,10 +10,10 @@ use egui::{
     Vec2, vec2,
 };
 
-use super::pointing;
+use super::{aiming, marking, pointing, resting};
 use crate::editor::controls::button;
 use crate::editor::{View, theme};
-use crate::instance::command::{Command, ExperimentCommand};
+use crate::instance::command::{Command, ExperimentCommand, TrackerCommand};
 
 /// Below the views, for the instruction and the buttons.
 const FOOT_HEIGHT: f32 = 84.0;
@@ -24,14 +25,30 @@ pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt) {
     hold_keyboard(ui);
     heading(ui, view, prompt);
     if let RunStage::Resting(rest) = prompt.stage {
-        ui.vertical_centered(|ui| resting(ui, view, rest));
+        ui.vertical_centered(|ui| resting::show(ui, view, prompt, rest));
     } else if prompt.asks_side {
         ui.vertical_centered(|ui| front_or_back(ui, view, prompt));
     } else {
-        pointing::show(ui, view, prompt, FOOT_HEIGHT);
+        match &prompt.stage {
+            _ if shows_sight(prompt) => sight(ui, view, prompt),
+            RunStage::Marking { scale, mark } => {
+                marking::show(ui, view, scale, *mark, FOOT_HEIGHT);
+            }
+            _ => pointing::show(ui, view, prompt, FOOT_HEIGHT),
+        }
         instruction(ui, prompt);
         ui.horizontal(|ui| buttons(ui, view, prompt));
     }
+}
+
+/// The lane's next trial may be waiting while the last is still being answered.
+fn shows_sight(prompt: &Prompt) -> bool {
+    prompt.stage == RunStage::Waiting(Wait::ForHead) || (prompt.awaits_head && prompt.is_guided)
+}
+
+fn sight(ui: &mut Ui, view: &View, prompt: &Prompt) {
+    let size = (ui.available_height() - FOOT_HEIGHT).max(100.0);
+    ui.vertical_centered(|ui| aiming::sight(ui, view, &prompt.task, size));
 }
 
 pub(super) fn act(view: &View, action: Action) {
@@ -59,13 +76,18 @@ fn is_struck(ui: &Ui, wanted: Key) -> bool {
 
 /// A button with a key. It is disabled without an action.
 fn offer(ui: &mut Ui, view: &View, button: Button, key: Key, action: Option<Action>) {
-    let response = ui.add_enabled(action.is_some(), button).on_hover_text(key.name());
-    if let Some(action) = action.filter(|_| response.clicked() || is_struck(ui, key)) {
+    if let (true, Some(action)) = (is_asked_for(ui, button, key, action.is_some()), action) {
         act(view, action);
     }
 }
 
-fn big(text: &str) -> Button<'_> {
+/// Shows a button, and returns whether it was clicked or its key struck.
+pub(super) fn is_asked_for(ui: &mut Ui, button: Button, key: Key, is_enabled: bool) -> bool {
+    let response = ui.add_enabled(is_enabled, button).on_hover_text(key.name());
+    is_enabled && (response.clicked() || is_struck(ui, key))
+}
+
+pub(super) fn big(text: &str) -> Button<'_> {
     Button::new(text).min_size(BUTTON_SIZE)
 }
 
@@ -103,18 +125,6 @@ fn heading(ui: &mut Ui, view: &View, prompt: &Prompt) {
     ui.add(ProgressBar::new(share).desired_height(4.0));
 }
 
-fn resting(ui: &mut Ui, view: &View, rest: Rest) {
-    ui.add_space(ui.available_height() / 3.0);
-    let (title, text) = match rest {
-        Rest::AfterTraining => ("The training is over", "From here on there is no feedback."),
-        Rest::Break => ("Take a break", "Leave the volume as it is, and go on when you are ready."),
-    };
-    ui.heading(title);
-    ui.label(text);
-    ui.add_space(12.0);
-    offer(ui, view, big("Go on").selected(true), Key::Enter, Some(Action::Next));
-}
-
 fn front_or_back(ui: &mut Ui, view: &View, prompt: &Prompt) {
     let when_asked = |action| (prompt.stage == RunStage::Asking).then_some(action);
     ui.add_space((ui.available_height() - 340.0).max(0.0) / 2.0);
@@ -137,11 +147,19 @@ fn instruction(ui: &mut Ui, prompt: &Prompt) {
     let is_brief = matches!(prompt.stage, RunStage::Waiting(Wait::ForAudio | Wait::Preparing));
     let has_lasted = has_lasted(ui, is_brief);
     let text = match (&prompt.stage, prompt.pointer.whole()) {
+        _ if shows_sight(prompt) => RichText::new(Wait::ForHead.to_string()),
         (RunStage::Waiting(_), _) if is_brief && !has_lasted => RichText::new("Listen."),
         (RunStage::Waiting(wait), _) => caution(wait.to_string()),
-        (RunStage::Feedback(_), _) => RichText::new("The diamond is where it was."),
+        (RunStage::Feedback { metres: Some(metres), .. }, _) => {
+            RichText::new(format!("The diamond is where it was, {metres} m away."))
+        }
+        (RunStage::Feedback { .. }, _) => RichText::new("The diamond is where it was."),
+        (RunStage::Marking { scale, mark }, _) => RichText::new(marking::instruction(scale, *mark)),
         (RunStage::Saving, _) if prompt.asks_side => RichText::new("Listen."),
         _ if prompt.asks_side => RichText::new("Was the sound in front of you, or behind?"),
+        _ if prompt.task.pointing == Pointing::Head => {
+            RichText::new("Point your nose at where the sound was, and press Enter.")
+        }
         (_, Ok([azimuth, elevation])) => {
             RichText::new(format!("Azimuth {azimuth}°, elevation {elevation}°"))
         }
@@ -168,18 +186,33 @@ fn has_lasted(ui: &Ui, is_waiting: bool) -> bool {
 }
 
 fn buttons(ui: &mut Ui, view: &View, prompt: &Prompt) {
+    if shows_sight(prompt) {
+        if is_asked_for(ui, big("Recentre"), Key::C, true) {
+            view.send(Command::Tracker(TrackerCommand::Recentre));
+        }
+        let text = "Bring the dot into the ring. If you do face ahead and it is outside, press C.";
+        return theme::note(ui, text);
+    }
+    let is_marking = matches!(prompt.stage, RunStage::Marking { .. });
     let (text, action) = match prompt.stage {
-        RunStage::Feedback(_) if prompt.is_guided => ("Next", Some(Action::Next)),
+        RunStage::Marking { mark, .. } => ("Answer", mark.map(|_| Action::Next)),
+        RunStage::Feedback { .. } if prompt.is_guided => ("Next", Some(Action::Next)),
         RunStage::Asking => ("Answer", prompt.pointer.whole().ok().map(Action::Answer)),
         _ => ("Answer", None),
     };
     offer(ui, view, big(text).selected(action.is_some()), Key::Enter, action);
     if prompt.is_guided {
-        let has_sound = matches!(prompt.stage, RunStage::Asking | RunStage::Feedback(_));
+        let has_sound =
+            is_marking || matches!(prompt.stage, RunStage::Asking | RunStage::Feedback { .. });
         offer(ui, view, big("Replay"), Key::R, has_sound.then_some(Action::Replay));
     } else {
-        let is_begun = prompt.stage == RunStage::Asking && prompt.pointer != Default::default();
+        let has_pointed =
+            prompt.task.pointing == Pointing::Views && prompt.pointer != Default::default();
+        let is_begun = is_marking || (prompt.stage == RunStage::Asking && has_pointed);
         offer(ui, view, big("Discard"), Key::Escape, is_begun.then_some(Action::Discard));
+    }
+    if is_marking {
+        offer(ui, view, big("Back"), Key::Backspace, Some(Action::Back));
     }
     if let Some(number) = prompt.overtaken {
         let text = format!(
@@ -187,7 +220,9 @@ fn buttons(ui: &mut Ui, view: &View, prompt: &Prompt) {
              discard it."
         );
         ui.add(Label::new(RichText::new(text).color(theme::AMBER)).wrap());
-    } else {
+    } else if is_marking {
+        theme::note(ui, "The left and right arrows move the mark. Enter answers.");
+    } else if prompt.task.pointing == Pointing::Views {
         theme::note(ui, "Arrow keys point, in larger steps with Shift. Enter answers.");
     }
 }

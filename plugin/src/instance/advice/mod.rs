@@ -8,7 +8,7 @@ use earprint_core::hrtf::RATES;
 use earprint_core::render::Bed;
 use earprint_core::render::OutputFormat;
 
-use super::command::{Command, MeasuringCommand, TrackerCommand};
+use super::command::{Command, ExperimentCommand, MeasuringCommand, TrackerCommand};
 use super::files;
 use super::snapshot::{Snapshot, Sound};
 use crate::parameters::layout::{Layout, OrderChoice};
@@ -56,6 +56,7 @@ pub fn on_the_project(snapshot: &Snapshot) -> Vec<Advice> {
         panic,
         refused_rate,
         muted_input,
+        muted_track,
         one_output,
         ambisonic_output,
         named_layout,
@@ -149,6 +150,17 @@ fn muted_input(snapshot: &Snapshot) -> Option<Advice> {
                     sure that no microphone on this track can hear a loudspeaker.";
         let commands = vec![Command::Measuring(MeasuringCommand::UnmuteInput)];
         Advice::caution(text).offer("Unmute the input", "Play the track again", commands)
+    })
+}
+
+fn muted_track(snapshot: &Snapshot) -> Option<Advice> {
+    let status = &snapshot.experiment;
+    let is_guiding = status.prompt.as_ref().is_some_and(|prompt| prompt.is_guided);
+    (status.mutes_track && !is_guiding).then(|| {
+        let text = "The test has muted the track, which may be far louder than its sounds. Turn \
+                    the volume down before you unmute it.";
+        let commands = vec![Command::Experiment(ExperimentCommand::UnmuteTrack)];
+        Advice::caution(text).offer("Unmute the track", "Play the track again", commands)
     })
 }
 

@@ -1,5 +1,6 @@
 //! Listening tests: starting and resuming one, keeping it running, and scoring results.
 
+mod playback;
 mod results;
 mod start;
 
@@ -7,9 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use earprint_core::experiment::run::{
-    Action, Cue, Playback, Prompt, Run, Unsaved, Wait, list_trials,
-};
+use earprint_core::experiment::run::{Action, Cue, Prompt, Run, Unsaved, list_trials};
 use earprint_core::experiment::{Answer, Mode, Plan, Session};
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
@@ -18,7 +17,7 @@ pub use self::results::{Results, Scoring};
 pub use self::start::{Start, needs_restoring, require_heads, require_room_in_lane};
 use super::Editing;
 use super::notices::Notices;
-use super::supply::{Handover, Supply};
+use super::supply::Supply;
 use super::worker::Worker;
 use crate::engine::AudioShared;
 use crate::engine::live::Sound;
@@ -36,6 +35,8 @@ pub enum ExperimentCommand {
     Pause,
     /// Leaves the test, and shows its results.
     Finish,
+    /// Lets the track be heard again after a test.
+    UnmuteTrack,
     /// Shows the results of every test in a folder that ran the project's plan.
     ScoreAll(PathBuf),
     SetScoring(Scoring),
@@ -76,6 +77,10 @@ pub struct ExperimentStatus {
     /// `None` unless a test is running.
     pub prompt: Option<Prompt>,
     pub is_opening: bool,
+    /// A test has muted the track, which stays so when it is over.
+    pub mutes_track: bool,
+    /// Where the plan's SOFA files have no measurement, in sentences.
+    pub unmeasured_targets: Vec<String>,
     /// `None` until a folder has been asked for.
     pub found: Option<Arc<FoundSessions>>,
     pub results: Arc<Results>,
@@ -112,8 +117,11 @@ impl Experiments {
     }
 
     pub fn status(&self) -> ExperimentStatus {
+        let planned = self.supply.current().map(|current| current.prepared.planned_trials.clone());
         let desk = self.desk.lock();
         ExperimentStatus {
+            mutes_track: self.audio.live.trials.mutes_track.load(SeqCst),
+            unmeasured_targets: planned.map(|it| it.unmeasured_targets.clone()).unwrap_or_default(),
             prompt: desk.run.as_ref().map(|run| run.prompt(&self.playback(run.session()))),
             is_opening: desk.is_opening,
             found: desk.found.clone(),
@@ -143,6 +151,9 @@ impl Experiments {
             ExperimentCommand::Act(action) => self.act(desk, action),
             ExperimentCommand::Pause => drop(self.leave(desk)),
             ExperimentCommand::Finish => self.finish(desk),
+            ExperimentCommand::UnmuteTrack => {
+                self.audio.live.trials.mutes_track.store(false, SeqCst)
+            }
             ExperimentCommand::ScoreAll(folder) => self.on_worker(|this| this.score_all(folder)),
             ExperimentCommand::SetScoring(scoring) => {
                 desk.results = Arc::new(desk.results.with_scoring(scoring));
@@ -151,7 +162,7 @@ impl Experiments {
         }
     }
 
-    /// A guided test silences the track, which it must not do once its window has gone.
+    /// A guided test cannot go on without its window.
     pub fn pause_if_guided(&self) {
         let desk = &mut *self.desk.lock();
         if desk.run.as_ref().is_some_and(Run::is_guided) {
@@ -203,6 +214,12 @@ impl Experiments {
         if live.sound.load() != Sound::File {
             live.sound.store(Sound::Track);
         }
+        let mode = session.setup.mode;
+        live.trials.heard_lanes.is_wanted.store(mode == Mode::DirectLanes, SeqCst);
+        // The Trial lane leaves the track as it is between its trials, and direct lanes play it.
+        if mode != Mode::TrialLane {
+            live.trials.mutes_track.store(mode.is_self_paced(), SeqCst);
+        }
         live.heard.clear();
         self.notices.dismiss();
         let playback = self.playback(&session);
@@ -237,14 +254,16 @@ impl Experiments {
             notice = format!("Missed trials: {}. {notice}", list_trials(&missed));
         }
         self.notices.tell(Ok(notice));
+        self.audio.live.trials.mutes_track.fetch_or(run.is_guided(), SeqCst);
         self.audio.live.trials.cue.store(Cue::default());
+        self.audio.live.trials.heard_lanes.is_wanted.store(false, SeqCst);
         *self.supply.own_plan.lock() = None;
         desk.found = None;
         Some(session)
     }
 
     fn save(&self, unsaved: Unsaved) {
-        let outcome = self.guarded(|| unsaved.save());
+        let outcome = self.guarded(|| unsaved.save(self.head_path()));
         let desk = &mut *self.desk.lock();
         // The editor may have closed meanwhile, which pauses a guided test.
         let saved = match &mut desk.run {
@@ -278,28 +297,5 @@ impl Experiments {
     fn guarded<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = self.audio.live.guard(job);
         outcome.unwrap_or_else(|| Err(Error::new("an internal fault stopped that")))
-    }
-
-    fn playback(&self, session: &Session) -> Playback {
-        let live = &self.audio.live;
-        Playback {
-            guided: live.trials.guided.load(),
-            lane: live.trials.lane.load(),
-            direct: live.heard.load(),
-            now_seconds: live.clock.now_seconds(),
-            obstacle: self.require_playable(session).err(),
-        }
-    }
-
-    fn require_playable(&self, session: &Session) -> Result<(), Wait> {
-        let Handover { state, prepared } = self.supply.current().ok_or(Wait::Preparing)?;
-        let repertoire = &prepared.running_trials;
-        if session.setup.mode != Mode::DirectLanes && repertoire.plan != session.setup.plan {
-            let advice = "The plan has changed. Pause, then restore and resume.";
-            return Err(Wait::SetupChanged(Error::new(advice)));
-        }
-        let rig = self.rig(repertoire, &state).map_err(Wait::SetupChanged)?;
-        session.require_same(&rig).map_err(Wait::SetupChanged)?;
-        if self.audio.values().is_bypassed { Err(Wait::Bypassed) } else { Ok(()) }
     }
 }

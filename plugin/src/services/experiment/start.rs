@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use earprint_core::experiment::{
-    Loaded, Material, Mode, NamedHead, Plan, QuickTest, Repertoire, Rig, Session, Setup, Stimulus,
+    Condition, Loaded, Material, Mode, NamedHead, Plan, QuickTest, Repertoire, Rig, Session, Setup,
+    Stimulus,
 };
 use earprint_core::heads::HeadChoice;
 use earprint_core::swm::Profile;
@@ -43,11 +44,14 @@ impl Experiments {
         if mode == Mode::TrialLane {
             require_room_in_lane(&plan)?;
         }
+        require_tracker(&plan, &state)?;
         require_free_number(&plan, &listener, &folder)?;
         let repertoire = Repertoire::new(&plan, state.loaded(), self.supply.rate());
         let rig = self.rig(&repertoire, &state)?;
-        let session =
-            Session::create(&folder, Setup::new(&listener, mode, &plan, &state.profile), rig)?;
+        let mut setup = Setup::new(&listener, mode, &plan, &state.profile);
+        // A study of still listening needs no tracker, but one that is on can vouch for it.
+        setup.logs_head |= mode.uses_project_plan() && state.tracking.is_on;
+        let session = Session::create(&folder, setup, rig)?;
         self.prepare(mode, plan);
         Ok(session)
     }
@@ -66,6 +70,7 @@ impl Experiments {
         };
         let refused = |error: Error| error.at("That test cannot go on as it began");
         plan.attach(&state.plan.files).map_err(refused)?;
+        require_tracker(&plan, &state)?;
 
         let loaded =
             Loaded { profile: profile.as_ref().unwrap_or(&state.profile), ..state.loaded() };
@@ -103,7 +108,7 @@ impl Experiments {
 fn every_choice(state: &State) -> Plan {
     let playable = HeadChoice::ALL.into_iter().filter(|&choice| state.playing(choice) == choice);
     Plan {
-        conditions: playable.map(NamedHead::from).collect(),
+        conditions: playable.map(Condition::from).collect(),
         stimuli: vec![Stimulus::Track],
         ..Plan::default()
     }
@@ -121,14 +126,21 @@ fn profile_to_restore(setup: &Setup, state: &State) -> Option<Profile> {
     let then = Loaded { profile: &profile, ..state.loaded() };
     let files = &setup.plan.files;
     let differs = |head: &NamedHead| head.recipe(files, then) != head.recipe(files, state.loaded());
-    setup.plan.conditions.iter().any(differs).then_some(profile)
+    setup.plan.conditions.iter().any(|condition| differs(&condition.head)).then_some(profile)
 }
 
 /// Fails if a condition has no head, so that its trials would be silent.
 pub fn require_heads(state: &State) -> Result<()> {
-    for head in &state.plan.conditions {
+    for Condition { head, .. } in &state.plan.conditions {
         let place = format!("The condition {}", head.name);
         head.recipe(&state.plan.files, state.loaded()).map_err(|error| error.at(place))?;
+    }
+    Ok(())
+}
+
+fn require_tracker(plan: &Plan, state: &State) -> Result<()> {
+    if plan.needs_tracker() && !state.tracking.is_on {
+        refuse!("This plan needs a head tracker. Turn on Follow a tracker, on the Monitor tab.");
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod poses;
 mod receiver;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use earprint_core::geometry::HeadPose;
 use earprint_core::{Error, Result};
@@ -96,6 +96,18 @@ impl Tracker {
             Some(pose) => TrackerStatus::Following { pose, is_silent, stray },
             None => TrackerStatus::Waiting { stray },
         }
+    }
+
+    /// The poses of the last minutes, the earliest first, each with the time at which it came.
+    pub fn recent_poses(&self) -> Vec<(Instant, HeadPose)> {
+        let held = self.0.lock();
+        let Some(connection) = &*held else { return Vec::new() };
+        let (Ok(receiver), Some(follower)) = (&connection.receiver, connection.follower()) else {
+            return Vec::new();
+        };
+        let recent = receiver.poses.recent(connection.settings.preset);
+        drop(held);
+        recent.into_iter().map(|(instant, angles)| (instant, follower.pose_of(angles))).collect()
     }
 
     /// The pose that this instance shares with every other that follows the same tracker.

@@ -1,5 +1,6 @@
 //! What a port has heard, for the audio thread and the editor.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,12 @@ use super::dialect::Interpreter;
 use crate::engine::tracking::TrackedPose;
 use crate::project::Preset;
 
+/// A listening test logs the poses of a trial when it is answered. At 100 a second, these last five
+/// minutes.
+const KEPT_POSES: usize = 30_000;
+/// Messages that are this close are one pose, as when yaw, pitch and roll come apart.
+const SAME_POSE: Duration = Duration::from_millis(4);
+
 /// What has come in each dialect.
 #[derive(Default)]
 pub struct Poses([InDialect; Preset::ALL.len()]);
@@ -17,7 +24,8 @@ pub struct Poses([InDialect; Preset::ALL.len()]);
 #[derive(Default)]
 struct InDialect {
     pose: Arc<TrackedPose>,
-    received_at: Mutex<Option<Instant>>,
+    /// When each came, and its angles. The latest is last.
+    recent: Mutex<VecDeque<(Instant, [f32; 3])>>,
     stray: Mutex<Option<Stray>>,
 }
 
@@ -65,8 +73,21 @@ impl Poses {
 
     fn write(&self, preset: Preset, angles: [f32; 3]) {
         let heard = &self.0[preset as usize];
-        *heard.received_at.lock() = Some(Instant::now());
+        let mut recent = heard.recent.lock();
+        match recent.back_mut() {
+            Some((instant, last)) if instant.elapsed() < SAME_POSE => *last = angles,
+            _ => {
+                if recent.len() == KEPT_POSES {
+                    recent.pop_front();
+                }
+                recent.push_back((Instant::now(), angles));
+            }
+        }
         heard.pose.store(angles);
+    }
+
+    pub fn recent(&self, preset: Preset) -> VecDeque<(Instant, [f32; 3])> {
+        self.0[preset as usize].recent.lock().clone()
     }
 
     pub fn tracked(&self, preset: Preset) -> Arc<TrackedPose> {
@@ -75,7 +96,7 @@ impl Poses {
 
     /// The time since the last pose, if there has been one.
     pub fn silence(&self, preset: Preset) -> Duration {
-        self.0[preset as usize].received_at.lock().map_or(Duration::ZERO, |at| at.elapsed())
+        self.0[preset as usize].recent.lock().back().map_or(Duration::ZERO, |(at, _)| at.elapsed())
     }
 }
 

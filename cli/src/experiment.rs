@@ -1,3 +1,4 @@
+mod json;
 mod report;
 mod score;
 
@@ -49,7 +50,7 @@ pub fn run(command: &ExperimentStep) -> Result<()> {
         ExperimentStep::Automation { plan, ramp: true } => TrialRamp::of(&load(plan)?).to_csv(),
         ExperimentStep::Automation { plan, ramp: false } => automation_csv(&load(plan)?),
         ExperimentStep::Pack { plan } => serde_json::to_string(&load_plan(plan)?)? + "\n",
-        ExperimentStep::Score(options) => score::run(options)?,
+        ExperimentStep::Score(options) => return score::run(options),
     };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }

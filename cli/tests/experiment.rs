@@ -156,6 +156,111 @@ fn stimuli_can_be_compared_in_place_of_conditions() {
     assert!(table.contains("\nL0,KEMAR,B,10,60,"), "{table}");
 }
 
+fn keys(object: &Value) -> Vec<&str> {
+    object.as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn conditions_keep_the_plan_s_order_and_listeners_that_of_their_numbers() {
+    let mut text = HEADER.to_owned();
+    for listener in ["P10", "P2", "P1"] {
+        for condition in ["KEMAR", "Personal", "Published SWM"] {
+            text += &format!("\n{listener},,{condition},0,0,0,0");
+        }
+    }
+    let record = "version = 2\nlistener = 'P1'\nmode = 'guided'\nprofile = ''\n\
+        plan = 'conditions = Published SWM, Personal, KEMAR'";
+    let experiment =
+        Experiment::with(&[("own.csv", &text), ("own.setup.toml", record), ("bare.csv", &text)]);
+    let scores = experiment.json("score own.csv");
+    assert_eq!(keys(&scores["conditions"]), ["Published SWM", "Personal", "KEMAR"]);
+    assert_eq!(keys(&scores["listeners"]), ["P1", "P2", "P10"]);
+    let ordered = experiment.json("score bare.csv --order personal");
+    assert_eq!(keys(&ordered["conditions"]), ["Personal", "KEMAR", "Published SWM"]);
+    let table = experiment.print("score own.csv --csv");
+    assert!(table.lines().nth(4).unwrap().starts_with("P2,Published SWM,"), "{table}");
+}
+
+#[test]
+fn listeners_are_left_out_by_name_and_the_output_says_who() {
+    let all = results(&[[9, 6], [5, 3], [0, 10], [1, 9]]).replace("L3", "\"Lee,Ann\"");
+    let experiment =
+        Experiment::with(&[("all.csv", &all), ("kept.csv", &results(&[[9, 6], [5, 3]]))]);
+    let arguments = "score all.csv --exclude l2 --exclude Lee,Ann";
+    let scores = experiment.json(arguments);
+    assert_eq!(scores["comparisons"], experiment.json("score kept.csv")["comparisons"]);
+    assert_eq!(scores["excluded_listeners"], json!(["L2", "Lee,Ann"]));
+    assert!(experiment.print(arguments).contains("Left out 2 listeners: L2, Lee,Ann."));
+    assert!(experiment.refusal("score all.csv --exclude L0,L7").contains("unknown listener `L7`"));
+    assert!(experiment.refusal("score kept.csv --exclude L0,L1").contains("nothing to score"));
+}
+
+#[test]
+fn a_trial_with_no_answer_and_a_torn_row_are_left_out_and_named() {
+    let rows = "L,1,A,0,0,0,0,1.25\nL,2,A,0,0,,,\nL,3,A,0,0,0,0,1.50\nL,4,A,0,0,90,1";
+    let experiment =
+        Experiment::with(&[("full.csv", &format!("{HEADER},response_time_s\n{rows}"))]);
+    let scores = experiment.json("score full.csv");
+    assert_eq!(scores["conditions"]["A"]["trials"], 2);
+    let notes = scores["notes"].to_string();
+    assert!(notes.contains("1 trial with no answer") && notes.contains("cut short"), "{notes}");
+}
+
+#[test]
+fn still_trials_in_which_the_head_moved_can_be_left_out() {
+    let text =
+        format!("{HEADER},head_moved\nL,1,A,0,0,0,0,false\nL,2,A,0,0,90,0,true\nL,3,B,0,0,0,0,");
+    let experiment = Experiment::with(&[("a.csv", &text)]);
+    let correct = |arguments| experiment.json(arguments)["conditions"]["A"]["correct_pct"].clone();
+    assert_eq!([correct("score a.csv"), correct("score a.csv --exclude-moved")], [50.0, 100.0]);
+}
+
+#[test]
+fn distances_can_be_compared_and_keep_the_order_of_their_size() {
+    let rows = "L,1,A,0,0,0,0,10,5\nL,2,A,0,0,0,0,1.5,3\nL,3,A,0,0,0,0,1.25,5";
+    let text = format!("{HEADER},target_distance_m,response_distance_m\n{rows}");
+    let experiment = Experiment::with(&[("a.csv", &text), ("b.csv", &results(&[[1, 1]]))]);
+    let scores = &experiment.json("score a.csv --by distance")["conditions"];
+    assert_eq!(keys(scores), ["1.25 m", "1.5 m", "10 m"]);
+    assert_eq!(scores["1.25 m"]["distance_bias_log2"], 2.0);
+    let table = experiment.print("score a.csv --by condition-distance --csv");
+    assert!(table.starts_with("listener,condition,target_distance_m,trials,"), "{table}");
+    assert!(experiment.refusal("score b.csv --by distance").contains("target_distance_m"));
+}
+
+#[test]
+fn three_conditions_get_an_omnibus_test_and_a_word_on_their_intervals() {
+    let third = results(&[[1, 0], [2, 0], [0, 0], [1, 0]]).replace(",A,", ",C,");
+    let third = Vec::from_iter(third.lines().filter(|row| !row.contains(",B,"))).join("\n");
+    let two = results(&[[9, 6], [5, 3], [7, 3], [4, 2]]);
+    let experiment = Experiment::with(&[("two.csv", &two), ("third.csv", &third)]);
+    // All four listeners put A above B above C, so the statistic is 4 (3 - 1), and p is exp(-4).
+    let text = experiment.print("score two.csv third.csv");
+    assert!(text.contains("Friedman's χ²(2) = 8.00, p = 0.018, Kendall's W = 1.00"), "{text}");
+    assert!(text.contains("Its interval is not corrected"), "{text}");
+    assert_eq!(experiment.json("score two.csv")["omnibus"], json!([]));
+}
+
+#[test]
+fn figures_show_every_listener_and_replace_nothing_but_figures() {
+    let text = results(&[[9, 6], [5, 3], [7, 3]]).replace(",B,", ",<b>,");
+    let experiment = Experiment::with(&[("all.csv", &text), ("correct_pct.svg", "my notes")]);
+    for _ in 0..2 {
+        experiment.print("score all.csv --figures new/paper");
+    }
+    // Three listeners and their mean in each of two conditions, and two marks in the legend.
+    let measure = experiment.read("new/paper/correct_pct.svg");
+    assert_eq!(measure.matches("<circle").count(), 2 * (3 + 1) + 2);
+    assert!(measure.contains("&lt;b&gt;") && measure.contains("One of 3 listeners"));
+    // Each of 60 answers is in a lateral and a polar panel. The 27 from behind are rings there.
+    let responses = experiment.read("new/paper/responses.svg");
+    assert_eq!(responses.matches("<circle").count(), 2 * 60 + 2);
+    assert_eq!(responses.matches("fill=\"none\" opacity").count(), 27 + 1);
+
+    assert!(experiment.refusal("score all.csv --figures .").contains("is not a plot"));
+    assert!(!experiment.0.path().join("responses.svg").exists());
+}
+
 #[test]
 fn the_key_and_the_lane_of_the_usual_plan_stay_as_released() {
     let experiment = Experiment::with(&[]);

@@ -3,7 +3,9 @@
 
 use proptest::prelude::*;
 
-use crate::experiment::{Plan, parse_results, plot, score};
+use crate::experiment::{
+    Factor, Plan, Pool, Score, parse_results, plot, plot_measure, plot_responses, score_by,
+};
 use crate::files::{Correction, PathFile};
 use crate::geometry::fibonacci_sphere;
 use crate::hrtf::{ImportedHrtf, sofa, sphere};
@@ -135,8 +137,14 @@ proptest! {
 
     #[test]
     fn results(sample in samples(RESULTS)) {
-        let scores = score(&sample.read(RESULTS, parse_results).unwrap_or_default(), 20.0);
-        prop_assert!(scores.iter().flat_map(|score| score.figures).flatten().all(|figure| figure.value.is_finite()) && !plot(&scores, 20.0).contains("NaN\""));
+        let pool = Pool::of(&sample.read(RESULTS, parse_results).unwrap_or_default());
+        let scores = score_by(&pool, Factor::Condition, 20.0).unwrap();
+        let mut plots = plot(&scores, 20.0) + &plot_responses(&scores);
+        for metric in Score::measured(&scores) {
+            prop_assert!(scores.iter().filter_map(|score| score.figure(metric)).all(|figure| figure.value.is_finite()));
+            plots += &plot_measure(&scores, metric);
+        }
+        prop_assert!(!plots.contains("NaN\""));
     }
 
     #[test]

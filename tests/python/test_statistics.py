@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from pytest import approx, mark
-from scipy import stats
+from scipy import special, stats
 
 from conftest import COMMAND, run
 
 CONDITIONS = ["A", "B", "C"]
 COLUMNS = ["target_azimuth", "target_elevation", "response_azimuth", "response_elevation"]
+OTHER_COLUMNS = ["target_distance_m", "response_distance_m", "rating_externalisation"]
 
 
 def vectors(azimuth, elevation):
@@ -23,7 +24,7 @@ def vectors(azimuth, elevation):
 
 
 def simulate(listeners, *, same_targets=True, shared_listeners=True):
-    """Writes results.csv. Returns the rows of angles for each listener and condition."""
+    """Writes results.csv. Returns the rows of numbers for each listener and condition."""
     random = np.random.default_rng(listeners)
     trials, count = {}, 80
     for listener in range(listeners):
@@ -31,15 +32,22 @@ def simulate(listeners, *, same_targets=True, shared_listeners=True):
         for index, condition in enumerate(CONDITIONS):
             if index == 0 or not same_targets:
                 targets = random.uniform([-180, -45], [180, 80], (count, 2)).T.round(1)
+                metres = random.choice([0.5, 1.2, 4], count)
             heard = vectors(*targets) + random.normal(0, skill * (0.18 + 0.04 * index), (3, count))
             heard[0] *= np.where(random.random(count) < 0.1 + 0.07 * index, -1, 1)
             azimuth = np.degrees(np.arctan2(heard[1], heard[0]))
             elevation = np.degrees(np.arctan2(heard[2], np.hypot(heard[0], heard[1])))
             name = f"L{listener}" if shared_listeners else f"L{listener}{condition}"
-            trials[name, condition] = np.array([*targets, azimuth.round(1), elevation.round(1)]).T
+            answered_metres = metres * 2 ** random.normal(0.1 * index, skill * 0.5, count)
+            # A scale of few points makes ties, which the tests on ranks must allow for.
+            rating = random.normal(4 * skill + 0.15 * index, 1.5, count).round().clip(1, 7)
+            response = [azimuth.round(1), elevation.round(1)]
+            trials[name, condition] = np.array(
+                [*targets, *response, metres, answered_metres.round(2), rating]
+            ).T
     with open("results.csv", "w", newline="") as file:
         rows = csv.writer(file)
-        rows.writerow(["listener", "condition", *COLUMNS])
+        rows.writerow(["listener", "condition", *COLUMNS, *OTHER_COLUMNS])
         for names, angles in trials.items():
             rows.writerows([*names, *row] for row in angles)
     return trials
@@ -47,7 +55,8 @@ def simulate(listeners, *, same_targets=True, shared_listeners=True):
 
 def observations(angles):
     """For each measure: which trials count, what each gives, and how those are summed up."""
-    target, response = vectors(*angles.T[:2]), vectors(*angles.T[2:])
+    target, response = vectors(*angles.T[:2]), vectors(*angles.T[2:4])
+    metres, answered_metres, rating = angles.T[4:]
     off_centre = np.degrees(np.arcsin(response[1]))
     lateral = off_centre - np.degrees(np.arcsin(target[1]))
     polar = np.angle((response[0] + 1j * response[2]) / (target[0] + 1j * target[2]), deg=True)
@@ -89,6 +98,10 @@ def observations(angles):
         ),
         "quadrant_error_pct": (is_central, np.abs(polar) > 90, percent),
         "weighted_quadrant_error_pct": (is_within_60, ~is_local, percent),
+        "distance_m": (every, answered_metres, np.mean),
+        "distance_bias_log2": (every, np.log2(answered_metres / metres), np.mean),
+        "distance_error_log2": (every, np.log2(answered_metres / metres), rms),
+        "rating_externalisation": (every, rating, np.mean),
     }
 
 
@@ -97,7 +110,7 @@ def figure(angles, measure):
     return summary(values[counts])
 
 
-MEASURES = list(observations(np.array([[0.0, 0, 0, 0]])))
+MEASURES = list(observations(np.array([[0.0, 0, 0, 0, 1, 1, 1]])))
 
 
 def score(*files):
@@ -124,6 +137,32 @@ def assert_agrees(row, test):
     assert row["difference"] == near(np.mean(test.confidence_interval()))
 
 
+def assert_effect_agrees(row, first, second, is_paired):
+    """From SciPy's t: Cohen's dz from the paired one, and Hedges' g from Student's."""
+    if is_paired:
+        expected = "cohen_dz", near(stats.ttest_rel(first, second).statistic / np.sqrt(len(first)))
+    else:
+        test = stats.ttest_ind(first, second)
+        cohen_d = test.statistic * np.sqrt(1 / len(first) + 1 / len(second))
+        unbiased = special.poch((test.df - 1) / 2, 0.5) / np.sqrt(test.df / 2)
+        expected = "hedges_g", near(unbiased * cohen_d)
+    assert (row["effect_size_kind"], row["effect_size"]) == expected, row
+
+
+def assert_omnibus_agrees(scores, measure, groups, is_paired):
+    (row,) = (row for row in scores["omnibus"] if row["measure"] == measure)
+    groups = [np.round(np.asarray(group, float), 4) for group in groups]
+    if is_paired:
+        name, test, count = "friedman", stats.friedmanchisquare(*groups), len(groups[0])
+        effect = "kendall_w", near(test.statistic / count / (len(groups) - 1))
+    else:
+        name, test, count = "kruskal_wallis", stats.kruskal(*groups), sum(map(len, groups))
+        effect = "epsilon_squared", near(test.statistic / (count - 1))
+    assert (row["test"], row["n"], row["statistic"]) == (name, count, near(test.statistic)), measure
+    assert row["p"] == approx(test.pvalue, rel=2e-3), measure
+    assert (row["effect_size_kind"], row["effect_size"]) == effect
+
+
 @mark.parametrize(("is_paired", "test"), [(True, stats.ttest_rel), (False, stats.ttest_ind)])
 def test_a_group_agrees_with_scipy(is_paired, test):
     trials = simulate(12, shared_listeners=is_paired)
@@ -143,7 +182,10 @@ def test_a_group_agrees_with_scipy(is_paired, test):
             assert scores["conditions"][name][f"{measure}_ci95"] == near(interval)
         for row in comparisons(scores, measure):
             options = {} if is_paired else {"equal_var": False}
-            assert_agrees(row, test(*(groups[name] for name in row["conditions"]), **options))
+            pair = [groups[name] for name in row["conditions"]]
+            assert_agrees(row, test(*pair, **options))
+            assert_effect_agrees(row, *pair, is_paired)
+        assert_omnibus_agrees(scores, measure, groups.values(), is_paired)
 
 
 def pseudo_values(values, summary):
@@ -164,11 +206,19 @@ def test_one_listener_agrees_with_scipy(is_paired):
                 interval = 100 * np.array(
                     stats.binomtest(kept.sum(), len(kept)).proportion_ci(method="wilson")
                 )
-            elif measure in ("lateral_error_deg", "polar_error_deg"):
+            elif summary.__name__ == "rms":
                 interval = summary(kept) * np.sqrt(len(kept) / stats.chi2.ppf([0.975, 0.025], len(kept)))
             else:
                 interval = stats.ttest_1samp(pseudo_values(kept, summary), 0).confidence_interval()
             assert scores["conditions"][name][f"{measure}_ci95"] == near(interval), measure
+
+        if summary.__name__ in ("percent", "mean", "rms"):
+            in_all = np.all([counts for counts, _, _ in seen.values()], axis=0)
+            groups = [values[in_all if is_paired else counts] for counts, values, _ in seen.values()]
+            sizes = map(np.abs, groups) if summary.__name__ == "rms" else groups
+            assert_omnibus_agrees(scores, measure, sizes, is_paired)
+        else:
+            assert measure not in [row["measure"] for row in scores["omnibus"]]
 
         for row in comparisons(scores, measure):
             (counts, first, summary), (other_counts, second, _) = (seen[name] for name in row["conditions"])
@@ -181,7 +231,10 @@ def test_one_listener_agrees_with_scipy(is_paired):
                 assert_agrees(
                     row, stats.ttest_rel(*pair) if is_paired else stats.ttest_ind(*pair, equal_var=False)
                 )
+                assert_effect_agrees(row, *pair, is_paired)
                 continue
+            angles = 2 * np.arcsin(np.sqrt([first.mean(), second.mean()]))
+            assert (row["effect_size_kind"], row["effect_size"]) == ("cohen_h", near(angles[0] - angles[1]))
             if is_paired:
                 wins, tosses = np.sum(first & ~second), np.sum(first != second)
                 fewer = min(wins, tosses - wins)

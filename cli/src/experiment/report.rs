@@ -1,100 +1,70 @@
-//! Scores as text for people and as JSON for programs.
+//! Scores as text, for people.
 
-use std::collections::BTreeMap;
+use std::io::{Result, Write};
 
 use earprint_core::experiment::{
-    Comparison, Figure, Metric, Pool, QuickTest, Score, compare, listener_rows, verdicts,
+    Figure, ListenerRow, MAX_COMPARED, Metric, Pool, QuickTest, Score, listener_rows, verdicts,
 };
-use serde_json::{Map, Value, json};
 
-use crate::arguments::rounded;
-
-const DIGITS: i32 = 4;
+/// One very long name is left to stick out, rather than widen every row.
+const WIDEST_COLUMN: usize = 60;
 
 pub struct ScoreReport<'a> {
     pub pool: &'a Pool,
     pub scores: &'a [Score],
+    pub notes: Vec<String>,
     pub tolerance: f32,
 }
 
 impl ScoreReport<'_> {
-    pub fn json(&self) -> Value {
-        let mut conditions = Map::new();
-        let mut listeners = BTreeMap::<_, Map<_, _>>::new();
-        for score in self.scores {
-            let mut group = figures_json(score.answers.len(), |metric| score.figure(metric));
-            group["listeners"] = score.listeners.len().into();
-            conditions.insert(score.condition.clone(), group);
-            for own in &score.listeners {
-                let figures = figures_json(own.trials(), |metric| own.figure(metric));
-                let conditions = listeners.entry(&own.listener).or_default();
-                conditions.insert(score.condition.clone(), figures);
-            }
-        }
-        let comparisons = Metric::ALL.into_iter().flat_map(|metric| compare(self.scores, metric));
-        let mut report = json!({
-            "conditions": conditions,
-            "listeners": listeners,
-            "tolerance_deg": self.tolerance,
-            "comparisons": Vec::from_iter(comparisons.map(comparison_json)),
-            "notes": self.pool.notes,
-        });
-        if let Some(test) = QuickTest::recognise(&self.pool.answers) {
-            let verdict = test.verdict();
-            let better = verdict.as_ref().and_then(|verdict| verdict.better_head());
-            report["quick_test"] = json!({"finished": verdict.is_some(), "better": better});
-        }
-        report
-    }
-
-    /// The group's table, and for each of the `metrics` the listeners and the verdicts.
-    pub fn text(&self, metrics: &[Metric]) -> String {
+    /// The group's table, and for each of the `wanted` measures the listeners and the verdicts.
+    pub fn write_text(&self, output: &mut impl Write, wanted: &[Metric]) -> Result<()> {
+        let measured = Score::measured(self.scores);
         let is_group = self.scores.iter().any(|score| score.listeners.len() > 1);
-        let mut rows = vec![self.row("", |score| score.condition.clone())];
+        let mut head = vec![self.row("", |score| score.condition.clone())];
         if is_group {
-            rows.push(self.row("Listeners", |score| score.listeners.len().to_string()));
+            head.push(self.row("Listeners", |score| score.listeners.len().to_string()));
         }
-        rows.push(self.row("Trials", |score| score.answers.len().to_string()));
-        for metric in Metric::ALL.into_iter().filter(|&metric| self.has(metric)) {
-            rows.push(self.row(metric.label(), |score| Figure::cell(score.figure(metric))));
+        head.push(self.row("Trials", |score| score.trials().to_string()));
+        let figures = |&metric: &Metric| {
+            self.row(&metric.label(), |score| Figure::cell(score.figure(metric)))
+        };
+        write_table(output, head.into_iter().chain(measured.iter().map(figures)))?;
+        writeln!(output)?;
+        if measured.contains(&Metric::Correct) {
+            writeln!(output, "Correct means within {}°.", self.tolerance)?;
         }
-        let mut lines = aligned(&rows);
-        lines.push(String::new());
-        if self.has(Metric::Correct) {
-            lines.push(format!("Correct means within {}°.", self.tolerance));
-        }
-        lines.push(Score::meaning_of_brackets(self.scores).to_owned());
-        lines.extend(self.pool.notes.iter().cloned());
+        writeln!(output, "{}", Score::meaning_of_brackets(self.scores))?;
+        write_lines(output, &self.notes)?;
 
-        let mut metrics: Vec<_> = metrics.iter().copied().filter(|&it| self.has(it)).collect();
-        if let Some(test) = QuickTest::recognise(&self.pool.answers) {
+        let mut metrics = wanted.to_vec();
+        metrics.retain(|metric| measured.contains(metric));
+        if let Some(test) = QuickTest::recognise(&self.pool.quick_test_answers()) {
             // It stops when its answers tell it to, which an ordinary comparison does not allow for.
             metrics.retain(|&metric| metric != Metric::FrontBack);
-            lines.extend([String::new(), test.sentence()]);
-        } else if metrics.is_empty() && !self.has(Metric::Correct) {
+            write_lines(output, &[String::new(), test.sentence()])?;
+        } else if metrics.is_empty() && !measured.contains(&Metric::Correct) {
             metrics.push(Metric::FrontBack);
         }
         for metric in metrics {
-            lines.push(String::new());
-            if is_group {
-                let mut rows = vec![self.row(metric.label(), |score| score.condition.clone())];
-                for (listener, figures) in listener_rows(self.scores, metric) {
-                    let cells = figures.into_iter().map(Figure::cell);
-                    rows.push([listener.to_owned()].into_iter().chain(cells).collect());
-                }
-                lines.extend(aligned(&rows));
+            if is_group && self.scores.len() <= MAX_COMPARED {
+                writeln!(output)?;
+                self.write_listeners(output, metric)?;
             } else if self.scores.len() > 1 {
-                lines.push(metric.label().to_owned());
+                write_lines(output, &[String::new(), metric.label()])?;
             }
-            lines.extend(verdicts(self.scores, metric));
+            write_lines(output, &verdicts(self.scores, metric))?;
         }
-        // A name from a file must not steer the terminal.
-        let lines: Vec<_> = lines.iter().map(|line| line.replace(char::is_control, " ")).collect();
-        lines.join("\n").trim_end().to_owned() + "\n"
+        Ok(())
     }
 
-    fn has(&self, metric: Metric) -> bool {
-        self.scores.iter().any(|score| score.figure(metric).is_some())
+    fn write_listeners(&self, output: &mut impl Write, metric: Metric) -> Result<()> {
+        let head = self.row(&metric.label(), |score| score.condition.clone());
+        let row = |own: &ListenerRow| {
+            let cells = own.figures(self.scores.len(), metric).into_iter().map(Figure::cell);
+            [own.listener.to_owned()].into_iter().chain(cells).collect()
+        };
+        write_table(output, [head].into_iter().chain(listener_rows(self.scores).iter().map(row)))
     }
 
     fn row(&self, label: &str, cell: impl Fn(&Score) -> String) -> Vec<String> {
@@ -102,47 +72,30 @@ impl ScoreReport<'_> {
     }
 }
 
-/// The first column to the left, and the others to the right.
-fn aligned(rows: &[Vec<String>]) -> Vec<String> {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    // One very long name is left to stick out, rather than widen every row.
-    let widths: Vec<_> =
-        (0..rows[0].len()).map(|column| width(column).unwrap_or(0).min(60)).collect();
-    let line = |row: &Vec<String>| {
+/// A name from a file must not steer the terminal.
+pub fn write_lines(output: &mut impl Write, lines: &[String]) -> Result<()> {
+    lines.iter().try_for_each(|line| writeln!(output, "{}", line.replace(char::is_control, " ")))
+}
+
+/// The first column to the left, and the others to the right. The rows are made twice, once for
+/// their widths, so that they need not be kept.
+fn write_table(
+    output: &mut impl Write,
+    rows: impl Iterator<Item = Vec<String>> + Clone,
+) -> Result<()> {
+    let mut widths = Vec::new();
+    for row in rows.clone() {
+        widths.resize(row.len(), 0);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().clamp(*width, WIDEST_COLUMN);
+        }
+    }
+    for row in rows {
         let mut line = format!("{:<1$}", row[0], widths[0]);
         for (cell, width) in row.iter().zip(&widths).skip(1) {
             line += &format!("   {cell:>width$}");
         }
-        line
-    };
-    rows.iter().map(line).collect()
-}
-
-fn interval_json(interval: Option<[f64; 2]>) -> Value {
-    json!(interval.map(|ends| ends.map(|end| rounded(end, DIGITS))))
-}
-
-fn figures_json(trials: usize, figure: impl Fn(Metric) -> Option<Figure>) -> Value {
-    let mut fields = json!({"trials": trials});
-    for metric in Metric::ALL {
-        let key = metric.key();
-        let figure = figure(metric);
-        fields[key] = json!(figure.map(|figure| rounded(figure.value, DIGITS)));
-        fields[format!("{key}_ci95")] = interval_json(figure.and_then(|figure| figure.interval));
-        fields[format!("{key}_trials")] = figure.map_or(0, |figure| figure.trials).into();
+        write_lines(output, &[line])?;
     }
-    fields
-}
-
-fn comparison_json(comparison: Comparison) -> Value {
-    json!({
-        "conditions": comparison.conditions,
-        "measure": comparison.metric.key(),
-        "difference": rounded(comparison.difference, DIGITS),
-        "ci95": interval_json(comparison.interval),
-        "p": comparison.p,
-        "p_uncorrected": comparison.p_uncorrected,
-        "over": comparison.basis.name(),
-        "n": comparison.count,
-    })
+    Ok(())
 }

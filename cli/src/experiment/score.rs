@@ -1,14 +1,17 @@
 //! `earprint experiment score`: its options and its files.
 
-use std::path::PathBuf;
+use std::fs;
+use std::io::{BufWriter, Write, stderr, stdout};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use earprint_core::experiment::{
-    AngleUnit, Columns, Factor, Metric, Pool, plot, score_by, scores_csv,
+    AngleUnit, Columns, Factor, MAX_COMPARED, Metric, Pool, Score, notes, plot, plot_measure,
+    plot_responses, score_by, scores_csv,
 };
 use earprint_core::files::write_atomically;
 
-use super::report::ScoreReport;
+use super::report::{ScoreReport, write_lines};
 use crate::arguments::within;
 use crate::output::Product;
 
@@ -25,13 +28,25 @@ pub struct ScoreOptions {
     /// The measures whose comparisons are printed, such as quadrant_error, or all
     #[arg(long, value_name = "KEY", default_value = "correct", value_delimiter = ',')]
     measure: Vec<String>,
+    /// Leave out these listeners
+    #[arg(long, value_name = "NAME,...")]
+    exclude: Vec<String>,
+    /// Leave out the still trials in which the head moved
+    #[arg(long)]
+    exclude_moved: bool,
+    /// The order of the conditions [default: the plan's, or else by name]
+    #[arg(long, value_name = "NAME,...")]
+    order: Vec<String>,
     /// Print JSON, with every listener and every comparison, instead of a table
     #[arg(long)]
     json: bool,
     /// Write one row for each listener and condition, to a file or else instead of the table
     #[arg(long, value_name = "FILE.csv")]
     csv: Option<Option<PathBuf>>,
-    /// Draw the answers against the targets
+    /// Draw figures for a paper into this folder: responses.svg, and one for each measure
+    #[arg(long, value_name = "FOLDER")]
+    figures: Option<PathBuf>,
+    /// Draw the answers against the targets, in azimuth and elevation
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 
@@ -53,6 +68,10 @@ enum FactorName {
     Stimulus,
     /// Each condition with each stimulus
     Both,
+    /// The target's distance
+    Distance,
+    /// Each condition at each distance
+    ConditionDistance,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -67,14 +86,16 @@ impl ScoreOptions {
             FactorName::Condition => Factor::Condition,
             FactorName::Stimulus => Factor::Stimulus,
             FactorName::Both => Factor::Both,
+            FactorName::Distance => Factor::Distance,
+            FactorName::ConditionDistance => Factor::ConditionAndDistance,
         }
     }
 
-    fn metrics(&self) -> Result<Vec<Metric>> {
+    fn metrics(&self, known: Vec<Metric>) -> Result<Vec<Metric>> {
         if self.measure.iter().any(|key| key.eq_ignore_ascii_case("all")) {
-            return Ok(Metric::ALL.to_vec());
+            return Ok(known);
         }
-        self.measure.iter().map(|key| Ok(Metric::from_key(key)?)).collect()
+        self.measure.iter().map(|key| Ok(Metric::from_key(key, &known)?)).collect()
     }
 
     fn columns(&self) -> Result<Columns> {
@@ -89,11 +110,21 @@ impl ScoreOptions {
         columns.is_clockwise = self.clockwise;
         Ok(columns)
     }
+
+    fn pool(&self) -> Result<Pool> {
+        let mut pool = Pool::load(&self.results, &self.columns()?)?;
+        ensure!(!pool.is_empty(), "{} has a header but no answers", self.results[0].display());
+        pool.order_conditions(&self.order).context("--order")?;
+        pool.exclude_listeners(&self.exclude).context("--exclude")?;
+        if self.exclude_moved {
+            pool.exclude_moved();
+        }
+        ensure!(!pool.is_empty(), "every answer is left out, so there is nothing to score");
+        Ok(pool)
+    }
 }
 
-/// Returns what is to be printed.
-pub fn run(options: &ScoreOptions) -> Result<String> {
-    let metrics = options.metrics()?;
+pub fn run(options: &ScoreOptions) -> Result<()> {
     let table_file = options.csv.clone().flatten();
     let prints_csv = options.csv == Some(None);
     ensure!(!(prints_csv && options.json), "with --json, --csv needs the name of a new file");
@@ -104,11 +135,18 @@ pub fn run(options: &ScoreOptions) -> Result<String> {
         Product::Plot.check(file, options.results.iter().chain(&table_file))?;
     }
 
-    let pool = load(&options.results, &options.columns()?)?;
+    let pool = options.pool()?;
+    let metrics = options.metrics(pool.metrics())?;
     let factor = options.factor();
-    let names_stimuli = pool.answers.iter().all(|answer| !answer.stimulus.is_empty());
-    ensure!(factor == Factor::Condition || names_stimuli, "not every answer names its stimulus");
-    let scores = score_by(&pool.answers, factor, options.tolerance);
+    let scores = score_by(&pool, factor, options.tolerance)?;
+    ensure!(
+        scores.len() <= MAX_COMPARED || (options.plot.is_none() && options.figures.is_none()),
+        "{} conditions cannot be drawn; the limit is {MAX_COMPARED}",
+        scores.len()
+    );
+    if let Some(folder) = &options.figures {
+        draw_figures(folder, &scores)?;
+    }
     if let Some(file) = &options.plot {
         write_atomically(file, plot(&scores, options.tolerance))?;
     }
@@ -116,28 +154,37 @@ pub fn run(options: &ScoreOptions) -> Result<String> {
         write_atomically(file, scores_csv(&scores, factor))?;
     }
 
-    let report = ScoreReport { pool: &pool, scores: &scores, tolerance: options.tolerance };
-    if !prints_csv && !options.json {
-        return Ok(report.text(&metrics));
+    let notes = notes(&pool, &scores);
+    let report = ScoreReport { pool: &pool, scores: &scores, notes, tolerance: options.tolerance };
+    if prints_csv || options.json {
+        write_lines(&mut stderr(), &report.notes)?;
     }
-    for note in &pool.notes {
-        eprintln!("{note}");
+    let mut output = BufWriter::new(stdout().lock());
+    if prints_csv {
+        output.write_all(scores_csv(&scores, factor).as_bytes())?;
+    } else if options.json {
+        report.write_json(&mut output)?;
+    } else {
+        report.write_text(&mut output, &metrics)?;
     }
-    Ok(if prints_csv { scores_csv(&scores, factor) } else { format!("{:#}\n", report.json()) })
+    Ok(output.flush()?)
 }
 
-fn load(paths: &[PathBuf], columns: &Columns) -> Result<Pool> {
-    let mut files = Vec::new();
-    for path in paths {
-        let answers = columns.load(path)?;
-        let twin = files.iter().find(|(_, other)| *other == answers && !answers.is_empty());
-        if let Some((twin, _)) = twin {
-            let twin: &PathBuf = twin;
-            bail!("the same results are given twice, in {} and {}", twin.display(), path.display());
-        }
-        files.push((path.clone(), answers));
+/// Draws none unless each would replace at most an earlier plot.
+fn draw_figures(folder: &Path, scores: &[Score]) -> Result<()> {
+    let metrics = Score::measured(scores);
+    let mut figures = Vec::new();
+    if metrics.contains(&Metric::LateralError) {
+        figures.push(("responses", plot_responses(scores)));
     }
-    let pool = Pool::new(&files);
-    ensure!(!pool.answers.is_empty(), "{} has a header but no answers", paths[0].display());
-    Ok(pool)
+    figures.extend(metrics.iter().map(|&metric| (metric.key(), plot_measure(scores, metric))));
+    let file = |name: &str| folder.join(format!("{name}.svg"));
+    for (name, _) in &figures {
+        Product::Plot.check(&file(name), [])?;
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    for (name, svg) in figures {
+        write_atomically(&file(name), svg)?;
+    }
+    Ok(())
 }

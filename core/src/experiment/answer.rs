@@ -1,3 +1,4 @@
+use super::metric::directions;
 use crate::geometry::Direction;
 
 /// One row of a results file. Angles are azimuth and elevation. Text that the file lacks is empty.
@@ -19,11 +20,17 @@ pub struct Answer {
     /// The part of the test that it belongs to, within which a trial's number is unique.
     pub block: String,
     pub answered_at: String,
+    pub target_metres: Option<f32>,
+    pub response_metres: Option<f32>,
+    /// Each with the name of its column, such as `rating_colouration`.
+    pub ratings: Vec<(&'static str, f32)>,
+    /// The head should have stayed still, and did not.
+    pub has_moved_head: bool,
 }
 
 impl Answer {
     /// The target's and the response's.
     pub fn directions(&self) -> [Direction; 2] {
-        [self.target, self.response].map(|[azimuth, elevation]| Direction::new(azimuth, elevation))
+        directions([self.target, self.response])
     }
 }

@@ -1,5 +1,9 @@
 //! Which column of a results file holds what: Earprint's own names, or another lab's.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use super::packed::{REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME, TARGET_DISTANCE, is_rating};
 use crate::files::{Column, normalise_name, unknown_name};
 use crate::{Result, refuse};
 
@@ -37,7 +41,7 @@ pub enum AngleUnit {
 /// How to read a results file. The default reads Earprint's.
 #[derive(Clone, Default)]
 pub struct Columns {
-    /// One of [`Self::NAMES`] with the file's heading for it, or with `None` if the file has none.
+    /// A column's own name, with the file's heading for it, or `None` if it has none.
     named: Vec<(&'static str, Option<&'static str>)>,
     /// `None` means degrees, unless the numbers look like radians.
     pub unit: Option<AngleUnit>,
@@ -46,11 +50,9 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub const NAMES: [&str; 17] = [
-        "listener",
-        "trial",
+    /// A file has the condition, and each direction in one of its two forms.
+    const NEEDED: [&str; 9] = [
         "condition",
-        "stimulus",
         "target_azimuth",
         "target_elevation",
         "response_azimuth",
@@ -59,40 +61,61 @@ impl Columns {
         "target_polar",
         "response_lateral",
         "response_polar",
+    ];
+    pub(super) const OPTIONAL: [&str; 11] = [
+        "listener",
+        "trial",
+        "stimulus",
         "response_side",
-        "response_time",
-        "replays",
+        RESPONSE_TIME,
+        REPLAYS,
         "block",
         "answered_at",
+        TARGET_DISTANCE,
+        RESPONSE_DISTANCE,
+        "head_moved",
     ];
 
     /// Takes `NAME=HEADING`, where the heading `none` says that the file has no such column.
-    /// The heading is kept for as long as the program runs.
     pub fn name(&mut self, assignment: &str) -> Result<()> {
         let Some((name, heading)) = assignment.split_once('=') else {
             refuse!("`{assignment}` must be NAME=HEADING, such as listener=subject");
         };
         let name = normalise_name(name);
-        let Some(name) = Self::NAMES.into_iter().find(|known| *known == name) else {
-            return Err(unknown_name("column", &name, Self::NAMES));
-        };
+        let known = || Self::NEEDED.into_iter().chain(Self::OPTIONAL);
+        if !known().any(|known| known == name) && !is_rating(&name) {
+            return Err(unknown_name("column", &name, known()));
+        }
+        let name = lasting(&name);
         if self.is_named(name) {
             refuse!("the column {name} is named twice");
         }
         let heading = normalise_name(heading);
-        let may_be_absent = !name.ends_with("azimuth") && !is_interaural(name);
+        let may_be_absent = is_rating(name) || (!name.ends_with("azimuth") && !is_interaural(name));
         if heading.is_empty() || (heading == "none" && !may_be_absent) {
             refuse!("{name} needs the heading of a column");
         }
         if let Some((other, _)) = self.named.iter().find(|(_, taken)| *taken == Some(&heading)) {
             refuse!("{other} and {name} cannot both be the column {heading}");
         }
-        self.named.push((name, (heading != "none").then(|| &*heading.leak())));
+        self.named.push((name, (heading != "none").then(|| lasting(&heading))));
         Ok(())
     }
 
     pub(super) fn is_named(&self, name: &str) -> bool {
         self.named.iter().any(|(known, _)| *known == name)
+    }
+
+    /// The scales that were named, whether or not they have a column.
+    pub(super) fn named_scales(&self) -> impl Iterator<Item = &'static str> {
+        self.named.iter().map(|&(name, _)| name).filter(|name| is_rating(name))
+    }
+
+    /// The name of the scale that a heading stands for by itself, such as `Rating (colouration)`.
+    pub(super) fn scale_of(&self, heading: &str) -> Option<String> {
+        let name = normalise_name(heading);
+        let is_free = !self.is_named(&name) && self.named.iter().all(|(_, it)| *it != Some(&name));
+        (is_free && is_rating(&name)).then_some(name)
     }
 
     /// The column that holds `name`; `None` if the file has none.
@@ -105,7 +128,11 @@ impl Columns {
         };
         let is_angle = name.ends_with("azimuth") || name.ends_with("elevation");
         Some(match name {
-            "response_time" => Column { name: heading, units: &["seconds", "sec", "s"] },
+            RESPONSE_TIME => Column { name: heading, units: &["seconds", "sec", "s"] },
+            TARGET_DISTANCE | RESPONSE_DISTANCE => {
+                Column { name: heading, units: &["metres", "meters", "m"] }
+            }
+            _ if is_rating(name) => Column::plain(heading),
             _ if !is_angle && !is_interaural(name) => Column::plain(heading),
             _ if self.unit == Some(AngleUnit::Radians) => {
                 Column { name: heading, units: &["radians", "rad"] }
@@ -145,4 +172,14 @@ impl Columns {
 
 fn is_interaural(name: &str) -> bool {
     name.ends_with("lateral") || name.ends_with("polar")
+}
+
+/// A column's name is kept, once, for as long as the program runs. That lets the measure of a scale
+/// be handed round as freely as those that are built in.
+pub(super) fn lasting(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let name = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+    names.insert(name);
+    name
 }

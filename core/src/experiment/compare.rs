@@ -1,11 +1,11 @@
 //! Sets each condition against each other one, on every measure.
 
-use std::collections::HashMap;
-
-use super::score::{estimate, rate};
-use super::statistics::{PairedEvents, SIGNIFICANCE, StudentEstimate, TestedDifference, holm};
-use super::summary::{Observation, Summary};
-use super::{ListenerScore, Metric, Score};
+use super::score::with_interval;
+use super::statistics::{
+    EffectSize, PairedEvents, SIGNIFICANCE, Spread, StudentEstimate, TestedDifference, holm,
+};
+use super::summary::{Observation, Summary, Tally};
+use super::{ListenerScore, Metric, Score, omnibus};
 
 /// More than this many are no experiment's conditions, and their pairs would take long to go through.
 pub const MAX_COMPARED: usize = 100;
@@ -43,6 +43,7 @@ pub struct Comparison {
     /// With Holm's correction over this measure's pairs of conditions.
     pub p: f64,
     pub p_uncorrected: f64,
+    pub effect: Option<EffectSize>,
     pub basis: Basis,
     /// The pairs, or if there are none, the listeners or trials of both conditions.
     pub count: usize,
@@ -73,6 +74,7 @@ pub fn compare(scores: &[Score], metric: Metric) -> Vec<Comparison> {
         interval: finding.evidence.interval,
         p,
         p_uncorrected: finding.evidence.p,
+        effect: finding.evidence.effect,
         basis: finding.basis,
         count: finding.count,
     };
@@ -81,48 +83,46 @@ pub fn compare(scores: &[Score], metric: Metric) -> Vec<Comparison> {
 
 fn find(pair: [&Score; 2], metric: Metric) -> Option<Finding> {
     match pair.map(|score| &score.listeners[..]) {
-        [[one], [other]] if one.listener.to_lowercase() == other.listener.to_lowercase() => {
-            over_trials([one, other], metric)
-        }
-        listeners => over_listeners(listeners, metric),
+        [[one], [other]] if one.id == other.id => over_trials([one, other], metric),
+        _ => over_listeners(pair, metric),
     }
 }
 
-fn over_listeners(listeners: [&[ListenerScore]; 2], metric: Metric) -> Option<Finding> {
-    let [first, second] = listeners.map(|listeners| {
-        let named_value =
-            |own: &ListenerScore| Some((own.listener.to_lowercase(), own.figure(metric)?.value));
-        Vec::from_iter(listeners.iter().filter_map(named_value))
-    });
-    let in_second: HashMap<_, _> = second.iter().cloned().collect();
-    let differences: Vec<_> =
-        first.iter().filter_map(|(name, value)| Some(value - in_second.get(name)?)).collect();
-    if let Some(mean) = StudentEstimate::of_mean(&differences) {
-        let evidence = mean.against_zero();
-        return Some(Finding { evidence, basis: Basis::PairedListeners, count: differences.len() });
+fn over_listeners([first, second]: [&Score; 2], metric: Metric) -> Option<Finding> {
+    let value = |own: &ListenerScore| Some(own.figure(metric)?.value);
+    let difference = |own: &ListenerScore| Some(value(own)? - value(second.listener(own.id)?)?);
+    let differences: Spread = first.listeners.iter().filter_map(difference).collect();
+    if let Some(mean) = StudentEstimate::of_mean(differences) {
+        let (evidence, count) = (mean.against_zero(), differences.count());
+        return Some(Finding { evidence, basis: Basis::PairedListeners, count });
     }
-    let count = first.len() + second.len();
-    let [first, second] = [first, second].map(|named_values| {
-        StudentEstimate::of_mean(&Vec::from_iter(named_values.into_iter().map(|(_, value)| value)))
-    });
-    let evidence = first?.minus(second?).against_zero();
+    let [first, second] =
+        [first, second].map(|score| Spread::from_iter(score.listeners.iter().filter_map(value)));
+    let evidence = StudentEstimate::of_mean(first)?.against(StudentEstimate::of_mean(second)?);
+    let count = first.count() + second.count();
     Some(Finding { evidence, basis: Basis::IndependentListeners, count })
 }
 
-fn over_trials([first, second]: [&ListenerScore; 2], metric: Metric) -> Option<Finding> {
-    let pairs: Vec<_> = (first.outcomes.iter())
-        .filter_map(|(pairing, outcome)| Some([outcome, second.outcomes.get(pairing)?]))
-        .collect();
-    // Targets that were drawn at random match only by chance, and pairing would discard the rest.
-    if 2 * pairs.len() < first.trials().min(second.trials()) {
-        let observations = [first, second].map(|score| score.observations(metric));
+/// As [`ListenerScore::matched_rows`], unless that would discard most of the trials. It would where
+/// targets were drawn at random, and match only by chance.
+pub(super) fn matched_trials(scores: &[&ListenerScore]) -> Option<Vec<u32>> {
+    let matched = ListenerScore::matched_rows(scores);
+    let fewest = scores.iter().map(|score| score.trials()).min()?;
+    (2 * matched.len() >= fewest * scores.len()).then_some(matched)
+}
+
+fn over_trials(scores: [&ListenerScore; 2], metric: Metric) -> Option<Finding> {
+    let observe = |&row: &u32| scores[0].observe(metric, row);
+    let Some(matched) = matched_trials(&scores) else {
+        let observations =
+            scores.map(|score| Vec::from_iter(score.rows.iter().filter_map(observe)));
         let count = observations[0].len() + observations[1].len();
         let evidence = independent(metric.summary(), &observations)?;
         return Some(Finding { evidence, basis: Basis::IndependentTrials, count });
-    }
+    };
     let mut observations = [Vec::new(), Vec::new()];
-    for pair in pairs {
-        if let [Some(one), Some(other)] = pair.map(|outcome| metric.observe(outcome)) {
+    for pair in matched.chunks_exact(2) {
+        if let (Some(one), Some(other)) = (observe(&pair[0]), observe(&pair[1])) {
             observations[0].push(one);
             observations[1].push(other);
         }
@@ -131,37 +131,44 @@ fn over_trials([first, second]: [&ListenerScore; 2], metric: Metric) -> Option<F
     Some(Finding { evidence, basis: Basis::PairedTrials, count: observations[0].len() })
 }
 
-fn paired(summary: Summary, [first, second]: &[Vec<Observation>; 2]) -> Option<TestedDifference> {
-    if first.len() < 2 {
+fn paired(summary: Summary, observations: &[Vec<Observation>; 2]) -> Option<TestedDifference> {
+    let pairs = observations[0].iter().zip(&observations[1]);
+    if pairs.len() < 2 {
         return None;
     }
     if summary == Summary::Rate {
         let mut events = PairedEvents::default();
-        for (one, other) in first.iter().zip(second) {
+        for (one, other) in pairs {
             events.add(one.has_happened(), other.has_happened());
         }
         return Some(events.evidence());
     }
     // For a mean, this is the paired t test.
-    let difference = summary.of(first)? - summary.of(second)?;
-    let without_each: Vec<_> = (summary.leaving_each_out(first).into_iter())
-        .zip(summary.leaving_each_out(second))
-        .map(|(one, other)| one - other)
-        .collect();
-    Some(StudentEstimate::jackknife(difference, &without_each).against_zero())
+    let [first, second] = observations.each_ref().map(|own| Tally::of(summary, own));
+    let without_each =
+        pairs.map(|(&one, &other)| first.value_without(one) - second.value_without(other));
+    let difference = first.value() - second.value();
+    Some(StudentEstimate::jackknife(difference, without_each.collect())?.against_zero())
 }
 
-fn independent(
-    summary: Summary,
-    [first, second]: &[Vec<Observation>; 2],
-) -> Option<TestedDifference> {
-    if first.len() < 2 || second.len() < 2 {
+fn independent(summary: Summary, observations: &[Vec<Observation>; 2]) -> Option<TestedDifference> {
+    if observations.iter().any(|own| own.len() < 2) {
         return None;
     }
     if summary == Summary::Rate {
-        return Some(rate(first).against(rate(second)));
+        let [first, second] = observations.each_ref().map(|own| Tally::of(summary, own).rate());
+        return Some(first.against(second));
     }
-    Some(estimate(summary, first)?.minus(estimate(summary, second)?).against_zero())
+    let [first, second] = observations.each_ref().map(|own| {
+        let tally = Tally::of(summary, own);
+        let without_each = own.iter().map(|&observation| tally.value_without(observation));
+        StudentEstimate::jackknife(tally.value(), without_each.collect())
+    });
+    Some(first?.against(second?))
+}
+
+pub(super) fn p_text(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
 }
 
 impl Comparison {
@@ -182,21 +189,19 @@ impl Comparison {
             Metric::Correct => format!("{higher} is correct more often than {lower}"),
             _ => format!("It is higher with {higher} than with {lower}"),
         };
-        let mut difference =
-            format!("{:.1}{}", self.difference.abs(), self.metric.difference_unit());
-        if let Some([low, high]) = interval {
-            difference += &format!(" ({low:.1} to {high:.1})");
-        }
-        let p = if self.p < 0.001 { "p < 0.001".into() } else { format!("p = {:.3}", self.p) };
+        let (unit, decimals) = (self.metric.difference_unit(), self.metric.decimals());
+        let difference = with_interval(self.difference.abs(), unit, interval, decimals);
+        let effect = self.effect.map_or(String::new(), |effect| format!(", {effect}"));
         format!(
-            "{verdict}: the difference is {difference}, {p}, over {} {}.",
+            "{verdict}: the difference is {difference}, {}{effect}, over {} {}.",
+            p_text(self.p),
             self.count,
             self.basis.name()
         )
     }
 }
 
-/// A sentence for each pair of conditions.
+/// A sentence for all the conditions together, one for each pair, and one on what is corrected.
 pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
     if scores.len() > MAX_COMPARED {
         let count = scores.len();
@@ -205,6 +210,7 @@ pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
         )];
     }
     let mut comparisons = compare(scores, metric).into_iter().peekable();
+    let tested = comparisons.len();
     let sentence = |pair: [&Score; 2]| {
         let [first, second] = pair.map(|score| &score.condition);
         match comparisons.next_if(|next| next.conditions.each_ref() == [first, second]) {
@@ -212,5 +218,13 @@ pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
             None => format!("Too few trials to tell {first} from {second}, or too few listeners."),
         }
     };
-    pairs(scores).map(sentence).collect()
+    let mut sentences = Vec::from_iter(omnibus(scores, metric).map(|test| test.sentence()));
+    sentences.extend(pairs(scores).map(sentence));
+    if tested > 1 {
+        sentences.push(format!(
+            "Each pair's p has Holm's correction for {tested} pairs. Its interval is not corrected, \
+             and so can exclude 0 where p is above {SIGNIFICANCE}."
+        ));
+    }
+    sentences
 }

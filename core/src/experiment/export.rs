@@ -1,36 +1,30 @@
 //! Scores as a table for R or pandas.
 
-use super::{Factor, Metric, Score};
+use super::score::rounded;
+use super::{Factor, Metric, Score, listener_rows};
 use crate::files::{csv_line, spreadsheet_text};
+
+/// Of a figure that another program is to read.
+pub const DECIMALS: u8 = 4;
 
 /// One row for each listener and condition. A figure that no trial bears on is an empty cell.
 pub fn scores_csv(scores: &[Score], factor: Factor) -> String {
-    let factors: &[&str] = match factor {
-        Factor::Condition => &["condition"],
-        Factor::Stimulus => &["stimulus"],
-        Factor::Both => &["condition", "stimulus"],
-    };
-    let header = [&["listener"], factors, &["trials"], &Metric::ALL.map(Metric::key)].concat();
-    let mut rows = Vec::new();
-    for score in scores {
-        let first = &score.answers[0];
-        let levels = match factor {
-            Factor::Both => vec![&first.condition, &first.stimulus],
-            _ => vec![&score.condition],
-        };
-        for own in &score.listeners {
-            let mut row = vec![spreadsheet_text(&own.listener).into_owned()];
-            row.extend(levels.iter().map(|level| spreadsheet_text(level).into_owned()));
+    let metrics = scores.first().map_or(&Metric::USUAL[..], Score::metrics);
+    let keys = metrics.iter().map(|metric| metric.key()).collect();
+    let mut text = csv_line(&[vec!["listener"], factor.headings(), vec!["trials"], keys].concat());
+    for listener in listener_rows(scores) {
+        for (condition, own) in listener.scores {
+            let names = [own.listener().to_owned()].into_iter().chain(scores[condition].cells());
+            let mut row: Vec<_> = names.map(|name| spreadsheet_text(&name).into_owned()).collect();
             row.push(own.trials().to_string());
-            row.extend(Metric::ALL.map(|metric| match own.figure(metric) {
-                Some(figure) => ((1e4 * figure.value).round() / 1e4 + 0.0).to_string(),
+            row.extend(metrics.iter().map(|&metric| match own.figure(metric) {
+                Some(figure) => rounded(figure.value, DECIMALS).to_string(),
                 None => String::new(),
             }));
-            rows.push(row);
+            text += &csv_line(&row);
         }
     }
-    rows.sort_by_cached_key(|row| row[0].to_lowercase());
-    csv_line(&header) + &String::from_iter(rows.iter().map(|row| csv_line(row)))
+    text
 }
 
 /// Whether `text` starts as [`scores_csv`] does.

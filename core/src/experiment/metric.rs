@@ -1,7 +1,10 @@
 //! The measures of a localization test. Those with a name in backticks follow `localizationerror`
 //! of the Auditory Modeling Toolbox, which keeps a trial by where its *response* lies.
 
-use super::Answer;
+use super::packed::{
+    PackedAnswer, PackedAnswers, RATING_PREFIX, REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME,
+    TARGET_DISTANCE, is_rating,
+};
 use super::summary::{Observation, Summary};
 use crate::Result;
 use crate::files::{normalise_name, unknown_name};
@@ -11,10 +14,12 @@ use crate::geometry::{Direction, wrap_degrees};
 pub const USUAL_TOLERANCE: f32 = 20.0;
 /// A target this close to a plane has no side to be confused with.
 const PLANE_MARGIN: f32 = 10.0;
+/// The lateral angle within which a response counts for the polar and the quadrant error.
+pub(super) const CENTRAL_DEGREES: f32 = 30.0;
 /// Keeps rounding from moving an angle that lies exactly on a limit across it.
 const SLACK: f32 = 1e-3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Metric {
     #[default]
     Correct,
@@ -38,10 +43,18 @@ pub enum Metric {
     WeightedQuadrantError,
     ResponseTime,
     Replays,
+    /// The distance that was answered.
+    Distance,
+    /// Distance is heard by ratios, so its errors are counted in doublings.
+    DistanceBias,
+    DistanceError,
+    /// With the name of its column.
+    Rating(&'static str),
 }
 
 impl Metric {
-    pub const ALL: [Self; 14] = [
+    /// Every table of scores has these, even where no trial bears on them.
+    pub const USUAL: [Self; 14] = [
         Self::Correct,
         Self::FrontBack,
         Self::UpDown,
@@ -57,6 +70,19 @@ impl Metric {
         Self::ResponseTime,
         Self::Replays,
     ];
+
+    pub(super) const DISTANCES: [Self; 3] =
+        [Self::Distance, Self::DistanceBias, Self::DistanceError];
+
+    /// The usual ones, and those of the distances and ratings among these columns.
+    pub(super) fn for_columns(columns: &[&'static str]) -> Vec<Self> {
+        let mut metrics = Self::USUAL.to_vec();
+        if columns.contains(&RESPONSE_DISTANCE) {
+            metrics.extend(Self::DISTANCES);
+        }
+        metrics.extend(columns.iter().copied().filter(|it| is_rating(it)).map(Self::Rating));
+        metrics
+    }
 
     /// Its name in JSON and CSV.
     pub fn key(self) -> &'static str {
@@ -75,21 +101,27 @@ impl Metric {
             Self::WeightedQuadrantError => "weighted_quadrant_error_pct",
             Self::ResponseTime => "response_time_s",
             Self::Replays => "replays",
+            Self::Distance => "distance_m",
+            Self::DistanceBias => "distance_bias_log2",
+            Self::DistanceError => "distance_error_log2",
+            Self::Rating(column) => column,
         }
     }
 
-    /// The unit at the end of a key may be left out.
-    pub fn from_key(key: &str) -> Result<Self> {
+    /// One of the `known`. A key's unit may be left out, and so may the `rating_` before a scale.
+    pub fn from_key(key: &str, known: &[Self]) -> Result<Self> {
         let key = normalise_name(key);
-        let is_meant = |metric: &Self| {
-            matches!(metric.key().strip_prefix(&key), Some("" | "_pct" | "_deg" | "_s"))
+        let is_meant = |metric: &&Self| {
+            let unit = metric.key().strip_prefix(&key);
+            matches!(unit, Some("" | "_pct" | "_deg" | "_s" | "_m" | "_log2"))
+                || metric.key().strip_prefix(RATING_PREFIX) == Some(&key)
         };
-        let found = Self::ALL.into_iter().find(is_meant);
-        found.ok_or_else(|| unknown_name("measure", &key, Self::ALL.map(Self::key)))
+        let keys = known.iter().map(|metric| metric.key());
+        known.iter().find(is_meant).copied().ok_or_else(|| unknown_name("measure", &key, keys))
     }
 
-    pub fn label(self) -> &'static str {
-        match self {
+    pub fn label(self) -> String {
+        let label = match self {
             Self::Correct => "Correct, %",
             Self::FrontBack => "Front-back, %",
             Self::UpDown => "Up-down, %",
@@ -104,14 +136,28 @@ impl Metric {
             Self::WeightedQuadrantError => "Weighted quadrant, %",
             Self::ResponseTime => "Response time, s",
             Self::Replays => "Replays",
-        }
+            Self::Distance => "Distance, m",
+            Self::DistanceBias => "Distance bias, doublings",
+            Self::DistanceError => "Distance error, doublings",
+            Self::Rating(column) => {
+                return format!("Rating of {}", column[RATING_PREFIX.len()..].replace('_', " "));
+            }
+        };
+        label.to_owned()
+    }
+
+    /// As many as a table shows.
+    pub(super) fn decimals(self) -> u8 {
+        if Self::DISTANCES.contains(&self) { 2 } else { 1 }
     }
 
     /// What follows a difference between two of its values.
     pub(super) fn difference_unit(self) -> &'static str {
         match self {
             Self::ResponseTime => " s",
-            Self::Replays => "",
+            Self::Replays | Self::Rating(_) => "",
+            Self::Distance => " m",
+            Self::DistanceBias | Self::DistanceError => " doublings",
             _ if self.summary() == Summary::Rate => " points",
             _ => "°",
         }
@@ -124,10 +170,14 @@ impl Metric {
             | Self::UpDown
             | Self::QuadrantError
             | Self::WeightedQuadrantError => Summary::Rate,
-            Self::GreatCircleError | Self::LateralBias | Self::ResponseTime | Self::Replays => {
-                Summary::Mean
-            }
-            Self::LateralError | Self::PolarError => Summary::RootMeanSquare,
+            Self::GreatCircleError
+            | Self::LateralBias
+            | Self::ResponseTime
+            | Self::Replays
+            | Self::Distance
+            | Self::DistanceBias
+            | Self::Rating(_) => Summary::Mean,
+            Self::LateralError | Self::PolarError | Self::DistanceError => Summary::RootMeanSquare,
             Self::LateralPrecision => Summary::Deviation,
             Self::PolarBias => Summary::CircularMean,
             Self::PolarPrecision => Summary::CircularDeviation,
@@ -138,7 +188,10 @@ impl Metric {
     pub(super) fn limits(self) -> [f64; 2] {
         match self {
             Self::LateralBias | Self::PolarBias => [-180.0, 180.0],
-            Self::ResponseTime | Self::Replays => [0.0, f64::INFINITY],
+            Self::ResponseTime | Self::Replays | Self::Distance | Self::DistanceError => {
+                [0.0, f64::INFINITY]
+            }
+            Self::DistanceBias | Self::Rating(_) => [f64::NEG_INFINITY, f64::INFINITY],
             _ if self.summary() == Summary::Rate => [0.0, 100.0],
             _ => [0.0, 180.0],
         }
@@ -146,17 +199,26 @@ impl Metric {
 
     /// What a trial adds to this measure; `None` if it does not bear on it.
     pub(super) fn observe(self, outcome: &Outcome) -> Option<Observation> {
+        let amount = |column| outcome.answers.amount(outcome.row, column);
         match self {
-            Self::FrontBack => return outcome.is_front_back.map(Observation::event),
-            Self::ResponseTime => return outcome.response_seconds.map(Observation::of),
-            Self::Replays => return outcome.replays.map(|count| Observation::of(count as f32)),
-            _ => {}
+            Self::FrontBack => outcome.is_front_back.map(Observation::event),
+            Self::ResponseTime => amount(RESPONSE_TIME).map(Observation::of),
+            Self::Replays => amount(REPLAYS).map(Observation::of),
+            Self::Rating(column) => amount(column).map(Observation::of),
+            Self::Distance => amount(RESPONSE_DISTANCE).map(Observation::of),
+            Self::DistanceBias | Self::DistanceError => {
+                // Some labs write 0 m for a sound inside the head, which has no ratio.
+                let doublings = (amount(RESPONSE_DISTANCE)? / amount(TARGET_DISTANCE)?).log2();
+                doublings.is_finite().then(|| Observation::of(doublings))
+            }
+            _ => self.observe_angles(outcome.errors.as_ref()?),
         }
-        let errors = outcome.errors.as_ref()?;
+    }
+
+    fn observe_angles(self, errors: &AngularErrors) -> Option<Observation> {
         let polar = errors.polar;
         let off_centre = errors.response_lateral.abs();
-        // Middlebrooks keeps to responses near the median plane, where the polar angle means most.
-        let is_central = off_centre <= 30.0 + SLACK;
+        let is_central = errors.is_central();
         // Majdak weights it instead by how little a degree of it moves a sound near the ears.
         let weight = 0.5 * (2.0 * off_centre).to_radians().cos() + 0.5;
         let is_weighted_local = weight * polar.abs() <= 45.0 + SLACK;
@@ -171,7 +233,7 @@ impl Metric {
                 (is_central && polar.abs() < 90.0 - SLACK).then(|| Observation::of(polar))
             }
             Self::QuadrantError => {
-                is_central.then(|| Observation::event(polar.abs() > 90.0 + SLACK))
+                is_central.then(|| Observation::event(errors.is_quadrant_error()))
             }
             Self::PolarBias => {
                 (off_centre < 45.0 - SLACK && is_weighted_local).then(|| Observation::of(polar))
@@ -182,25 +244,31 @@ impl Metric {
             Self::WeightedQuadrantError => {
                 (off_centre < 60.0 - SLACK).then(|| Observation::event(!is_weighted_local))
             }
-            Self::FrontBack | Self::ResponseTime | Self::Replays => None,
+            _ => None,
         }
     }
 }
 
 /// What one answer got wrong.
-#[derive(Clone, Debug)]
-pub(super) struct Outcome {
+pub(super) struct Outcome<'a> {
+    answers: &'a PackedAnswers,
+    row: &'a PackedAnswer,
     /// `None` for a target near the plane between front and back.
-    pub is_front_back: Option<bool>,
+    is_front_back: Option<bool>,
     /// `None` if the listener gave only a side.
     errors: Option<AngularErrors>,
-    response_seconds: Option<f32>,
-    replays: Option<u32>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(answers: &'a PackedAnswers, row: &'a PackedAnswer, tolerance: f32) -> Self {
+        let directions = directions([row.target, row.response]);
+        let errors = (!row.is_side_only).then(|| AngularErrors::new(directions, tolerance));
+        Self { answers, row, is_front_back: is_across(Direction::FRONT, directions), errors }
+    }
 }
 
 /// In degrees; signed ones are the response less the target.
-#[derive(Clone, Debug)]
-struct AngularErrors {
+pub(super) struct AngularErrors {
     is_correct: bool,
     is_up_down: Option<bool>,
     great_circle: f32,
@@ -209,31 +277,40 @@ struct AngularErrors {
     response_lateral: f32,
 }
 
-impl Outcome {
-    pub fn new(answer: &Answer, tolerance: f32) -> Self {
-        let [target, response] = answer.directions();
-        let is_across = |normal: Direction| {
-            let target_height = 90.0 - target.angle_to(normal);
-            let response_height = 90.0 - response.angle_to(normal);
-            (target_height.abs() > PLANE_MARGIN + SLACK)
-                .then(|| response_height * target_height.signum() < -SLACK)
-        };
+impl AngularErrors {
+    pub fn new([target, response]: [Direction; 2], tolerance: f32) -> Self {
         let great_circle = target.angle_to(response);
-        let errors = AngularErrors {
+        Self {
             is_correct: great_circle <= tolerance + SLACK,
-            is_up_down: is_across(Direction::UP),
+            is_up_down: is_across(Direction::UP, [target, response]),
             great_circle,
             lateral: response.lateral() - target.lateral(),
             polar: wrap_degrees(polar_angle(response) - polar_angle(target)),
             response_lateral: response.lateral(),
-        };
-        Self {
-            is_front_back: is_across(Direction::FRONT),
-            errors: (!answer.is_side_only).then_some(errors),
-            response_seconds: answer.response_seconds,
-            replays: answer.replays,
         }
     }
+
+    /// Middlebrooks keeps to responses near the median plane, where the polar angle means most.
+    pub fn is_central(&self) -> bool {
+        self.response_lateral.abs() <= CENTRAL_DEGREES + SLACK
+    }
+
+    pub fn is_quadrant_error(&self) -> bool {
+        self.polar.abs() > 90.0 + SLACK
+    }
+}
+
+/// From the azimuth and the elevation of a target and a response.
+pub(super) fn directions(angles: [[f32; 2]; 2]) -> [Direction; 2] {
+    angles.map(|[azimuth, elevation]| Direction::new(azimuth, elevation))
+}
+
+/// Whether the response lies across the plane that has this `normal`. `None` for a target near it.
+fn is_across(normal: Direction, [target, response]: [Direction; 2]) -> Option<bool> {
+    let target_height = 90.0 - target.angle_to(normal);
+    let response_height = 90.0 - response.angle_to(normal);
+    (target_height.abs() > PLANE_MARGIN + SLACK)
+        .then(|| response_height * target_height.signum() < -SLACK)
 }
 
 /// On the axis through the ears it is 0, where rounding alone would otherwise decide it.

@@ -3,14 +3,20 @@
 mod answer;
 mod columns;
 mod compare;
+mod copies;
+mod doubts;
 mod export;
+mod factor;
 mod head_path;
 mod metric;
 mod name;
+mod omnibus;
+mod packed;
 mod plan;
 mod plot;
 mod pool;
 mod quick;
+mod ranks;
 mod repertoire;
 mod results;
 pub mod run;
@@ -25,20 +31,24 @@ mod torn;
 
 pub use answer::Answer;
 pub use columns::{AngleUnit, Columns};
-pub use compare::{Basis, Comparison, compare, verdicts};
-pub use export::{is_scores_csv, scores_csv};
+pub use compare::{Basis, Comparison, MAX_COMPARED, compare, verdicts};
+pub use doubts::notes;
+pub use export::{DECIMALS, is_scores_csv, scores_csv};
+pub use factor::Factor;
 pub use head_path::HeadPath;
 pub use metric::{Metric, USUAL_TOLERANCE};
+pub use omnibus::{Omnibus, omnibus};
 pub use plan::{
     Attachment, Attachments, Condition, Directions, EarsChoice, Grading, HeadSource, Loaded,
     NamedHead, Order, Plan, Pointing, RecordedSound, Scale, SofaSource, Stimulus, Task, Trial,
     TrialRamp, TrialRoom, automation_csv, key_csv, parse_distances,
 };
-pub use plot::{guide_lines, plot};
+pub use plot::{guide_lines, plot, plot_measure, plot_responses};
 pub use pool::Pool;
 pub use quick::{QuickTest, QuickVerdict};
 pub use repertoire::{Repertoire, TrialSound};
-pub use results::{holds_results, load_results, parse_results};
-pub use score::{Factor, Figure, ListenerScore, Score, listener_rows, score, score_by};
+pub use results::{ResultsFile, holds_results, load_results, parse_results};
+pub use score::{Figure, ListenerRow, ListenerScore, Score, listener_rows, score, score_by};
 pub use session::Session;
 pub use setup::{Material, Mode, Rig, Setup, Sitting};
+pub use statistics::EffectSize;

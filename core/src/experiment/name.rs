@@ -1,7 +1,9 @@
 //! The names of listeners, conditions and stimuli. Answers are grouped by them, so two that look
 //! alike must be one, and two that differed must stay two.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::ops::Index;
 
 use crate::files::usual_letters;
 use crate::{Result, refuse};
@@ -40,4 +42,108 @@ pub fn require_all_letters(name: &str) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A name's place among the [`Names`] of its kind.
+pub type NameId = u32;
+
+/// Each name once, as it was first spelt. Letter case makes no new name, and nor does a full stop at
+/// the end: a slip in one row would make a listener of one trial, who would count as much as any.
+#[derive(Clone, Default, PartialEq)]
+pub struct Names {
+    spellings: Vec<String>,
+    ids: HashMap<String, NameId>,
+}
+
+impl Names {
+    fn key(name: &str) -> String {
+        match name.trim_end_matches(|letter: char| letter == '.' || letter.is_control()) {
+            "" => name.to_owned(),
+            bare => bare.to_lowercase(),
+        }
+    }
+
+    pub fn add(&mut self, name: &str) -> NameId {
+        *self.ids.entry(Self::key(name)).or_insert_with(|| {
+            self.spellings.push(name.to_owned());
+            self.spellings.len() as NameId - 1
+        })
+    }
+
+    /// By any spelling.
+    pub fn find(&self, name: &str) -> Option<NameId> {
+        self.ids.get(&Self::key(&as_seen(name))).copied()
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.spellings.iter().map(String::as_str)
+    }
+
+    /// Puts those that are among `first` in its order, and the others after them, with P2 before
+    /// P10. Returns the new id for each old one.
+    pub fn sort(&mut self, first: &[String]) -> Vec<NameId> {
+        let first: Vec<_> = first.iter().filter_map(|name| self.find(name)).collect();
+        let mut old_ids = Vec::from_iter(0..self.spellings.len() as NameId);
+        old_ids.sort_by_cached_key(|&id| {
+            let place = first.iter().position(|&wanted| wanted == id).unwrap_or(first.len());
+            (place, with_padded_numbers(&self[id].to_lowercase()), self[id].to_owned())
+        });
+        let mut new_ids = vec![0; old_ids.len()];
+        for (new, &old) in (0..).zip(&old_ids) {
+            new_ids[old as usize] = new;
+        }
+        self.spellings = old_ids.iter().map(|&old| self[old].to_owned()).collect();
+        self.ids.values_mut().for_each(|id| *id = new_ids[*id as usize]);
+        new_ids
+    }
+}
+
+impl Index<NameId> for Names {
+    type Output = str;
+
+    fn index(&self, id: NameId) -> &str {
+        &self.spellings[id as usize]
+    }
+}
+
+/// With zeros before each number, so that numbers sort by their size.
+fn with_padded_numbers(name: &str) -> Vec<u8> {
+    const DIGITS: usize = 12;
+    let mut padded = Vec::new();
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            padded.extend(std::iter::repeat_n(b'0', DIGITS.saturating_sub(run.len())));
+        }
+        padded.extend(run);
+    }
+    padded
+}
+
+/// For a sentence: the first few of the `names`, and how many more there are.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 10;
+    let shown = Vec::from_iter(names.iter().take(SHOWN).map(AsRef::as_ref)).join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// Such as `1 trial` or `2 trials`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_sort_as_given_and_then_as_people_count() {
+        let mut names = Names::default();
+        let ids = ["P10", "p2", "Zoe", "P1b", "P02 again", "Ann"].map(|name| names.add(name));
+        let new_ids = names.sort(&["ZOE".into(), "Nobody".into()]);
+        assert_eq!(Vec::from_iter(names.all()), ["Zoe", "Ann", "P1b", "p2", "P02 again", "P10"]);
+        assert_eq!(names.find("p10"), Some(new_ids[ids[0] as usize]));
+    }
 }

@@ -1,161 +1,192 @@
 //! Puts several results files together, so that an answer that was copied counts once.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::Answer;
-use super::name::from_file_name;
+use super::copies::Copies;
+use super::name::{NameId, Names, counted, from_file_name};
+use super::packed::PackedAnswers;
+use super::results::require_within_limits;
+use super::{Answer, Columns, Metric, QuickTest, ResultsFile};
+use crate::files::unknown_name;
+use crate::{Result, refuse};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pool {
-    pub answers: Vec<Answer>,
+    pub(super) answers: Arc<PackedAnswers>,
     /// What was left out or assumed, in sentences for the user.
-    pub notes: Vec<String>,
-}
-
-/// One listener's rows in one file.
-struct ListenerRows<'a> {
-    file: usize,
-    /// The listener's, or if the file gives none, one made from the file's.
-    name: String,
-    rows: Vec<(Place<'a>, &'a Answer)>,
-    by_place: HashMap<Place<'a>, &'a Answer>,
-}
-
-/// Where a row stands in its sitting. A copy of it stands in the same place.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Place<'a> {
-    Trial { number: u32, block: &'a str, condition: String, stimulus: &'a str },
-    Row(usize),
+    pub(super) notes: Vec<String>,
+    pub excluded_listeners: Vec<String>,
 }
 
 impl Pool {
-    pub fn new(files: &[(PathBuf, Vec<Answer>)]) -> Self {
-        let mut sittings = sittings(files);
-        let mut answers = Vec::new();
-        let mut repeats = vec![0; files.len()];
-        let mut seen = HashSet::new();
-        for index in 0..sittings.len() {
-            let (earlier, later) = sittings.split_at_mut(index);
-            let sitting = &mut later[0];
-            let originals: Vec<_> =
-                earlier.iter().filter(|other| sitting.is_copy_of(other)).collect();
-            if let Some(original) = originals.first() {
-                sitting.name = original.name.clone();
+    /// Refuses a file that is given twice.
+    pub fn load(paths: &[PathBuf], columns: &Columns) -> Result<Self> {
+        let mut files = Vec::<ResultsFile>::new();
+        let mut by_responses = HashMap::<_, Vec<usize>>::new();
+        let (hasher, mut count) = (RandomState::new(), 0);
+        for path in paths {
+            let file = columns.load(path)?;
+            let rows = &file.answers.rows;
+            count += rows.len();
+            require_within_limits(count, &file.answers)?;
+            let hash = rows
+                .iter()
+                .fold(0, |hash: u64, row| hasher.hash_one((hash, row.response.map(f32::to_bits))));
+            let alike = by_responses.entry(hash).or_default();
+            let mut earlier = alike.iter().map(|&index| &files[index]);
+            if let Some(twin) = earlier.find(|it| !rows.is_empty() && it.answers == file.answers) {
+                let (twin, path) = (twin.path.display(), path.display());
+                refuse!("the same results are given twice, in {twin} and {path}");
             }
-            for (place, answer) in &sitting.rows {
-                let is_copied = originals.iter().any(|other| other.by_place.contains_key(place));
-                let is_repeated = identity(answer, index).is_some_and(|row| !seen.insert(row));
-                if is_copied || is_repeated {
-                    repeats[sitting.file] += 1;
-                } else {
-                    answers.push(Answer { listener: sitting.name.clone(), ..(*answer).clone() });
-                }
+            alike.push(files.len());
+            files.push(file);
+        }
+        let pool = Self::new(files);
+        require_within_limits(count, &pool.answers)?;
+        Ok(pool)
+    }
+
+    pub fn new(files: Vec<ResultsFile>) -> Self {
+        let mut answers = PackedAnswers::default();
+        let (mut paths, mut notes) = (Vec::new(), Vec::new());
+        let (mut conditions, mut stimuli) = (Names::default(), Names::default());
+        for (file, index) in files.into_iter().zip(0..) {
+            notes.extend(file.notes.iter().map(|note| format!("{}: {note}", file.path.display())));
+            file.planned_conditions.iter().for_each(|name| _ = conditions.add(name));
+            file.planned_stimuli.iter().for_each(|name| _ = stimuli.add(name));
+            paths.push(file.path);
+            if index == 0 {
+                answers = file.answers;
+                continue;
+            }
+            for row in &file.answers.rows {
+                answers.push(&file.answers.unpack(row), index);
             }
         }
-        unify_spellings(answers.iter_mut().map(|answer| &mut answer.listener));
-        unify_spellings(answers.iter_mut().map(|answer| &mut answer.condition));
-        unify_spellings(answers.iter_mut().map(|answer| &mut answer.stimulus));
 
-        let mut notes = Vec::new();
-        for ((path, _), count) in files.iter().zip(repeats).filter(|(_, count)| *count > 0) {
+        let copies = Copies::find(&answers, paths.len());
+        let mut repeats = vec![0; paths.len()];
+        let mut is_copy = copies.is_copy.into_iter();
+        answers.rows.retain(|row| {
+            let is_copy = is_copy.next().expect("there is one for each row");
+            repeats[row.file as usize] += usize::from(is_copy);
+            !is_copy
+        });
+        for (path, count) in paths.iter().zip(repeats).filter(|(_, count)| *count > 0) {
             let rows = if count == 1 { "row is" } else { "rows are" };
             notes.push(format!("{}: {count} duplicate {rows} counted only once.", path.display()));
         }
-        if sittings.iter().any(|sitting| sitting.rows[0].1.listener.is_empty()) {
+
+        if let Some(nobody) = answers.listeners.find("") {
+            let names = names_of_files(&paths);
+            for row in answers.rows.iter_mut().filter(|row| row.listener == nobody) {
+                let original = copies.originals[row.file as usize];
+                row.listener = answers.listeners.add(&names[original as usize]);
+            }
             notes.push("A file's rows that name no listener are taken as one listener's.".into());
         }
-        Self { answers, notes }
+        answers.order_names(&spellings(&conditions), &spellings(&stimuli));
+        Self { answers: Arc::new(answers), notes, excluded_listeners: Vec::new() }
     }
-}
 
-impl ListenerRows<'_> {
-    /// Two sittings of one listener may agree on a trial by chance, but not on every one they share.
-    fn is_copy_of(&self, other: &Self) -> bool {
-        let listener = |sitting: &Self| sitting.rows[0].1.listener.to_lowercase();
-        if listener(self) != listener(other) {
-            return false;
+    /// As if the answers were one file.
+    pub fn of(answers: &[Answer]) -> Self {
+        Self::new(vec![ResultsFile::new("answers".into(), answers)])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.answers.rows.is_empty()
+    }
+
+    /// Those of every test, and then those of the distances and ratings that some answer has.
+    pub fn metrics(&self) -> Vec<Metric> {
+        Metric::for_columns(&self.answers.columns)
+    }
+
+    /// Every answer names its stimulus, and there is more than one.
+    pub fn has_stimuli(&self) -> bool {
+        let stimuli = &self.answers.stimuli;
+        stimuli.all().len() > 1 && stimuli.find("").is_none()
+    }
+
+    /// The answers, unless they are too many for [`QuickTest::recognise`], which takes them so.
+    pub fn quick_test_answers(&self) -> Vec<Answer> {
+        let rows = &self.answers.rows;
+        if rows.len() > QuickTest::MAX_TRIALS {
+            return Vec::new();
         }
-        let mut shared = (self.rows.iter())
-            .filter_map(|(place, answer)| Some((*answer, *other.by_place.get(place)?)))
-            .peekable();
-        shared.peek().is_some() && shared.all(|(one, other)| agree(one, other))
+        rows.iter().map(|row| self.answers.unpack(row)).collect()
+    }
+
+    /// Shows these conditions first, in this order. Each text is a name, or names with commas between.
+    pub fn order_conditions(&mut self, texts: &[String]) -> Result<()> {
+        let conditions = &self.answers.conditions;
+        let named = find_all(conditions, "condition", texts)?;
+        let mut order: Vec<_> = named.into_iter().map(|id| conditions[id].to_owned()).collect();
+        order.extend(spellings(conditions));
+        let stimuli = spellings(&self.answers.stimuli);
+        Arc::make_mut(&mut self.answers).order_names(&order, &stimuli);
+        Ok(())
+    }
+
+    /// Each text is a name, or names with commas between.
+    pub fn exclude_listeners(&mut self, texts: &[String]) -> Result<()> {
+        let mut ids = find_all(&self.answers.listeners, "listener", texts)?;
+        ids.sort_unstable();
+        ids.dedup();
+        let answers = Arc::make_mut(&mut self.answers);
+        answers.rows.retain(|row| ids.binary_search(&row.listener).is_err());
+        let names: Vec<_> = ids.iter().map(|&id| answers.listeners[id].to_owned()).collect();
+        if !names.is_empty() {
+            let listeners = counted(names.len(), "listener");
+            self.notes.push(format!("Left out {listeners}: {}.", names.join(", ")));
+        }
+        self.excluded_listeners.extend(names);
+        Ok(())
+    }
+
+    /// Leaves out the still trials in which the head moved.
+    pub fn exclude_moved(&mut self) {
+        let rows = &mut Arc::make_mut(&mut self.answers).rows;
+        let before = rows.len();
+        rows.retain(|row| !row.has_moved_head);
+        let trials = counted(before - rows.len(), "still trial");
+        self.notes.push(format!("Left out {trials} in which the head moved."));
     }
 }
 
-/// A stray full stop in one row would otherwise make a listener of one trial, who would count as
-/// much as any other.
-fn unify_spellings<'a>(names: impl Iterator<Item = &'a mut String>) {
-    let mut spellings = HashMap::new();
-    for name in names {
-        let bare = name.trim_end_matches(|letter: char| letter == '.' || letter.is_control());
-        let first = spellings.entry(bare.to_lowercase()).or_insert_with(|| name.clone());
-        name.clone_from(first);
-    }
+fn spellings(names: &Names) -> Vec<String> {
+    names.all().map(str::to_owned).collect()
 }
 
-fn agree(one: &Answer, other: &Answer) -> bool {
-    let is_timed = !one.answered_at.is_empty() && !other.answered_at.is_empty();
-    one.target == other.target
-        && one.response == other.response
-        && one.condition.to_lowercase() == other.condition.to_lowercase()
-        && (!is_timed || one.answered_at == other.answered_at)
-}
-
-/// What only a copy of this row can share with it. A row with neither a number nor a time has
-/// none: a listener may well give one answer to one target twice. A number without a time
-/// identifies a row only within its `sitting`.
-fn identity(answer: &Answer, sitting: usize) -> Option<String> {
-    let is_timed = !answer.answered_at.is_empty();
-    if !is_timed && answer.trial.is_none() {
-        return None;
-    }
-    let scope = (!is_timed).then_some(sitting);
-    Some(format!("{scope:?} {answer:?}").to_lowercase())
-}
-
-fn sittings(files: &[(PathBuf, Vec<Answer>)]) -> Vec<ListenerRows<'_>> {
-    let mut sittings = Vec::<ListenerRows>::new();
-    for (file, (path, answers)) in files.iter().enumerate() {
-        let mut by_listener = HashMap::new();
-        for answer in answers {
-            let index = *by_listener.entry(answer.listener.to_lowercase()).or_insert_with(|| {
-                let name = match &*answer.listener {
-                    "" => name_from_file(path, files),
-                    name => name.to_owned(),
-                };
-                sittings.push(ListenerRows {
-                    file,
-                    name,
-                    rows: Vec::new(),
-                    by_place: HashMap::new(),
-                });
-                sittings.len() - 1
-            });
-            let sitting = &mut sittings[index];
-            let place = match answer.trial {
-                Some(number) => Place::Trial {
-                    number,
-                    block: &answer.block,
-                    condition: answer.condition.to_lowercase(),
-                    stimulus: &answer.stimulus,
-                },
-                None => Place::Row(sitting.rows.len()),
-            };
-            sitting.by_place.insert(place.clone(), answer);
-            sitting.rows.push((place, answer));
+/// A name may hold a comma, so a text is a list only if it is no name as it stands.
+fn find_all(names: &Names, kind: &str, texts: &[String]) -> Result<Vec<NameId>> {
+    let mut ids = Vec::new();
+    for text in texts {
+        let parts =
+            if names.find(text).is_some() { vec![&**text] } else { text.split(',').collect() };
+        for name in parts {
+            let id = names.find(name).filter(|&id| !names[id].is_empty());
+            ids.push(id.ok_or_else(|| unknown_name(kind, name.trim(), names.all()))?);
         }
     }
-    sittings
+    Ok(ids)
 }
 
-/// With its folder, if another file has the same name.
-fn name_from_file(path: &Path, files: &[(PathBuf, Vec<Answer>)]) -> String {
-    let namesakes = files.iter().filter(|(other, _)| other.file_stem() == path.file_stem());
-    match path.file_stem() {
-        Some(stem) if namesakes.count() == 1 => from_file_name(stem),
+/// A listener's name for each file: its own, with its folder if another file has the same.
+fn names_of_files(paths: &[PathBuf]) -> Vec<String> {
+    let mut namesakes = HashMap::new();
+    for path in paths {
+        *namesakes.entry(path.file_stem()).or_insert(0) += 1;
+    }
+    let name = |path: &PathBuf| match path.file_stem() {
+        Some(stem) if namesakes[&Some(stem)] == 1 => from_file_name(stem),
         _ => from_file_name(path.with_extension("").as_os_str()),
-    }
+    };
+    paths.iter().map(name).collect()
 }
 
 #[cfg(test)]
@@ -163,8 +194,19 @@ mod tests {
     use super::*;
     use crate::experiment::parse_results;
 
+    struct Pooled {
+        answers: Vec<Answer>,
+        notes: Vec<String>,
+    }
+
+    fn pooled(files: &[(PathBuf, Vec<Answer>)]) -> Pooled {
+        let files = files.iter().map(|(path, answers)| ResultsFile::new(path.clone(), answers));
+        let Pool { answers, notes, .. } = Pool::new(files.collect());
+        Pooled { answers: answers.rows.iter().map(|row| answers.unpack(row)).collect(), notes }
+    }
+
     /// Each file's rows hold the columns of `header`, and then the answer's azimuth.
-    fn pool(header: &str, files: &[&[&str]]) -> Pool {
+    fn pool(header: &str, files: &[&[&str]]) -> Pooled {
         let read = |(rows, number): (&&[&str], u32)| {
             let mut text = format!(
                 "condition,target_azimuth,target_elevation,response_elevation,{header}response_azimuth"
@@ -174,7 +216,7 @@ mod tests {
             }
             (PathBuf::from(format!("{number}.csv")), parse_results(&text).unwrap())
         };
-        Pool::new(&Vec::from_iter(files.iter().zip(1..).map(read)))
+        pooled(&Vec::from_iter(files.iter().zip(1..).map(read)))
     }
 
     #[test]
@@ -193,7 +235,7 @@ mod tests {
             ("", ["20", "30", "0"]),
         ] {
             for files in [[&whole[..], &whole[..2]], [&whole[..2], &whole[..]]] {
-                let Pool { answers, notes } = pool(header, &files);
+                let Pooled { answers, notes } = pool(header, &files);
                 assert_eq!(answers.len(), 3, "{header}");
                 assert!(answers.iter().all(|answer| answer.listener == answers[0].listener));
                 assert!(notes[0].contains("2 duplicate rows"), "{notes:?}");
@@ -226,7 +268,7 @@ mod tests {
             let answer = Answer { response: [azimuth, 0.0], ..Answer::default() };
             (std::ffi::OsStr::from_bytes(name).into(), vec![answer])
         });
-        let answers = Pool::new(&files).answers;
+        let answers = pooled(&files).answers;
         assert_ne!(answers[0].listener, answers[1].listener);
     }
 

@@ -1,20 +1,92 @@
 //! Reads results files, Earprint's and other labs'.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
-use std::path::Path;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
-use super::columns::AngleColumns;
-use super::name::{as_seen, from_file_name, require_all_letters};
-use super::{AngleUnit, Answer, Columns};
-use crate::files::{Row, Table, read_text};
+use super::columns::{AngleColumns, lasting};
+use super::name::{as_seen, counted, from_file_name, require_all_letters, some_of};
+use super::packed::{
+    PackedAnswers, REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME, TARGET_DISTANCE, is_rating,
+};
+use super::setup::SETUP_EXTENSION;
+use super::torn::without_torn_row;
+use super::{AngleUnit, Answer, Columns, Plan, Session, Setup};
+use crate::files::{Row, Table, parse_number, read_text};
 use crate::geometry::{Direction, Hemisphere};
 use crate::heads::HeadChoice;
 use crate::{Error, ErrorKind, Result, refuse};
 
 pub(super) const LIMIT_MB: u64 = 100;
+/// As many as a file at its limit holds, if its rows are as short as can be.
+const MAX_ANSWERS: usize = 10_000_000;
+/// Of listeners, conditions, stimuli and blocks together.
+const MAX_NAMES: usize = 600_000;
+const MAX_SCALES: usize = 20;
+const MAX_SCALE_LETTERS: usize = 80;
+
+const COUNTS: RangeInclusive<f64> = 0.0..=u32::MAX as f64;
+const METRES: RangeInclusive<f64> = 0.0..=100_000.0;
+const RATINGS: RangeInclusive<f64> = -1e6..=1e6;
+/// An empty cell, and how R and pandas write one back.
+const MISSING: [&str; 4] = ["", "NA", "NaN", "nan"];
+
+/// The answers of one file, ready to be pooled.
+#[derive(Clone, Default)]
+pub struct ResultsFile {
+    pub path: PathBuf,
+    pub(super) answers: PackedAnswers,
+    /// What was left out, in sentences for the user.
+    pub(super) notes: Vec<String>,
+    /// In the order of its test's plan, if that is known.
+    pub(super) planned_conditions: Vec<String>,
+    pub(super) planned_stimuli: Vec<String>,
+}
+
+impl ResultsFile {
+    pub(super) fn new(path: PathBuf, answers: &[Answer]) -> Self {
+        let mut file = Self { path, ..Self::default() };
+        answers.iter().for_each(|answer| file.answers.push(answer, 0));
+        file
+    }
+
+    pub fn of_session(session: &Session) -> Self {
+        let mut file = Self::new(session.results.clone(), &session.answers);
+        file.follow(&session.setup.plan);
+        file
+    }
+
+    pub fn count(&self) -> usize {
+        self.answers.rows.len()
+    }
+
+    fn follow(&mut self, plan: &Plan) {
+        self.planned_conditions = plan.conditions.iter().map(|it| it.recorded_name()).collect();
+        self.planned_stimuli = plan.stimuli.iter().map(|it| it.name().to_owned()).collect();
+    }
+}
+
+/// Within these, scoring needs under 1 GB. `count` is that of all the files so far.
+pub(super) fn require_within_limits(count: usize, answers: &PackedAnswers) -> Result<()> {
+    let PackedAnswers { listeners, conditions, stimuli, blocks, columns, .. } = answers;
+    let names: usize =
+        [listeners, conditions, stimuli, blocks].map(|it| it.all().len()).iter().sum();
+    let scales = columns.iter().filter(|column| is_rating(column)).count();
+    require_at_most(count, MAX_ANSWERS, "answers")?;
+    require_at_most(names, MAX_NAMES, "names of listeners, conditions, stimuli and blocks")?;
+    require_at_most(scales, MAX_SCALES, "scales of rating")
+}
+
+fn require_at_most(count: usize, limit: usize, things: &str) -> Result<()> {
+    if count > limit {
+        refuse!("there are more than the limit of {limit} {things}");
+    }
+    Ok(())
+}
 
 pub fn load_results(path: &Path) -> Result<Vec<Answer>> {
-    Columns::default().load(path)
+    let answers = Columns::default().load(path)?.answers;
+    Ok(answers.rows.iter().map(|row| answers.unpack(row)).collect())
 }
 
 pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
@@ -23,56 +95,112 @@ pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
 
 /// Whether the file has the columns of results, even if a row of it is bad.
 pub fn holds_results(path: &Path) -> bool {
-    let has_header = |text: &str| Columns::default().table(text).map(drop);
+    let has_header = |text: &str| Columns::default().table(text, &[]).map(drop);
     path.is_file() && read_text(path, LIMIT_MB, has_header).is_ok()
 }
 
 impl Columns {
     /// A file that is said to have no conditions is one condition, named as the file is.
-    pub fn load(&self, path: &Path) -> Result<Vec<Answer>> {
-        let mut answers = read_text(path, LIMIT_MB, |text| self.read(text, has_all_letters))?;
-        if self.get("condition").is_none() {
-            let name = from_file_name(path.file_stem().unwrap_or_default());
-            for answer in &mut answers {
+    pub fn load(&self, path: &Path) -> Result<ResultsFile> {
+        let mut file = ResultsFile::new(path.to_owned(), &[]);
+        let name = from_file_name(path.file_stem().unwrap_or_default());
+        let mut keep = |mut answer: Answer| {
+            has_all_letters(&answer)?;
+            if answer.condition.is_empty() {
                 answer.condition.clone_from(&name);
             }
+            file.answers.push(&answer, 0);
+            require_within_limits(file.count(), &file.answers)
+        };
+        file.notes = read_text(path, LIMIT_MB, |text| {
+            let whole_rows = without_torn_row(text);
+            let mut notes = self.read(whole_rows, &mut keep)?;
+            if whole_rows.len() < text.len() {
+                notes
+                    .push("its last row was cut short, as by a full disk, and is left out.".into());
+            }
+            Ok(notes)
+        })?;
+        if path.with_extension(SETUP_EXTENSION).exists() {
+            match Setup::beside(path) {
+                Ok(setup) => file.follow(&setup.plan),
+                Err(_) => file.notes.push(
+                    "its set-up record cannot be read, so the plan's order is not known.".into(),
+                ),
+            }
         }
-        Ok(answers)
+        Ok(file)
     }
 
     /// Takes the names as they come, so that a test goes on under those that it began with.
     pub fn parse(&self, text: &str) -> Result<Vec<Answer>> {
-        self.read(text, |_| Ok(()))
+        let mut answers = Vec::new();
+        self.read(text, &mut |answer| {
+            answers.push(answer);
+            Ok(())
+        })?;
+        Ok(answers)
     }
 
-    fn read(&self, text: &str, check: fn(&Answer) -> Result<()>) -> Result<Vec<Answer>> {
-        let answers = self.table(text)?.read_rows(|row| {
-            let answer = self.answer(row)?;
-            check(&answer).map(|()| answer)
+    /// Hands each answer to `keep`, and returns notes on what it left out.
+    fn read(&self, text: &str, keep: &mut dyn FnMut(Answer) -> Result<()>) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        let mut scales = Vec::from_iter(self.named_scales());
+        let mut table = self.table(text, &scales)?;
+        if table.headings().any(|heading| self.scale_of(heading).is_some()) {
+            scales.extend(self.scales_in(&table, &mut notes)?);
+            table = self.table(text, &scales)?;
+        }
+        let mut angles = AngleSizes::default();
+        let mut unanswered = 0;
+        table.read_rows(|row| {
+            let Some(answer) = self.answer(row, &scales)? else {
+                unanswered += 1;
+                return Ok(());
+            };
+            angles.add(&answer);
+            keep(answer)
         })?;
-        if self.unit.is_none() && look_like_radians(&answers) {
+        if self.unit.is_none() && angles.look_like_radians() {
             refuse!(
                 "the angles look like radians; score it with --angles radians, or --angles degrees"
             );
         }
-        Ok(answers)
+        if unanswered > 0 {
+            notes.push(format!("left out {} with no answer.", counted(unanswered, "trial")));
+        }
+        Ok(notes)
     }
 
-    fn table<'a>(&self, text: &'a str) -> Result<Table<'a>> {
+    /// The scales that the headings name. A column of words, such as `rating_remark`, is none.
+    fn scales_in(&self, table: &Table, notes: &mut Vec<String>) -> Result<Vec<&'static str>> {
+        let (mut scales, mut worded) = (Vec::new(), Vec::new());
+        for column in table.other_columns() {
+            let Some(name) = self.scale_of(&column.heading) else { continue };
+            require_at_most(name.chars().count(), MAX_SCALE_LETTERS, "letters in a scale's name")?;
+            let first = column.first_value.trim_start_matches('\'');
+            if MISSING.contains(&first) || parse_number(first).is_some() {
+                require_at_most(scales.len() + 1, MAX_SCALES, "scales of rating")?;
+                scales.push(lasting(&name));
+            } else {
+                worded.push(name);
+            }
+        }
+        if !worded.is_empty() {
+            notes.push(format!(
+                "left out {}, which does not start with a number.",
+                some_of(&worded)
+            ));
+        }
+        Ok(scales)
+    }
+
+    fn table<'a>(&self, text: &'a str, scales: &[&'static str]) -> Result<Table<'a>> {
         let mut required = Vec::from_iter(self.get("condition"));
         required.extend(self.target()?.columns());
         required.extend(self.response()?.columns());
         let mut optional = Vec::new();
-        for name in [
-            "listener",
-            "trial",
-            "stimulus",
-            "response_side",
-            "response_time",
-            "replays",
-            "block",
-            "answered_at",
-        ] {
+        for &name in Self::OPTIONAL.iter().chain(scales) {
             let list = if self.is_named(name) { &mut required } else { &mut optional };
             list.extend(self.get(name));
         }
@@ -85,50 +213,83 @@ impl Columns {
         })
     }
 
-    fn answer(&self, row: &Row) -> Result<Answer> {
-        let text = |name| self.get(name).map_or(Ok(""), |column| row.text(column));
-        // R writes an empty cell back as NA.
-        let is_missing = |name| Ok::<_, Error>(matches!(text(name)?, "" | "NA" | "NaN"));
-        let amount = |name| {
-            if is_missing(name)? {
-                return Ok(None);
-            }
-            let number = self.get(name).map_or(Ok(None), |column| row.optional_number(column))?;
-            match number {
-                Some(number) if !(0.0..=u32::MAX.into()).contains(&number) => {
-                    refuse!("{name} is {number}, outside 0 to {}", u32::MAX)
-                }
-                number => Ok(number),
-            }
-        };
+    /// `None` for a trial that went by with no answer.
+    fn answer(&self, row: &Row, scales: &[&'static str]) -> Result<Option<Answer>> {
+        let text = |name| self.text(row, name);
         let condition = as_seen(text("condition")?);
         if condition.is_empty() && self.get("condition").is_some() {
             refuse!("condition is empty");
         }
         let target = self.direction(row, self.target()?)?;
-        let side = match &*text("response_side")?.to_lowercase() {
-            _ if is_missing("response_side")? => None,
-            "front" => Some(Hemisphere::Front),
-            "back" => Some(Hemisphere::Back),
-            other => refuse!("response_side is `{other}`; it must be front, back or empty"),
-        };
+        let side = self.side(row)?;
+        let is_missing = |&column: &_| row.text(column).is_ok_and(|cell| MISSING.contains(&cell));
         let response = match side {
             Some(side) => side.place(target),
+            None if self.response()?.columns().iter().all(is_missing) => return Ok(None),
             None => self.direction(row, self.response()?)?,
         };
-        Ok(Answer {
+        let amount =
+            |name, range| Ok::<_, Error>(self.number(row, name, range)?.map(|it| it as f32));
+        let count = |name| Ok::<_, Error>(self.number(row, name, COUNTS)?.map(|it| it as u32));
+        let mut ratings = Vec::new();
+        for &scale in scales {
+            ratings.extend(amount(scale, RATINGS)?.map(|rating| (scale, rating)));
+        }
+        Ok(Some(Answer {
             listener: as_seen(text("listener")?),
-            trial: amount("trial")?.map(|number| number as u32),
+            trial: count("trial")?,
             condition: HeadChoice::spelling(&condition).to_owned(),
             stimulus: as_seen(text("stimulus")?),
             target,
             response,
             is_side_only: side.is_some(),
-            response_seconds: amount("response_time")?.map(|seconds| seconds as f32),
-            replays: amount("replays")?.map(|count| count as u32),
+            response_seconds: amount(RESPONSE_TIME, COUNTS)?,
+            replays: count(REPLAYS)?,
             block: as_seen(text("block")?),
             answered_at: text("answered_at")?.to_owned(),
-        })
+            target_metres: amount(TARGET_DISTANCE, METRES)?,
+            response_metres: amount(RESPONSE_DISTANCE, METRES)?,
+            ratings,
+            has_moved_head: self.has_moved_head(row)?,
+        }))
+    }
+
+    fn text<'a>(&self, row: &'a Row, name: &'static str) -> Result<&'a str> {
+        self.get(name).map_or(Ok(""), |column| row.text(column))
+    }
+
+    fn number(
+        &self,
+        row: &Row,
+        name: &'static str,
+        range: RangeInclusive<f64>,
+    ) -> Result<Option<f64>> {
+        match self.get(name) {
+            Some(column) if !MISSING.contains(&row.text(column)?) => {
+                row.number_within(column, *range.start(), *range.end()).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn side(&self, row: &Row) -> Result<Option<Hemisphere>> {
+        let cell = self.text(row, "response_side")?;
+        match &*cell.to_lowercase() {
+            _ if MISSING.contains(&cell) => Ok(None),
+            "front" => Ok(Some(Hemisphere::Front)),
+            "back" => Ok(Some(Hemisphere::Back)),
+            other => refuse!("response_side is `{other}`; it must be front, back or empty"),
+        }
+    }
+
+    fn has_moved_head(&self, row: &Row) -> Result<bool> {
+        let cell = self.text(row, "head_moved")?;
+        match &*cell.to_lowercase() {
+            _ if MISSING.contains(&cell) => Ok(false),
+            "true" | "yes" | "1" => Ok(true),
+            "false" | "no" | "0" => Ok(false),
+            _ => refuse!("head_moved is `{cell}`; it must be true, false or empty"),
+        }
     }
 
     /// As azimuth and elevation, in degrees.
@@ -173,15 +334,28 @@ pub(super) fn hundredths(value: f32) -> f32 {
     (100.0 * value).round() / 100.0 + 0.0
 }
 
-/// A test within 6° of the front is rare, and would have round targets.
-fn look_like_radians(answers: &[Answer]) -> bool {
-    let is_small = |[azimuth, elevation]: [f32; 2]| {
-        azimuth.abs() <= TAU + 0.01 && elevation.abs() <= FRAC_PI_2 + 0.01
-    };
-    let is_round = |angle: &f32| (4.0 * angle).fract() == 0.0;
-    answers.len() >= 10
-        && answers.iter().all(|answer| is_small(answer.target) && is_small(answer.response))
-        && !answers.iter().all(|answer| answer.target.iter().all(is_round))
+/// What the answers so far say of the unit of their angles.
+#[derive(Default)]
+struct AngleSizes {
+    count: usize,
+    has_large_angle: bool,
+    has_odd_target: bool,
+}
+
+impl AngleSizes {
+    fn add(&mut self, answer: &Answer) {
+        let is_large = |[azimuth, elevation]: [f32; 2]| {
+            azimuth.abs() > TAU + 0.01 || elevation.abs() > FRAC_PI_2 + 0.01
+        };
+        self.count += 1;
+        self.has_large_angle |= is_large(answer.target) || is_large(answer.response);
+        self.has_odd_target |= answer.target.iter().any(|angle| (4.0 * angle).fract() != 0.0);
+    }
+
+    /// A test within 6° of the front is rare, and would have round targets.
+    fn look_like_radians(&self) -> bool {
+        self.count >= 10 && !self.has_large_angle && self.has_odd_target
+    }
 }
 
 #[cfg(test)]
@@ -220,6 +394,22 @@ mod tests {
             parse_results(&format!("{HEADER},response_side,replays\nL,1,A,0,0,0,0,{empty},{empty}"))
         };
         assert_eq!(rows("NA"), Ok(rows("").unwrap()));
+    }
+
+    #[test]
+    fn ratings_and_distances_are_read_under_any_spelling_or_heading() {
+        let read = |columns: Columns, headings: &str| {
+            let row = "L,1,A,0,0,0,0,TRUE,2,1.5 m,-3,NA,fine";
+            columns.parse(&format!("{HEADER},{headings},rating_remark\n{row}")).unwrap().remove(0)
+        };
+        let own = "head_moved,target_distance_m,response_distance_m,rating_size,rating_depth";
+        let answer = read(Columns::default(), own);
+        assert_eq!((answer.target_metres, answer.response_metres), (Some(2.0), Some(1.5)));
+        assert!(answer.has_moved_head && answer.ratings == [("rating_size", -3.0)]);
+        let typed = "Head moved,Target distance (m),Response distance,Rating: Size,Rating: Depth";
+        assert_eq!(read(Columns::default(), typed), answer);
+        let named = columns("response_distance=far rating_size=q1");
+        assert_eq!(read(named, "head_moved,target_distance,far,Q1,Q2"), answer);
     }
 
     #[test]

@@ -1,12 +1,19 @@
 //! Each measure for each listener and for the group, with 95% intervals.
 
-use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
+use super::factor::Level;
 use super::metric::Outcome;
-use super::statistics::{Rate, StudentEstimate, root_mean_square_interval};
-use super::summary::{Observation, Summary};
-use super::{Answer, Metric};
+use super::name::NameId;
+use super::packed::{PackedAnswer, PackedAnswers};
+use super::statistics::{Spread, StudentEstimate, root_mean_square_interval};
+use super::summary::{Observation, Summary, Tally};
+use super::{Answer, Factor, Metric, Pool};
+use crate::{Result, refuse};
+
+/// Of a listener in a condition. Each takes about a kilobyte.
+const MAX_LISTENER_SCORES: usize = 500_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figure {
@@ -14,14 +21,15 @@ pub struct Figure {
     /// `None` if there is too little to tell its spread from.
     pub interval: Option<[f64; 2]>,
     /// The trials that it rests on.
-    pub trials: usize,
+    pub trials: u32,
+    decimals: u8,
 }
 
 impl Figure {
-    fn new(metric: Metric, value: f64, interval: Option<[f64; 2]>, trials: usize) -> Self {
+    fn new(metric: Metric, value: f64, interval: Option<[f64; 2]>, trials: u32) -> Self {
         let [least, most] = metric.limits();
         let interval = interval.map(|ends| ends.map(|end| end.clamp(least, most)));
-        Self { value, interval, trials }
+        Self { value, interval, trials, decimals: metric.decimals() }
     }
 
     /// As a table shows it.
@@ -29,166 +37,225 @@ impl Figure {
         figure.map_or("no such trials".to_owned(), |figure| figure.to_string())
     }
 
-    fn over_trials(metric: Metric, observations: &[Observation]) -> Option<Self> {
-        let value = metric.summary().of(observations)?;
-        let interval = match metric.summary() {
-            Summary::Rate => Some(rate(observations).interval()),
-            Summary::RootMeanSquare => Some(root_mean_square_interval(value, observations.len())),
-            summary => estimate(summary, observations).and_then(StudentEstimate::interval),
+    /// `without_each` is the spread of what the `tally` gives without each of its trials in turn.
+    fn over_trials(metric: Metric, tally: Tally, without_each: Spread) -> Option<Self> {
+        let value = (tally.count > 0).then(|| tally.value())?;
+        let interval = match tally.summary {
+            Summary::Rate => Some(tally.rate().interval()),
+            Summary::RootMeanSquare => Some(root_mean_square_interval(value, tally.count)),
+            _ => {
+                StudentEstimate::jackknife(value, without_each).and_then(StudentEstimate::interval)
+            }
         };
-        Some(Self::new(metric, value, interval, observations.len()))
+        Some(Self::new(metric, value, interval, tally.count as u32))
     }
 
     /// Each listener counts the same, however many trials they gave.
     fn over_listeners(metric: Metric, listeners: &[ListenerScore]) -> Option<Self> {
-        let figures: Vec<_> = listeners.iter().filter_map(|own| own.figure(metric)).collect();
-        if figures.is_empty() {
-            return None;
-        }
-        let values: Vec<_> = figures.iter().map(|figure| figure.value).collect();
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let interval = StudentEstimate::of_mean(&values).and_then(StudentEstimate::interval);
-        let trials = figures.iter().map(|figure| figure.trials).sum();
-        Some(Self::new(metric, mean, interval, trials))
+        let figures = || listeners.iter().filter_map(|own| own.figure(metric));
+        let values: Spread = figures().map(|figure| figure.value).collect();
+        let interval = StudentEstimate::of_mean(values).and_then(StudentEstimate::interval);
+        let trials = figures().map(|figure| figure.trials).sum();
+        (trials > 0).then(|| Self::new(metric, values.mean, interval, trials))
     }
 }
 
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Adding zero after rounding keeps a small negative number from printing as -0.
-        let tenths = |value: f64| (10.0 * value).round() / 10.0 + 0.0;
-        write!(f, "{:.1}", tenths(self.value))?;
-        match self.interval {
-            Some([low, high]) => write!(f, " ({:.1} to {:.1})", tenths(low), tenths(high)),
-            None => Ok(()),
-        }
+        f.write_str(&with_interval(self.value, "", self.interval, self.decimals))
     }
 }
 
-pub(super) fn rate(observations: &[Observation]) -> Rate {
-    let events = observations.iter().filter(|observation| observation.has_happened()).count();
-    Rate { events: events as u64, trials: observations.len() as u64 }
+/// Adding zero keeps a small negative number from printing as -0.
+pub(super) fn rounded(value: f64, decimals: u8) -> f64 {
+    let scale = 10f64.powi(decimals.into());
+    (scale * value).round() / scale + 0.0
 }
 
-/// `None` for fewer than two observations.
-pub(super) fn estimate(summary: Summary, observations: &[Observation]) -> Option<StudentEstimate> {
-    let value = summary.of(observations).filter(|_| observations.len() > 1)?;
-    Some(StudentEstimate::jackknife(value, &summary.leaving_each_out(observations)))
-}
-
-/// What answers are grouped by, and so what is compared.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Factor {
-    #[default]
-    Condition,
-    Stimulus,
-    /// Each condition with each stimulus.
-    Both,
-}
-
-impl Factor {
-    fn level(self, answer: &Answer) -> String {
-        match self {
-            Self::Condition => answer.condition.clone(),
-            Self::Stimulus => answer.stimulus.clone(),
-            Self::Both => format!("{} / {}", answer.condition, answer.stimulus),
-        }
-    }
-
-    /// What else two trials must share to be a pair.
-    fn other_level(self, answer: &Answer) -> String {
-        match self {
-            Self::Condition => answer.stimulus.to_lowercase(),
-            Self::Stimulus => answer.condition.to_lowercase(),
-            Self::Both => String::new(),
-        }
+/// Such as `14.2 points (3.9 to 24.6)`.
+pub(super) fn with_interval(
+    value: f64,
+    unit: &str,
+    ends: Option<[f64; 2]>,
+    decimals: u8,
+) -> String {
+    let shown = |value| format!("{:.1$}", rounded(value, decimals), usize::from(decimals));
+    match ends {
+        Some([low, high]) => format!("{}{unit} ({} to {})", shown(value), shown(low), shown(high)),
+        None => shown(value) + unit,
     }
 }
 
-/// One listener's trials in two conditions are a pair if this is the same for both.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Pairing {
-    /// In hundredths of a degree.
-    target: [i32; 2],
-    other_level: String,
-    /// How many such trials came before it.
-    repetition: usize,
+/// The answers, and how they are scored. All the scores of one table share it.
+struct Marking {
+    answers: Arc<PackedAnswers>,
+    factor: Factor,
+    tolerance: f32,
+    metrics: Vec<Metric>,
+}
+
+impl Marking {
+    fn outcome(&self, index: u32) -> Outcome<'_> {
+        Outcome::new(&self.answers, self.answers.row(index), self.tolerance)
+    }
+
+    /// One listener's trials in two conditions can be a pair if this is the same for both.
+    fn pairing(&self, row: &PackedAnswer) -> ([i32; 2], Level) {
+        let [azimuth, elevation] = row.target.map(|angle| (100.0 * angle).round() as i32);
+        ([azimuth.rem_euclid(36_000), elevation], self.factor.other_level(&self.answers, row))
+    }
+
+    fn pick(&self, figures: &[Option<Figure>], metric: Metric) -> Option<Figure> {
+        figures[self.metrics.iter().position(|&known| known == metric)?]
+    }
+
+    /// Goes through the trials twice, and keeps nothing of them, since there may be millions.
+    fn figures(&self, rows: &[u32]) -> Vec<Option<Figure>> {
+        let observe = |take: &mut dyn FnMut(usize, Observation)| {
+            for outcome in rows.iter().map(|&row| self.outcome(row)) {
+                for (index, metric) in self.metrics.iter().enumerate() {
+                    if let Some(observation) = metric.observe(&outcome) {
+                        take(index, observation);
+                    }
+                }
+            }
+        };
+        let mut tallies: Vec<_> = self.metrics.iter().map(|it| Tally::new(it.summary())).collect();
+        observe(&mut |index, observation| tallies[index].add(observation));
+        let mut spreads = vec![Spread::default(); tallies.len()];
+        observe(&mut |index, observation| {
+            spreads[index].add(tallies[index].value_without(observation))
+        });
+        let figure =
+            |index: usize| Figure::over_trials(self.metrics[index], tallies[index], spreads[index]);
+        (0..tallies.len()).map(figure).collect()
+    }
 }
 
 /// One listener in one condition, with intervals over trials.
-#[derive(Clone, Debug)]
 pub struct ListenerScore {
-    pub listener: String,
-    figures: BTreeMap<Metric, Figure>,
-    pub(super) outcomes: BTreeMap<Pairing, Outcome>,
+    marking: Arc<Marking>,
+    pub(super) id: NameId,
+    /// In the order of their pairing, and then in that in which they were given.
+    pub(super) rows: Vec<u32>,
+    figures: Vec<Option<Figure>>,
 }
 
 impl ListenerScore {
-    fn new(mut answers: Vec<&Answer>, factor: Factor, tolerance: f32) -> Self {
-        let listener = answers[0].listener.clone();
+    fn new(marking: &Arc<Marking>, rows: &[u32]) -> Self {
+        let answers = &marking.answers;
+        let mut rows = rows.to_vec();
         // A file that was sorted in a spreadsheet must give the same pairs.
-        answers.sort_by_key(|answer| (&answer.answered_at, &answer.block, answer.trial));
-        let mut repetitions = BTreeMap::new();
-        let mut outcomes = BTreeMap::new();
-        for answer in answers {
-            let [azimuth, elevation] = answer.target.map(|angle| (100.0 * angle).round() as i32);
-            let target = [azimuth.rem_euclid(36_000), elevation];
-            let other_level = factor.other_level(answer);
-            let repetition = repetitions.entry((target, other_level.clone())).or_insert(0);
-            let pairing = Pairing { target, other_level, repetition: *repetition };
-            outcomes.insert(pairing, Outcome::new(answer, tolerance));
-            *repetition += 1;
-        }
-        let mut score = Self { listener, figures: BTreeMap::new(), outcomes };
-        for metric in Metric::ALL {
-            if let Some(figure) = Figure::over_trials(metric, &score.observations(metric)) {
-                score.figures.insert(metric, figure);
-            }
-        }
-        score
+        rows.sort_by_key(|&index| {
+            let row = answers.row(index);
+            (marking.pairing(row), answers.answered_at(row), row.block, row.trial)
+        });
+        let id = answers.row(rows[0]).listener;
+        Self { marking: marking.clone(), id, figures: marking.figures(&rows), rows }
+    }
+
+    pub fn listener(&self) -> &str {
+        &self.marking.answers.listeners[self.id]
     }
 
     pub fn trials(&self) -> usize {
-        self.outcomes.len()
+        self.rows.len()
     }
 
     /// `None` if no trial bears on it.
     pub fn figure(&self, metric: Metric) -> Option<Figure> {
-        self.figures.get(&metric).copied()
+        self.marking.pick(&self.figures, metric)
     }
 
-    pub(super) fn observations(&self, metric: Metric) -> Vec<Observation> {
-        self.outcomes.values().filter_map(|outcome| metric.observe(outcome)).collect()
+    pub(super) fn observe(&self, metric: Metric, row: u32) -> Option<Observation> {
+        metric.observe(&self.marking.outcome(row))
+    }
+
+    /// The rows of the trials that one listener heard in all these conditions: as many at a time as
+    /// there are conditions. The first of a target's repetitions go together, and so on.
+    pub(super) fn matched_rows(scores: &[&Self]) -> Vec<u32> {
+        let marking = &scores[0].marking;
+        let pairing = |index: u32| marking.pairing(marking.answers.row(index));
+        let mut rests: Vec<&[u32]> = scores.iter().map(|score| &score.rows[..]).collect();
+        let mut matched = Vec::new();
+        while rests.iter().all(|rest| !rest.is_empty()) {
+            let furthest = rests.iter().map(|rest| pairing(rest[0])).max();
+            let is_level = |rest: &[u32]| Some(pairing(rest[0])) == furthest;
+            let is_match = rests.iter().all(|rest| is_level(rest));
+            for rest in rests.iter_mut().filter(|rest| is_match || !is_level(rest)) {
+                matched.extend(is_match.then_some(rest[0]));
+                *rest = &rest[1..];
+            }
+        }
+        matched
     }
 }
 
 /// One condition: the mean of its listeners with an interval over them, or one listener's figures.
-#[derive(Clone, Debug)]
 pub struct Score {
-    /// Or the stimulus, or both, if the answers were grouped so.
+    marking: Arc<Marking>,
+    pub(super) level: Level,
+    /// Or whatever else the answers were grouped by.
     pub condition: String,
-    pub answers: Vec<Answer>,
+    /// In the order of their names.
     pub listeners: Vec<ListenerScore>,
-    /// In the order of [`Metric::ALL`].
-    pub figures: [Option<Figure>; Metric::ALL.len()],
+    figures: Vec<Option<Figure>>,
 }
 
 impl Score {
-    fn new(answers: Vec<&Answer>, factor: Factor, tolerance: f32) -> Self {
-        let listeners: Vec<_> = groups(answers.iter().copied(), |answer| answer.listener.clone())
-            .map(|own| ListenerScore::new(own, factor, tolerance))
+    /// The `rows` are in the order of their listeners.
+    fn new(marking: &Arc<Marking>, rows: &[u32]) -> Self {
+        let answers = &marking.answers;
+        let listeners: Vec<_> = (answers.runs(rows, |row| row.listener))
+            .map(|own| ListenerScore::new(marking, own))
             .collect();
-        let figures = Metric::ALL.map(|metric| match &listeners[..] {
+        let figure = |&metric: &Metric| match &listeners[..] {
             [only] => only.figure(metric),
             several => Figure::over_listeners(metric, several),
-        });
-        let condition = factor.level(answers[0]);
-        Self { condition, answers: answers.into_iter().cloned().collect(), listeners, figures }
+        };
+        let figures = marking.metrics.iter().map(figure).collect();
+        let level = marking.factor.level(answers, answers.row(rows[0]));
+        Self { marking: marking.clone(), level, condition: level.name(answers), listeners, figures }
     }
 
     /// `None` if no trial bears on it.
     pub fn figure(&self, metric: Metric) -> Option<Figure> {
-        self.figures[metric as usize]
+        self.marking.pick(&self.figures, metric)
+    }
+
+    /// As [`Pool::metrics`] gives them.
+    pub fn metrics(&self) -> &[Metric] {
+        &self.marking.metrics
+    }
+
+    pub fn trials(&self) -> usize {
+        self.listeners.iter().map(ListenerScore::trials).sum()
+    }
+
+    /// The target and the response of the trials in which the listener pointed. If the trials are
+    /// more than `most`, they are thinned out evenly.
+    pub fn pointed(&self, most: usize) -> impl Iterator<Item = [[f32; 2]; 2]> {
+        let rows = self.listeners.iter().flat_map(|own| &own.rows);
+        rows.step_by(self.trials().div_ceil(most))
+            .map(|&index| self.marking.answers.row(index))
+            .filter(|row| !row.is_side_only)
+            .map(|row| [row.target, row.response])
+    }
+
+    pub(super) fn listener(&self, id: NameId) -> Option<&ListenerScore> {
+        Some(&self.listeners[self.listeners.binary_search_by_key(&id, |own| own.id).ok()?])
+    }
+
+    /// What names it in a table, under each of its factor's headings.
+    pub(super) fn cells(&self) -> Vec<String> {
+        self.level.cells(&self.marking.answers)
+    }
+
+    /// The measures that some trial of the `scores` bears on.
+    pub fn measured(scores: &[Self]) -> Vec<Metric> {
+        let mut metrics = scores.first().map_or(&[][..], Self::metrics).to_vec();
+        metrics.retain(|&metric| scores.iter().any(|score| score.figure(metric).is_some()));
+        metrics
     }
 
     /// A sentence to go below a table of these scores.
@@ -203,39 +270,59 @@ impl Score {
     }
 }
 
-/// In the order of their names, whose letter case does not matter.
-fn groups<'a>(
-    answers: impl IntoIterator<Item = &'a Answer>,
-    name: impl Fn(&Answer) -> String,
-) -> impl Iterator<Item = Vec<&'a Answer>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for answer in answers {
-        groups.entry(name(answer).to_lowercase()).or_default().push(answer);
-    }
-    groups.into_values()
+/// One listener's scores, each with the index of its condition.
+pub struct ListenerRow<'a> {
+    pub listener: &'a str,
+    pub scores: Vec<(usize, &'a ListenerScore)>,
 }
 
-/// Each listener's name, with their figure in each of the `scores`.
-pub fn listener_rows(scores: &[Score], metric: Metric) -> Vec<(&str, Vec<Option<Figure>>)> {
-    let mut rows = BTreeMap::new();
-    for (column, score) in scores.iter().enumerate() {
-        for own in &score.listeners {
-            let empty = || (&*own.listener, vec![None; scores.len()]);
-            let (_, figures) = rows.entry(own.listener.to_lowercase()).or_insert_with(empty);
-            figures[column] = own.figure(metric);
+impl ListenerRow<'_> {
+    /// One for each of so many conditions.
+    pub fn figures(&self, conditions: usize, metric: Metric) -> Vec<Option<Figure>> {
+        let mut figures = vec![None; conditions];
+        for &(condition, own) in &self.scores {
+            figures[condition] = own.figure(metric);
         }
+        figures
     }
-    rows.into_values().collect()
 }
 
-/// A score for each condition. An answer is correct within `tolerance` degrees on the sphere.
+/// In the order of the listeners' names.
+pub fn listener_rows(scores: &[Score]) -> Vec<ListenerRow<'_>> {
+    let mut all = Vec::new();
+    for (condition, score) in scores.iter().enumerate() {
+        all.extend(score.listeners.iter().map(|own| (condition, own)));
+    }
+    all.sort_by_key(|(_, own)| own.id);
+    let by_listener = all.chunk_by(|(_, one), (_, other)| one.id == other.id);
+    by_listener
+        .map(|own| ListenerRow { listener: own[0].1.listener(), scores: own.to_vec() })
+        .collect()
+}
+
+/// A score for each condition, of answers that are too few to pass any limit.
 pub fn score(answers: &[Answer], tolerance: f32) -> Vec<Score> {
-    score_by(answers, Factor::Condition, tolerance)
+    score_by(&Pool::of(answers), Factor::Condition, tolerance).expect("the answers are few")
 }
 
-pub fn score_by(answers: &[Answer], factor: Factor, tolerance: f32) -> Vec<Score> {
-    let levels = groups(answers, |answer| factor.level(answer));
-    levels.map(|answers| Score::new(answers, factor, tolerance)).collect()
+/// A score for each level of the `factor`. An answer is correct within `tolerance` degrees on the
+/// sphere.
+pub fn score_by(pool: &Pool, factor: Factor, tolerance: f32) -> Result<Vec<Score>> {
+    let answers = &pool.answers;
+    factor.require_in(answers)?;
+    let level = |row: &PackedAnswer| factor.level(answers, row);
+    let level_and_listener = |row: &PackedAnswer| (level(row), row.listener);
+    let order = answers.sorted_by(level_and_listener);
+    let count = answers.runs(&order, level_and_listener).count();
+    if count > MAX_LISTENER_SCORES {
+        refuse!(
+            "that would be {count} scores of a listener in a condition; the limit is \
+             {MAX_LISTENER_SCORES}"
+        );
+    }
+    let marking =
+        Arc::new(Marking { answers: answers.clone(), factor, tolerance, metrics: pool.metrics() });
+    Ok(answers.runs(&order, level).map(|rows| Score::new(&marking, rows)).collect())
 }
 
 #[cfg(test)]
@@ -259,7 +346,7 @@ mod tests {
     /// The events and the trials of a rate.
     fn counted(metric: Metric, rows: &[[f32; 4]]) -> (usize, usize) {
         let Figure { value, trials, .. } = figure(metric, rows).unwrap();
-        ((value * trials as f64 / 100.0).round() as usize, trials)
+        ((value * trials as f64 / 100.0).round() as usize, trials as usize)
     }
 
     #[test]
@@ -304,6 +391,32 @@ mod tests {
         let values = [Metric::LateralBias, Metric::LateralPrecision, Metric::LateralError]
             .map(|metric| figure(metric, &rows).unwrap().value.round());
         assert_eq!(values, [4.0, 3.0, 5.0]);
+    }
+
+    #[test]
+    fn an_answer_at_twice_the_distance_and_one_at_half_of_it_cancel() {
+        let answer = |metres| Answer {
+            target_metres: Some(2.0),
+            response_metres: Some(metres),
+            ..Answer::default()
+        };
+        let score = &score(&[answer(4.0), answer(1.0)], 20.0)[0];
+        let values = Metric::DISTANCES.map(|metric| score.figure(metric).unwrap().value);
+        assert_eq!(values, [2.5, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn trials_pair_by_their_distance_too() {
+        let answer = |(condition, metres, replays): (&str, f32, u32)| Answer {
+            condition: condition.into(),
+            target_metres: Some(metres),
+            replays: Some(replays),
+            ..Answer::default()
+        };
+        let rows = [("A", 1.0, 0), ("A", 4.0, 1), ("A", 2.0, 2), ("B", 4.0, 3), ("B", 1.0, 4)];
+        let scores = score(&rows.map(answer), 20.0);
+        let pair = [&scores[0].listeners[0], &scores[1].listeners[0]];
+        assert_eq!(ListenerScore::matched_rows(&pair), [0, 4, 1, 3]);
     }
 
     #[test]

@@ -2,7 +2,9 @@
 
 use rand::RngExt;
 
-use super::{Answer, Comparison, Metric, Mode, Plan, QuickTest, Session, Setup, compare, score};
+use super::{
+    Answer, Comparison, Metric, Mode, Plan, QuickTest, Session, Setup, compare, omnibus, score,
+};
 use crate::dsp::{Random, gaussian, seeded};
 use crate::geometry::Hemisphere;
 use crate::heads::HeadChoice;
@@ -44,23 +46,34 @@ fn experiment(plan: &Plan, people: Cohort, advantage: f32, random: &mut Random) 
     answers
 }
 
-/// The percentage of experiments in which `is_found` holds for a comparison of the correct rate.
-fn experiments_that_find(people: Cohort, advantage: f32, is_found: fn(&Comparison) -> bool) -> f32 {
+/// Of so many experiments, in per cent.
+#[derive(Debug, Default)]
+struct Findings {
+    /// The omnibus test finds that the correct rates differ.
+    together: f32,
+    /// A comparison of them is of the kind that was looked for.
+    in_a_pair: f32,
+}
+
+fn findings(people: Cohort, advantage: f32, is_found: fn(&Comparison) -> bool) -> Findings {
     let plan = Plan::default();
-    let finds = |seed: &u64| {
-        let answers = experiment(&plan, people, advantage, &mut seeded(*seed));
-        compare(&score(&answers, 20.0), Metric::Correct).iter().any(is_found)
-    };
-    let percent = 100.0 * (0..RUNS).filter(finds).count() as f32 / RUNS as f32;
-    println!("{people:?}, {advantage} better: found in {percent}%");
-    percent
+    let mut findings = Findings::default();
+    let share = |is_found: bool| f32::from(is_found) * 100.0 / RUNS as f32;
+    for seed in 0..RUNS {
+        let scores = score(&experiment(&plan, people, advantage, &mut seeded(seed)), 20.0);
+        findings.together += share(omnibus(&scores, Metric::Correct).unwrap().is_significant());
+        findings.in_a_pair += share(compare(&scores, Metric::Correct).iter().any(is_found));
+    }
+    println!("{people:?}, {advantage} better: {findings:?}");
+    findings
 }
 
 #[test]
 fn experiments_seldom_report_a_difference_that_the_population_does_not_have() {
     for (listeners, suitability) in [(12, 0.05), (12, 0.12), (12, 0.2), (3, 0.12), (1, 0.0)] {
         let people = Cohort { listeners, skill: 0.12, suitability };
-        assert!(experiments_that_find(people, 0.0, Comparison::is_significant) <= 8.0);
+        let found = findings(people, 0.0, Comparison::is_significant);
+        assert!(found.together <= 8.0 && found.in_a_pair <= 8.0);
     }
 }
 
@@ -72,7 +85,8 @@ fn twelve_listeners_find_a_true_difference_of_25_points() {
             && comparison.is_significant()
             && comparison.difference > 0.0
     };
-    assert!(experiments_that_find(people, 0.25, is_found) >= 80.0);
+    let found = findings(people, 0.25, is_found);
+    assert!(found.together >= 80.0 && found.in_a_pair >= 80.0);
 }
 
 /// Of quick tests of Personal against KEMAR, in per cent.

@@ -1,7 +1,8 @@
 //! Two-sided tests and 95% intervals. Nothing here knows of listeners or directions.
 
+use std::fmt;
+
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, Discrete, DiscreteCDF, StudentsT};
-use statrs::statistics::Statistics;
 use statrs::stats_tests::{Alternative, fishers_exact};
 
 /// A difference is reported when its p is below this.
@@ -17,6 +18,82 @@ pub struct TestedDifference {
     pub difference: f64,
     pub interval: Option<[f64; 2]>,
     pub p: f64,
+    /// `None` if there is no spread to measure it by.
+    pub effect: Option<EffectSize>,
+}
+
+/// How large a difference is, on a scale that does not depend on its unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EffectSize {
+    /// The mean of paired differences over their standard deviation.
+    CohenDz(f64),
+    /// The difference of two groups over their pooled standard deviation, without its bias.
+    HedgesG(f64),
+    /// The difference of two rates on the arcsine scale.
+    CohenH(f64),
+    /// How far blocks agree on the order of the groups, from 0 to 1.
+    KendallW(f64),
+    /// The share of the ranks' variance that lies between the groups.
+    EpsilonSquared(f64),
+}
+
+impl EffectSize {
+    /// Its name in JSON, its name in a sentence, and its value.
+    fn parts(self) -> (&'static str, &'static str, f64) {
+        match self {
+            Self::CohenDz(value) => ("cohen_dz", "Cohen's dz", value),
+            Self::HedgesG(value) => ("hedges_g", "Hedges' g", value),
+            Self::CohenH(value) => ("cohen_h", "Cohen's h", value),
+            Self::KendallW(value) => ("kendall_w", "Kendall's W", value),
+            Self::EpsilonSquared(value) => ("epsilon_squared", "ε²", value),
+        }
+    }
+
+    pub fn key(self) -> &'static str {
+        self.parts().0
+    }
+
+    pub fn value(self) -> f64 {
+        self.parts().2
+    }
+}
+
+/// Without its sign, since a sentence names the higher side first.
+impl fmt::Display for EffectSize {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (_, name, value) = self.parts();
+        write!(f, "{name} = {:.2}", value.abs())
+    }
+}
+
+/// The mean of values that are added one by one, and their scatter, by Welford's method.
+#[derive(Clone, Copy, Default)]
+pub struct Spread {
+    count: f64,
+    pub mean: f64,
+    /// The sum of the squared distances from the mean.
+    squares: f64,
+}
+
+impl Spread {
+    pub fn add(&mut self, value: f64) {
+        let from_old_mean = value - self.mean;
+        self.count += 1.0;
+        self.mean += from_old_mean / self.count;
+        self.squares += from_old_mean * (value - self.mean);
+    }
+
+    pub fn count(self) -> usize {
+        self.count as usize
+    }
+}
+
+impl FromIterator<f64> for Spread {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut spread = Self::default();
+        values.into_iter().for_each(|value| spread.add(value));
+        spread
+    }
 }
 
 /// A value whose error follows Student's t.
@@ -29,23 +106,36 @@ pub struct StudentEstimate {
 
 impl StudentEstimate {
     /// `None` for fewer than two values.
-    pub fn of_mean(values: &[f64]) -> Option<Self> {
-        let count = values.len() as f64;
-        (values.len() > 1).then(|| Self {
-            value: values.mean(),
-            variance: values.variance() / count,
-            freedom: count - 1.0,
-        })
+    pub fn of_mean(Spread { count, mean, squares }: Spread) -> Option<Self> {
+        let freedom = count - 1.0;
+        (count > 1.0).then(|| Self { value: mean, variance: squares / freedom / count, freedom })
     }
 
-    /// Tukey's jackknife, from what the `value` becomes without each of at least two units.
-    pub fn jackknife(value: f64, without_each: &[f64]) -> Self {
-        let freedom = without_each.len() as f64 - 1.0;
-        Self { value, variance: freedom * without_each.population_variance(), freedom }
+    /// Tukey's jackknife, from what the `value` becomes without each unit in turn. `None` for fewer
+    /// than two units.
+    pub fn jackknife(value: f64, without_each: Spread) -> Option<Self> {
+        let Spread { count, squares, .. } = without_each;
+        let freedom = count - 1.0;
+        (count > 1.0).then(|| Self { value, variance: freedom * squares / count, freedom })
     }
 
-    /// Welch's difference from an independent estimate.
-    pub fn minus(self, other: Self) -> Self {
+    /// The variance of one of the listeners or trials that it was made from.
+    fn variance_of_one(self) -> f64 {
+        self.variance * (self.freedom + 1.0)
+    }
+
+    /// The difference from an independent estimate, by Welch's test.
+    pub fn against(self, other: Self) -> TestedDifference {
+        let freedom = self.freedom + other.freedom;
+        let squares = |part: Self| part.freedom * part.variance_of_one();
+        let deviation = ((squares(self) + squares(other)) / freedom).sqrt();
+        let unbiased = 1.0 - 3.0 / (4.0 * freedom - 1.0);
+        let hedges_g = unbiased * (self.value - other.value) / deviation;
+        let effect = (deviation >= NEGLIGIBLE).then_some(EffectSize::HedgesG(hedges_g));
+        TestedDifference { effect, ..self.minus(other).against_zero() }
+    }
+
+    fn minus(self, other: Self) -> Self {
         let variance = self.variance + other.variance;
         let share = |part: Self| part.variance.powi(2) / part.freedom;
         let freedom = if variance.sqrt() < NEGLIGIBLE {
@@ -75,13 +165,16 @@ impl StudentEstimate {
         Some([self.value - reach, self.value + reach])
     }
 
+    /// For an estimate of a paired difference.
     pub fn against_zero(self) -> TestedDifference {
         let p = match self.p_without_spread() {
             _ if self.value.abs() < NEGLIGIBLE => 1.0,
             Some(p) => p,
             None => 2.0 * self.distribution().sf(self.value.abs() / self.variance.sqrt()),
         };
-        TestedDifference { difference: self.value, interval: self.interval(), p }
+        let deviation = self.variance_of_one().sqrt();
+        let effect = (deviation >= NEGLIGIBLE).then(|| EffectSize::CohenDz(self.value / deviation));
+        TestedDifference { difference: self.value, interval: self.interval(), p, effect }
     }
 }
 
@@ -122,6 +215,11 @@ impl Rate {
         [difference - joined(own_down, other_up), difference + joined(own_up, other_down)]
     }
 
+    fn effect_against(self, other: Self) -> EffectSize {
+        let angle = |rate: Self| 2.0 * (rate.events as f64 / rate.trials as f64).sqrt().asin();
+        EffectSize::CohenH(angle(self) - angle(other))
+    }
+
     /// Fisher's exact test against a rate from other trials.
     pub fn against(self, other: Self) -> TestedDifference {
         let table =
@@ -130,6 +228,7 @@ impl Rate {
             difference: self.percent() - other.percent(),
             interval: Some(self.difference_interval(other, 0.0)),
             p: fishers_exact(&table, Alternative::TwoSided).expect("both rates have trials"),
+            effect: Some(self.effect_against(other)),
         }
     }
 }
@@ -187,6 +286,7 @@ impl PairedEvents {
             difference: first.percent() - second.percent(),
             interval: Some(first.difference_interval(second, correlation)),
             p: self.p(),
+            effect: Some(first.effect_against(second)),
         }
     }
 }
@@ -233,7 +333,9 @@ mod tests {
 
     #[test]
     fn two_listeners_who_agree_exactly_prove_nothing() {
-        let evidence = |count| StudentEstimate::of_mean(&vec![25.0; count]).unwrap().against_zero();
+        let evidence = |count| {
+            StudentEstimate::of_mean(Spread::from_iter(vec![25.0; count])).unwrap().against_zero()
+        };
         assert_eq!((evidence(2).p, evidence(2).interval), (0.5, None));
         assert_eq!((evidence(6).p, evidence(6).interval), (1.0 / 32.0, Some([25.0; 2])));
     }

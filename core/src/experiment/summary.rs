@@ -1,5 +1,7 @@
 //! Turns the observations of many trials into one number.
 
+use super::statistics::Rate;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Observation {
     pub value: f64,
@@ -33,60 +35,64 @@ pub(super) enum Summary {
     CircularDeviation,
 }
 
-/// Weighted sums of a value and its square, or for an angle, of its sine and its cosine.
-#[derive(Clone, Copy, Default)]
-struct WeightedSums {
+/// Observations that are added one by one, and need not be kept.
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
+    pub summary: Summary,
+    pub count: usize,
+    /// With the two below: weighted sums of a value and its square, or for an angle, of its sine
+    /// and its cosine.
     weight: f64,
     first: f64,
     second: f64,
 }
 
-impl Summary {
-    /// `None` for no observations.
-    pub fn of(self, observations: &[Observation]) -> Option<f64> {
-        (!observations.is_empty()).then(|| self.value(self.sums(observations)))
+impl Tally {
+    pub fn new(summary: Summary) -> Self {
+        Self { summary, count: 0, weight: 0.0, first: 0.0, second: 0.0 }
     }
 
-    /// What it would be without each of at least two observations in turn.
-    pub fn leaving_each_out(self, observations: &[Observation]) -> Vec<f64> {
-        let all = self.sums(observations);
-        let without = |&observation: &Observation| {
-            let own = self.sums(&[observation]);
-            self.value(WeightedSums {
-                weight: all.weight - own.weight,
-                first: all.first - own.first,
-                second: all.second - own.second,
-            })
+    pub fn of(summary: Summary, observations: &[Observation]) -> Self {
+        let mut tally = Self::new(summary);
+        observations.iter().for_each(|&observation| tally.add(observation));
+        tally
+    }
+
+    pub fn add(&mut self, Observation { value, weight }: Observation) {
+        let (first, second) = match self.summary {
+            Summary::CircularMean | Summary::CircularDeviation => value.to_radians().sin_cos(),
+            _ => (value, value * value),
         };
-        observations.iter().map(without).collect()
+        self.count += 1;
+        self.weight += weight;
+        self.first += weight * first;
+        self.second += weight * second;
     }
 
-    fn sums(self, observations: &[Observation]) -> WeightedSums {
-        let mut sums = WeightedSums::default();
-        for &Observation { value, weight } in observations {
-            let (first, second) = match self {
-                Self::CircularMean | Self::CircularDeviation => value.to_radians().sin_cos(),
-                _ => (value, value * value),
-            };
-            sums.weight += weight;
-            sums.first += weight * first;
-            sums.second += weight * second;
-        }
-        sums
-    }
-
-    fn value(self, sums: WeightedSums) -> f64 {
-        let first = sums.first / sums.weight;
-        let second = sums.second / sums.weight;
+    /// There must be an observation.
+    pub fn value(self) -> f64 {
+        let first = self.first / self.weight;
+        let second = self.second / self.weight;
         // Rounding can take a difference that should be zero just below it.
         let root = |square: f64| square.max(0.0).sqrt();
-        match self {
-            Self::Rate => 100.0 * first,
-            Self::Mean => first,
-            Self::RootMeanSquare => root(second),
-            Self::Deviation => root(second - first * first),
-            Self::CircularMean => first.atan2(second).to_degrees(),
-            Self::CircularDeviation => root(2.0 * (1.0 - first.hypot(second))).to_degrees(),
+        match self.summary {
+            Summary::Rate => 100.0 * first,
+            Summary::Mean => first,
+            Summary::RootMeanSquare => root(second),
+            Summary::Deviation => root(second - first * first),
+            Summary::CircularMean => first.atan2(second).to_degrees(),
+            Summary::CircularDeviation => root(2.0 * (1.0 - first.hypot(second))).to_degrees(),
         }
+    }
+
+    /// What its value would be without this one of its two or more observations.
+    pub fn value_without(mut self, observation: Observation) -> f64 {
+        self.add(Observation { weight: -observation.weight, ..observation });
+        self.value()
+    }
+
+    /// For a tally of events.
+    pub fn rate(self) -> Rate {
+        Rate { events: self.first as u64, trials: self.count as u64 }
     }
 }

@@ -108,6 +108,10 @@ impl<'a> Table<'a> {
         self.positions.iter().any(|(name, _)| *name == column)
     }
 
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.header.iter()
+    }
+
     /// The columns that were not asked for, and have a heading or a value.
     pub fn other_columns(&self) -> Vec<OtherColumn> {
         let is_other = |place: &usize| self.positions.iter().all(|(_, known)| known != place);

@@ -138,15 +138,15 @@ fn a_test_survives_a_crash_halfway_and_is_scored_from_its_answers() {
             .filter(|text| text.starts_with(char::is_numeric) && text.contains('(')),
     );
     let expected = [
-        near_plane(KEMAR, Direction::FRONT),
         24,
         near_plane(PUBLISHED, Direction::UP),
+        near_plane(KEMAR, Direction::FRONT),
+        0,
+        0,
         24,
         0,
-        0,
-        0,
-        0,
         24,
+        0,
     ]
     .map(rate);
     assert!(

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, view: &View) {
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         ui.scope(|ui| {
             ui.set_max_width(width);
-            for note in &results.pool.notes {
+            for note in &results.notes {
                 theme::caution(ui, note);
             }
             for verdict in &results.verdicts {
@@ -80,9 +80,10 @@ fn settings(ui: &mut Ui, view: &View) {
         let tip = "The measure to compare on. Choose it before the experiment: among many measures, \
                    one may well differ by chance.";
         label(ui, "Verdict on", tip);
-        let metrics = results.metrics();
+        let metrics = Score::measured(&results.scores);
         if let Some(mut index) = metrics.iter().position(|&metric| metric == scoring.metric) {
-            let names: Vec<_> = metrics.iter().map(|metric| metric.label()).collect();
+            let labels: Vec<_> = metrics.iter().map(|metric| metric.label()).collect();
+            let names: Vec<_> = labels.iter().map(String::as_str).collect();
             choice(ui, "Measure", &mut index, &names, tip);
             scoring.metric = metrics[index];
         }
@@ -117,10 +118,10 @@ fn table(ui: &mut Ui, results: &Results, plot_side: f32) {
     if is_group {
         row(ui, "Listeners", scores.iter().map(|score| score.listeners.len().to_string()));
     }
-    row(ui, "Trials", scores.iter().map(|score| score.answers.len().to_string()));
-    let metrics = results.metrics();
+    row(ui, "Trials", scores.iter().map(|score| score.trials().to_string()));
+    let metrics = Score::measured(&results.scores);
     for &metric in &metrics {
-        row(ui, metric.label(), scores.iter().map(|score| Figure::cell(score.figure(metric))));
+        row(ui, &metric.label(), scores.iter().map(|score| Figure::cell(score.figure(metric))));
     }
     if metrics.contains(&Metric::Correct) {
         for (angle, name) in ["Azimuth", "Elevation"].into_iter().enumerate() {
@@ -132,9 +133,10 @@ fn table(ui: &mut Ui, results: &Results, plot_side: f32) {
         }
     }
     if is_group {
-        row(ui, results.scoring.metric.label(), names());
-        for (listener, figures) in listener_rows(scores, results.scoring.metric) {
-            row(ui, listener, figures.into_iter().map(Figure::cell));
+        row(ui, &results.scoring.metric.label(), names());
+        for own in listener_rows(scores) {
+            let figures = own.figures(scores.len(), results.scoring.metric);
+            row(ui, own.listener, figures.into_iter().map(Figure::cell));
         }
     }
 }
@@ -148,9 +150,8 @@ fn plot(ui: &mut Ui, score: &Score, angle: usize, side: f32, tolerance: f32) {
         let colour = if is_confusion { theme::AMBER } else { theme::ACCENT };
         plot.line(ends, Stroke::new(1.0, colour.gamma_multiply(0.4)));
     }
-    let pointed = score.answers.iter().filter(|answer| !answer.is_side_only);
-    for answer in pointed.step_by(score.answers.len().div_ceil(MAX_DOTS)) {
-        let point = [answer.target[angle], answer.response[angle]].map(wrap_degrees);
+    for answer in score.pointed(MAX_DOTS) {
+        let point = answer.map(|angles| wrap_degrees(angles[angle]));
         plot.dot(point, 2.2, theme::TEXT.gamma_multiply(0.6));
     }
 }

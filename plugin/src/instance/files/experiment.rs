@@ -4,8 +4,7 @@ use std::path::Path;
 
 use earprint_core::Result;
 use earprint_core::experiment::{
-    HeadSource, NamedHead, Plan, SofaSource, Stimulus, automation_csv, key_csv, load_results,
-    scores_csv,
+    Columns, HeadSource, NamedHead, Plan, SofaSource, Stimulus, automation_csv, key_csv, scores_csv,
 };
 use earprint_core::files::write_atomically;
 use earprint_core::swm::Method;
@@ -87,9 +86,9 @@ pub fn export_automation() -> FileJob {
 /// Pools them with any that are open.
 pub fn open_results() -> FileJob {
     FileJob::open("Open results", &["csv"], |instance, path| {
-        let answers = load_results(path)?;
-        let notice = format!("{} holds {} answers.", file_name(path), answers.len());
-        instance.experiment.add_results(path, answers);
+        let file = Columns::default().load(path)?;
+        let notice = format!("{} holds {} answers.", file_name(path), file.count());
+        instance.experiment.add_results(file)?;
         Ok(notice)
     })
 }

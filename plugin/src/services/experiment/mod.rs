@@ -4,12 +4,12 @@ mod playback;
 mod results;
 mod start;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use earprint_core::experiment::run::{Action, Cue, Prompt, Run, Unsaved, list_trials};
-use earprint_core::experiment::{Answer, Mode, Plan, Session};
+use earprint_core::experiment::{Mode, Plan, ResultsFile, Session};
 use earprint_core::{Error, Result};
 use parking_lot::Mutex;
 
@@ -135,9 +135,17 @@ impl Experiments {
 
     /// Pools the answers of a file with the results that are open. Scoring takes a while, so the
     /// editor is not locked out meanwhile.
-    pub fn add_results(&self, path: &Path, answers: Vec<Answer>) {
-        let pooled = self.results().with_file(path, answers);
+    pub fn add_results(&self, file: ResultsFile) -> Result<()> {
+        let pooled = self.results().with_file(file)?;
         self.desk.lock().results = Arc::new(pooled);
+        Ok(())
+    }
+
+    fn show(&self, desk: &mut Proceedings, results: Result<Results>) {
+        match results {
+            Ok(results) => desk.results = Arc::new(results),
+            Err(error) => self.notices.tell(Err(error)),
+        }
     }
 
     pub fn carry_out(self: &Arc<Self>, command: ExperimentCommand) {
@@ -156,7 +164,8 @@ impl Experiments {
             }
             ExperimentCommand::ScoreAll(folder) => self.on_worker(|this| this.score_all(folder)),
             ExperimentCommand::SetScoring(scoring) => {
-                desk.results = Arc::new(desk.results.with_scoring(scoring));
+                let results = desk.results.with_scoring(scoring);
+                self.show(desk, results);
             }
             ExperimentCommand::CloseResults => desk.results = Arc::default(),
         }
@@ -238,9 +247,8 @@ impl Experiments {
     fn finish(&self, desk: &mut Proceedings) {
         if let Some(session) = self.leave(desk) {
             let tolerance = desk.results.scoring.tolerance;
-            let files = vec![(session.results, session.answers)];
-            desk.results =
-                Arc::new(Results::new(files, Scoring { tolerance, ..Scoring::default() }));
+            let files = vec![ResultsFile::of_session(&session)];
+            self.show(desk, Results::new(files, Scoring { tolerance, ..Scoring::default() }));
         }
     }
 
@@ -282,9 +290,9 @@ impl Experiments {
         let found = FoundSessions::in_folder(folder);
         let state = self.project.state();
         let sessions: Vec<_> = found.of_experiment(&state.plan).collect();
-        let file = |session: &&Session| (session.results.clone(), session.answers.clone());
-        let results = Results::new(sessions.iter().map(file).collect(), self.results().scoring);
-        self.desk.lock().results = Arc::new(results);
+        let files = sessions.iter().copied().map(ResultsFile::of_session).collect();
+        let results = Results::new(files, self.results().scoring);
+        self.show(&mut self.desk.lock(), results);
         let count = sessions.len();
         let unfinished = sessions.iter().filter(|session| session.next_trial().is_some()).count();
         self.notices.tell(match found.unreadable.first() {

@@ -1,10 +1,11 @@
 //! The results that are open, and their scores.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use earprint_core::Result;
 use earprint_core::experiment::{
-    Answer, Factor, Metric, Pool, QuickTest, Score, USUAL_TOLERANCE, score_by, verdicts,
+    Factor, Metric, Pool, QuickTest, ResultsFile, Score, USUAL_TOLERANCE, notes, score_by, verdicts,
 };
 
 /// How the user wants them scored.
@@ -23,14 +24,13 @@ impl Default for Scoring {
     }
 }
 
-type File = (PathBuf, Vec<Answer>);
-
 #[derive(Default)]
 pub struct Results {
-    files: Arc<Vec<File>>,
-    pub pool: Arc<Pool>,
+    files: Arc<Vec<ResultsFile>>,
+    pool: Pool,
     pub scoring: Scoring,
     pub scores: Vec<Score>,
+    pub notes: Vec<String>,
     pub verdicts: Vec<String>,
     pub is_quick_test: bool,
     /// Every answer names its stimulus, and there is more than one.
@@ -38,55 +38,48 @@ pub struct Results {
 }
 
 impl Results {
-    pub(super) fn new(mut files: Vec<File>, scoring: Scoring) -> Self {
-        for (path, _) in &mut files {
-            *path = path.canonicalize().unwrap_or(path.clone());
+    pub(super) fn new(mut files: Vec<ResultsFile>, scoring: Scoring) -> Result<Self> {
+        for file in &mut files {
+            file.path = file.path.canonicalize().unwrap_or(file.path.clone());
         }
-        Self::scored(Arc::new(Pool::new(&files)), Arc::new(files), scoring)
+        Self::scored(Pool::new(files.clone()), Arc::new(files), scoring)
     }
 
     /// A file that is open already is replaced.
-    pub(super) fn with_file(&self, path: &Path, answers: Vec<Answer>) -> Self {
-        let path = path.canonicalize().unwrap_or(path.to_owned());
+    pub(super) fn with_file(&self, file: ResultsFile) -> Result<Self> {
+        let path = file.path.canonicalize().unwrap_or(file.path.clone());
         let mut files = self.files.to_vec();
-        files.retain(|(other, _)| *other != path);
-        files.push((path, answers));
+        files.retain(|other| other.path != path);
+        files.push(file);
         Self::new(files, self.scoring)
     }
 
-    pub(super) fn with_scoring(&self, scoring: Scoring) -> Self {
+    pub(super) fn with_scoring(&self, scoring: Scoring) -> Result<Self> {
         Self::scored(self.pool.clone(), self.files.clone(), scoring)
     }
 
-    fn scored(pool: Arc<Pool>, files: Arc<Vec<File>>, mut scoring: Scoring) -> Self {
-        let stimuli = || pool.answers.iter().map(|answer| &answer.stimulus);
-        let has_stimuli =
-            stimuli().all(|name| !name.is_empty()) && stimuli().min() != stimuli().max();
+    fn scored(pool: Pool, files: Arc<Vec<ResultsFile>>, mut scoring: Scoring) -> Result<Self> {
+        let has_stimuli = pool.has_stimuli();
         if !has_stimuli {
             scoring.factor = Factor::Condition;
         }
-        let scores = score_by(&pool.answers, scoring.factor, scoring.tolerance);
-        let mut results = Self { files, scoring, scores, has_stimuli, ..Self::default() };
-        let metrics = results.metrics();
+        let scores = score_by(&pool, scoring.factor, scoring.tolerance)?;
+        let metrics = Score::measured(&scores);
         if !metrics.contains(&scoring.metric) {
-            results.scoring.metric = metrics.first().copied().unwrap_or_default();
+            scoring.metric = metrics.first().copied().unwrap_or_default();
         }
-        let quick_test = QuickTest::recognise(&pool.answers);
-        results.is_quick_test = quick_test.is_some();
-        results.verdicts = match quick_test {
+        let answers = pool.quick_test_answers();
+        let quick_test = QuickTest::recognise(&answers);
+        let is_quick_test = quick_test.is_some();
+        let verdicts = match quick_test {
             Some(test) => vec![test.sentence()],
-            None => verdicts(&results.scores, results.scoring.metric),
+            None => verdicts(&scores, scoring.metric),
         };
-        Self { pool, ..results }
+        let notes = notes(&pool, &scores);
+        Ok(Self { files, pool, scoring, scores, notes, verdicts, is_quick_test, has_stimuli })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(|(path, _)| path.as_path())
-    }
-
-    /// Those that some trial bears on.
-    pub fn metrics(&self) -> Vec<Metric> {
-        let is_scored = |&metric: &Metric| self.scores.iter().any(|it| it.figure(metric).is_some());
-        Metric::ALL.into_iter().filter(is_scored).collect()
+        self.files.iter().map(|file| file.path.as_path())
     }
 }

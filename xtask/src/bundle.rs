@@ -1,68 +1,38 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::macos;
+use crate::compile::{self, Compiled};
+use crate::macos::{self, Kind};
+use crate::platform::{Platform, System};
 
-pub struct Built {
-    pub target: PathBuf,
+pub struct Bundled {
     pub vst3: PathBuf,
     pub clap: PathBuf,
     pub command: PathBuf,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Processors {
-    /// Only the one that this computer has.
-    Own,
-    /// On macOS both Apple's and Intel's, since a DAW may run on either, or under Rosetta.
-    All,
+pub fn run(platform: &Platform) -> Result<Bundled> {
+    let compiled = compile::run(compile::release_build(), platform)?;
+    let folder = crate::target_folder()?.join("bundled");
+    let bundled = lay_out(&compiled, platform, &folder)?;
+    println!("Bundled in {}", folder.display());
+    Ok(bundled)
 }
 
-const BUILD: [&str; 8] =
-    ["build", "--release", "--workspace", "--lib", "--bin", "earprint", "--bin", "demo"];
-
-pub fn run(processors: Processors) -> Result<Built> {
-    std::env::set_current_dir(crate::workspace())?;
-    // This program is target/release/xtask, wherever cargo has been told to keep that.
-    let program = std::env::current_exe()?;
-    let target = program.ancestors().nth(2).context("cannot find the target folder")?.to_owned();
-    let mut built = Built {
-        vst3: target.join("bundled/Earprint.vst3"),
-        clap: target.join("bundled/Earprint.clap"),
-        command: program.with_file_name(format!("earprint{}", std::env::consts::EXE_SUFFIX)),
-        target,
-    };
-    let is_universal = cfg!(target_os = "macos") && processors == Processors::All;
-    if is_universal {
-        macos::add_targets()?;
-        let targets = macos::TARGETS.iter().flat_map(|&target| ["--target", target]);
-        crate::cargo(BUILD.into_iter().chain(targets))?;
+/// Puts the two plugins and the command in a folder. One library serves both formats.
+pub fn lay_out(compiled: &Compiled, platform: &Platform, folder: &Path) -> Result<Bundled> {
+    let vst3 = folder.join("Earprint.vst3");
+    let clap = folder.join("Earprint.clap");
+    let command = folder.join(platform.program("earprint"));
+    compiled.put(&platform.program("earprint"), &command)?;
+    compiled.put(platform.library(), &vst3.join(platform.library_in_vst3()))?;
+    if platform.system == System::Macos {
+        compiled.put(platform.library(), &clap.join(macos::EXECUTABLE))?;
+        macos::name_and_sign(&vst3, Kind::Vst3)?;
+        macos::name_and_sign(&clap, Kind::Clap)?;
     } else {
-        crate::cargo(BUILD)?;
+        compiled.put(platform.library(), &clap)?;
     }
-    let profile = ["--release".to_owned()];
-    nice_plug_xtask::bundle(&built.target, "earprint-plugin", &profile, is_universal)?;
-    if is_universal {
-        built.command = macos::join_commands(&built.target)?;
-    }
-    if cfg!(target_os = "macos") {
-        macos::name_and_sign(&built.vst3, "vst3")?;
-        macos::name_and_sign(&built.clap, "clap")?;
-    }
-    Ok(built)
-}
-
-/// The files in a folder and below it, or the file itself, each with its path from `root`'s parent.
-pub fn files(root: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let (mut found, mut open) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(path) = open.pop() {
-        if path.is_dir() {
-            open.extend(std::fs::read_dir(&path)?.flatten().map(|entry| entry.path()));
-        } else {
-            found.push((path.strip_prefix(root.parent().unwrap_or(root))?.to_owned(), path));
-        }
-    }
-    found.sort();
-    Ok(found)
+    Ok(Bundled { vst3, clap, command })
 }

@@ -2,18 +2,19 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::bundle::{self, Processors};
+use crate::bundle;
+use crate::platform::Platform;
 
 pub fn run() -> Result<()> {
-    let built = bundle::run(Processors::Own)?;
+    let platform = Platform::own()?;
+    let built = bundle::run(&platform)?;
     let library = if built.clap.is_dir() {
-        built.clap.join("Contents/MacOS/Earprint")
+        built.clap.join(crate::macos::EXECUTABLE)
     } else {
         built.clap.clone()
     };
     let sound = crate::workspace().join("demo.wav");
-    // It was built with the bundles, and lies beside the command.
-    let player = built.command.with_file_name(format!("demo{}", std::env::consts::EXE_SUFFIX));
+    let player = crate::target_folder()?.join("release").join(platform.program("demo"));
     crate::succeed(Command::new(player).arg(library).arg(&sound))?;
 
     println!("\nPlay this on headphones. Noise goes round your head to the left, then over it:");

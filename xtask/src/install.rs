@@ -1,8 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::bundle::{self, Processors};
+use crate::platform::Platform;
+use crate::{bundle, files};
 
 /// The VST3 folder and the CLAP folder, as the two specifications name them.
 fn plugin_folders(is_for_all_users: bool) -> Option<[PathBuf; 2]> {
@@ -19,7 +20,7 @@ fn plugin_folders(is_for_all_users: bool) -> Option<[PathBuf; 2]> {
 }
 
 pub fn run(is_for_all_users: bool) -> Result<()> {
-    let built = bundle::run(Processors::All)?;
+    let built = bundle::run(&Platform::for_users()?)?;
     let folders = plugin_folders(is_for_all_users).context("cannot find the plugin folders")?;
     let advice = match is_for_all_users {
         true => "close any DAW that is using Earprint, and run this as an administrator",
@@ -27,7 +28,7 @@ pub fn run(is_for_all_users: bool) -> Result<()> {
     };
     for (bundle, folder) in [built.vst3, built.clap].iter().zip(folders) {
         let installed = folder.join(bundle.file_name().unwrap_or_default());
-        copy(bundle, &folder)
+        files::copy(bundle, &installed)
             .with_context(|| format!("cannot write {}; {advice}", installed.display()))?;
         println!("Installed {}", installed.display());
     }
@@ -35,39 +36,11 @@ pub fn run(is_for_all_users: bool) -> Result<()> {
     Ok(())
 }
 
-fn copy(bundle: &Path, folder: &Path) -> Result<()> {
-    for (name, file) in bundle::files(bundle)? {
-        let destination = folder.join(name);
-        let parent = destination.parent().unwrap_or(folder);
-        std::fs::create_dir_all(parent)?;
-        // A new file under the old name, since writing into a loaded library crashes its host.
-        let draft = tempfile::NamedTempFile::new_in(parent)?.into_temp_path();
-        std::fs::copy(&file, &draft)?;
-        draft.persist(&destination)?;
-    }
-    Ok(())
-}
-
-#[cfg(test)]
+#[cfg(all(test, windows))]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_bundle_replaces_an_earlier_one() {
-        let root = tempfile::tempdir().unwrap();
-        let library = Path::new("Earprint.vst3/Contents/library");
-        let built = root.path().join(library);
-        let folder = root.path().join("VST3");
-        std::fs::create_dir_all(built.parent().unwrap()).unwrap();
-        for version in ["old", "new"] {
-            std::fs::write(&built, version).unwrap();
-            copy(&root.path().join("Earprint.vst3"), &folder).unwrap();
-        }
-        assert_eq!(std::fs::read_to_string(folder.join(library)).unwrap(), "new");
-    }
-
-    #[test]
-    #[cfg(windows)]
     fn windows_s_shared_folders_are_in_common_files() {
         let [vst3, clap] = plugin_folders(true).unwrap();
         assert!(vst3.ends_with(r"Program Files\Common Files\VST3"), "{vst3:?}");

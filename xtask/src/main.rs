@@ -2,16 +2,26 @@
 
 mod app;
 mod bundle;
+mod compile;
 mod demo;
 mod dist;
+mod files;
 mod install;
+mod licences;
+mod linux;
 mod macos;
+mod platform;
+mod windows;
 
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+
+use crate::platform::Platform;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -33,8 +43,17 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Make an archive of the plugins, the command, the manual and the licences
+    /// Make an archive of the plugins, the app, the command, the manual and the licences, and on
+    /// Windows an installer
     Dist,
+    /// Do as `dist` does, with files that have been built already, perhaps for another system
+    Pack {
+        /// What they were built for, such as x86_64-pc-windows-gnu
+        #[arg(long)]
+        target: String,
+        /// Where cargo put the plugin's library, the app and the command. The results go there too.
+        folder: PathBuf,
+    },
     /// Fit the embedded models, and write them to assets/
     #[command(disable_help_flag = true)]
     Train(LabArguments),
@@ -53,10 +72,11 @@ struct LabArguments {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
-        Task::Bundle => bundle::run(bundle::Processors::All).map(drop),
+        Task::Bundle => bundle::run(&Platform::for_users()?).map(drop),
         Task::Install { system } => install::run(system),
         Task::App { arguments } => app::run(&arguments),
         Task::Dist => dist::run(),
+        Task::Pack { target, folder } => dist::run_on_built(&target, &folder),
         Task::Train(lab) => run_lab("train", &lab),
         Task::Evaluate(lab) => run_lab("evaluate", &lab),
     }
@@ -64,21 +84,32 @@ fn main() -> Result<()> {
 
 fn run_lab(work: &str, lab: &LabArguments) -> Result<()> {
     let run = ["run", "--release", "--bin", "earprint-lab", "--", work];
-    cargo(run.into_iter().chain(lab.arguments.iter().map(String::as_str)))
+    succeed(cargo().args(run).args(&lab.arguments))
 }
 
 fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
 }
 
-fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<()> {
-    succeed(Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into())).args(arguments))
+/// This program is target/release/xtask, wherever cargo has been told to keep that.
+fn target_folder() -> Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    Ok(program.ancestors().nth(2).context("cannot find the target folder")?.to_owned())
+}
+
+fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
 fn succeed(command: &mut Command) -> Result<()> {
+    printed_by(command.stdin(Stdio::inherit()).stdout(Stdio::inherit())).map(drop)
+}
+
+fn printed_by(command: &mut Command) -> Result<String> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();
     let program = program.display().to_string();
-    let status = command.status().with_context(|| format!("cannot run {program}"))?;
-    ensure!(status.success(), "{program} failed");
-    Ok(())
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot run {program}"))?;
+    ensure!(output.status.success(), "{program} failed");
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

@@ -1,7 +1,12 @@
 ; The installer for Windows. xtask/src/windows.rs defines VERSION, PROCESSOR, LIBRARY_IN_VST3,
 ; CONTENTS (the archive's folder), REMOVALS (a script that deletes those files) and INSTALLER.
 
-Unicode true
+; Wine may run no 32-bit programs. Debian's NSIS can make others, but NSIS for Windows cannot.
+!if /FileExists "${NSISDIR}\Stubs\zlib-amd64-unicode"
+    Target amd64-unicode
+!else
+    Target x86-unicode
+!endif
 ManifestDPIAware true
 ; Every DAW scans the plugin folders that all users share, and only some scan a user's own.
 RequestExecutionLevel admin

@@ -9,6 +9,7 @@ mod fourier;
 mod linear;
 mod mdct;
 mod noise;
+mod rate_converter;
 mod resample;
 mod sinc;
 
@@ -21,6 +22,7 @@ pub use fourier::{Complex, Fourier, convolve, frequency_response};
 pub use linear::{Factored, median};
 pub use mdct::Mdct;
 pub use noise::{Random, gaussian, seeded, white_noise};
+pub use rate_converter::{Hop, RateConverter};
 pub use resample::resample;
 pub use sinc::{delayed, windowed_sinc};
 

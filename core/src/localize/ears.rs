@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::gammatone::Hearing;
 use super::lateral::Laterals;
 use super::spectral::Spectrogram;
-use super::stream::Hop;
 use super::voting::Voting;
 use super::{AnyHead, Estimate, FRAMES_PER_SECOND, HeardSource, KnownHead, Verdict};
+use crate::dsp::Hop;
 
 /// A moving source's spectrum is taken from a stretch in which it moves by no more than this.
 const SMEAR_DEGREES: f32 = 20.0;

@@ -1,17 +1,17 @@
 use std::sync::Arc;
 
 use super::ears::EarAnalysis;
-use super::stream::Stream;
 use super::tracks::Tracks;
 use super::voting::Voting;
 use super::{Estimate, FRAMES_PER_SECOND, Knowledge, KnownHead, Model};
+use crate::dsp::RateConverter;
 use crate::hrtf::RATES;
 use crate::{Result, refuse};
 
 /// Listens to a stream, and every so often estimates the directions in its last stretch.
 pub struct Localizer {
     /// One for each rate that the analysis needs.
-    streams: Vec<Stream>,
+    streams: Vec<RateConverter>,
     analysis: Analyser,
     tracks: Tracks,
     window_frames: usize,
@@ -55,7 +55,9 @@ impl Localizer {
                 (vec![model.hearing.rate], Analyser::Classifier(model, voting))
             }
         };
-        let streams = rates.into_iter().map(|wanted| Stream::new(rate, wanted, channels));
+        let streams = rates.into_iter().map(|wanted| {
+            RateConverter::new(rate, wanted, channels, wanted / FRAMES_PER_SECOND as usize)
+        });
         Ok(Self {
             streams: streams.collect::<Result<_>>()?,
             analysis,
@@ -88,7 +90,7 @@ impl Localizer {
 
     /// The estimates that the end of the stream leaves. A stream shorter than a window gives one.
     pub fn finish(mut self) -> Vec<(f64, Estimate)> {
-        self.streams.iter_mut().for_each(Stream::flush);
+        self.streams.iter_mut().for_each(RateConverter::flush);
         let mut estimates = self.analyse();
         if (1..self.window_frames).contains(&self.frames_done) {
             estimates.push(self.estimate());
@@ -99,7 +101,9 @@ impl Localizer {
     fn analyse(&mut self) -> Vec<(f64, Estimate)> {
         let frames_heard = self.samples_heard * FRAMES_PER_SECOND as u64 / u64::from(self.rate);
         let mut estimates = Vec::new();
-        while (self.frames_done as u64) < frames_heard && self.streams.iter().all(Stream::has_hop) {
+        while (self.frames_done as u64) < frames_heard
+            && self.streams.iter().all(RateConverter::has_hop)
+        {
             let first = self.streams[0].take_hop();
             match &mut self.analysis {
                 Analyser::Ears(ears) => ears.push([first, self.streams[1].take_hop()]),

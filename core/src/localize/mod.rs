@@ -25,7 +25,6 @@ mod model;
 mod plot;
 pub mod spectral;
 mod stage;
-mod stream;
 #[cfg(test)]
 mod tests;
 mod tracks;

@@ -7,8 +7,8 @@ use super::cues::{Frame, FrontEnd};
 use super::evidence::WindowVotes;
 use super::gate::inspect;
 use super::model::BandVotes;
-use super::stream::Hop;
 use super::{Model, Verdict};
+use crate::dsp::Hop;
 
 /// So many frames go through the model together, so that each mixture is fetched once for all.
 const BATCH: usize = 10;

@@ -15,8 +15,8 @@ pub use self::paths::fold;
 use super::cues::{Frame, FrontEnd};
 use super::gammatone::Hearing;
 use super::gate::inspect;
-use super::stream::Hop;
 use super::{Estimate, HeardSource, Map, Model, Verdict};
+use crate::dsp::Hop;
 
 /// There is a class for each lateral angle from -90° to 90° in these steps.
 pub const STEP_DEGREES: f32 = 5.0;

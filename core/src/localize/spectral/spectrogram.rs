@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::f32::consts::PI;
 
 use super::{BAND_BINS, BIN_HZ, DirectSound, EarLevels, TRANSFORM, pool};
+use crate::dsp::Hop;
 use crate::dsp::{Complex, Fourier, db_to_power, erb_width, power_to_db};
 use crate::localize::bands::{BANDS, Bands};
-use crate::localize::stream::Hop;
 
 const BINS: usize = TRANSFORM / 2;
 /// In fewer frames than this, diffuse sound cannot be told from a source.

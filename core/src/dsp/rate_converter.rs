@@ -1,15 +1,14 @@
-//! A stream at the sample rate that a front end needs, cut into hops of 10 ms.
+//! Brings a stream to another sample rate, and cuts it into hops of one length.
 
 use rubato::audioadapter_buffers::direct::SequentialSliceOfVecs;
 use rubato::{Fft, FixedSync, Indexing, Resampler};
 
-use super::FRAMES_PER_SECOND;
 use crate::{Error, Result};
 
 /// One hop of each channel.
 pub type Hop = Vec<Vec<f32>>;
 
-pub struct Stream {
+pub struct RateConverter {
     /// `None` if the input has the wanted rate.
     resampler: Option<Fft<f32>>,
     input: Vec<Vec<f32>>,
@@ -19,8 +18,8 @@ pub struct Stream {
     hop: usize,
 }
 
-impl Stream {
-    pub fn new(from_hz: u32, to_hz: usize, channels: usize) -> Result<Self> {
+impl RateConverter {
+    pub fn new(from_hz: u32, to_hz: usize, channels: usize, hop: usize) -> Result<Self> {
         let from_hz = from_hz as usize;
         let mut resampler = None;
         if from_hz != to_hz {
@@ -32,7 +31,7 @@ impl Stream {
             resampler,
             input: vec![Vec::new(); channels],
             output: vec![Vec::new(); channels],
-            hop: to_hz / FRAMES_PER_SECOND as usize,
+            hop,
         })
     }
 

@@ -24,8 +24,8 @@ mod tests;
 
 pub use self::engine::allocator::CountingAllocator;
 pub use self::host::clap::clap_entry;
+#[cfg(feature = "standalone")]
+pub use self::host::standalone::{AppOptions, run_app};
 #[doc(hidden)]
 pub use self::host::unhosted::UnhostedTrack;
 pub use self::host::vst3::GetPluginFactory;
-pub use self::host::{Earprint, EarprintMulti, run_as_app};
-pub use self::instance::AppOptions;

@@ -19,6 +19,7 @@ from desktop import Desktop
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
 VST3 = str(TARGET / "bundled" / "Earprint.vst3")
 COMMAND = str(TARGET / "release" / "earprint")
+APP = str(TARGET / "release" / "earprint-app")
 FIXTURES = Path(__file__).parents[1] / "tests" / "fixtures"
 RATE = 48_000
 

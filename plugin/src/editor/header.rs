@@ -19,7 +19,11 @@ const SHORTCUTS: [(Modifiers, Key, Way); 3] = [
 
 pub fn show(ui: &mut Ui, view: &View) {
     ui.horizontal(|ui| {
-        let name = if view.values.is_multi { "Earprint Multi" } else { "Earprint" };
+        let name = if view.values.is_multi && view.devices.is_none() {
+            "Earprint Multi"
+        } else {
+            "Earprint"
+        };
         ui.heading(RichText::new(name).color(theme::ACCENT));
         ui.add_space(10.0);
         heads(ui, view);

@@ -36,6 +36,7 @@ const WHEEL_REST_SECONDS: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
+    Start,
     Source,
     Room,
     Scene,
@@ -46,7 +47,8 @@ enum Tab {
 }
 
 /// Those for mixing, then those for listening, and then those for research.
-const TABS: [(Tab, &str, &str); 7] = [
+const TABS: [(Tab, &str, &str); 8] = [
+    (Tab::Start, "Start", "From your measurements to sound, in four steps"),
     (Tab::Source, "Source", "Tone, distance and stereo; in Multi, each source or loudspeaker"),
     (Tab::Room, "Room", "Reflections and reverberation"),
     (Tab::Scene, "Scene", "The tracks that share one listener, rooms and monitoring"),
@@ -62,6 +64,7 @@ pub struct Editor {
     tab: Option<Tab>,
     stage: stage::Stage,
     status: status::StatusBar,
+    start: panels::start::StartPanel,
     listener: panels::listener::ListenerPanel,
     localizer: panels::localizer::LocalizerPanel,
     experiment: experiment::ExperimentPanel,
@@ -109,7 +112,11 @@ impl Editor {
 
     fn show_usual(&mut self, ui: &mut Ui, view: &View) {
         let is_set_up = view.has_listener() || view.scene.has_other_tracks();
-        let first = if is_set_up { Tab::Source } else { Tab::Listener };
+        let first = match view.devices {
+            Some(_) => Tab::Start,
+            None if is_set_up => Tab::Source,
+            None => Tab::Listener,
+        };
         let mut tab = self.tab.unwrap_or(first);
         Panel::top("header").frame(theme::bar()).show(ui, |ui| header::show(ui, view));
         let side = Panel::right("side").exact_size(SIDE_PANEL_WIDTH).resizable(false);
@@ -135,6 +142,7 @@ impl Editor {
 
     fn show_panel(&mut self, ui: &mut Ui, view: &View, tab: Tab) {
         match tab {
+            Tab::Start => self.start.show(ui, view),
             Tab::Source => panels::source::show(ui, view, &mut self.stage.selection.source),
             Tab::Room => panels::room::show(ui, view),
             Tab::Scene => panels::scene::show(ui, view, &mut self.stage.selection.track),
@@ -149,7 +157,9 @@ impl Editor {
 fn show_tabs(ui: &mut Ui, view: &View, chosen: &mut Tab) {
     ui.spacing_mut().item_spacing.x = 1.0;
     ui.spacing_mut().button_padding.x = 4.5;
-    for (tab, name, tip) in TABS {
+    // The app has no other tracks, and a DAW has its own devices and files.
+    let needless = if view.devices.is_some() { Tab::Scene } else { Tab::Start };
+    for (tab, name, tip) in TABS.into_iter().filter(|&(tab, ..)| tab != needless) {
         if matches!(tab, Tab::Listener | Tab::Localizer) {
             ui.separator();
         }

@@ -14,7 +14,6 @@ pub struct Auditions {
     sound: Sound,
     built_in: Player,
     file: Fade,
-    file_frame: usize,
     rate: f32,
 }
 
@@ -24,7 +23,6 @@ impl Auditions {
             sound: Sound::Track,
             built_in: Player::new(Renderer::new(1, rate), rate),
             file: Fade::new(CROSSFADE_SECONDS, rate),
-            file_frame: 0,
             rate,
         }
     }
@@ -65,25 +63,24 @@ impl Auditions {
 
     /// Puts the file on the first of the `inputs`, in place of the track.
     pub fn loop_file(&mut self, block: &Block, inputs: &mut [&mut [f32]]) {
-        let is_heard = self.file.is_on() || self.file.gain() > 0.0;
-        let Some(clip) = block.prepared.clip.as_deref().filter(|_| is_heard) else {
-            self.file_frame = 0;
+        let Some(clip) = block.prepared.clip.as_ref().filter(|_| self.file.is_heard()) else {
             return;
         };
-        let length = clip[0].len();
         for start in (0..block.frames).step_by(TICK) {
             let frames = TICK.min(block.frames - start);
             let shares = self.file.next(frames);
-            for (index, input) in inputs.iter_mut().enumerate() {
-                // A mono file goes to both sides.
-                let channel = clip.get(index).or((index == 1).then(|| &clip[0]));
-                for (offset, sample) in input[start..][..frames].iter_mut().enumerate() {
-                    let frame = (self.file_frame + offset) % length;
-                    let looped = channel.map_or(0.0, |channel| channel[frame]);
-                    *sample = shares[offset] * looped + (1.0 - shares[offset]) * sanitise(*sample);
+            for input in inputs.iter_mut() {
+                for (sample, share) in input[start..][..frames].iter_mut().zip(shares) {
+                    *sample = (1.0 - share) * sanitise(*sample);
                 }
             }
-            self.file_frame = (self.file_frame + frames) % length;
+            clip.play(frames, |offset, frame| {
+                // A mono file goes to both sides.
+                let channels = frame.iter().cycle().take(frame.len().max(2));
+                for (input, looped) in inputs.iter_mut().zip(channels) {
+                    input[start + offset] += shares[offset] * looped;
+                }
+            });
         }
     }
 

@@ -9,6 +9,7 @@ mod callback;
 mod chain;
 mod delivery;
 mod fade;
+pub mod file_stream;
 mod head_gate;
 pub mod heard_lanes;
 pub mod live;

@@ -9,6 +9,7 @@ use earprint_core::experiment::Repertoire;
 use earprint_core::heads::{Head, HeadChoice};
 use earprint_core::render::{RoomBank, RoomRenderer};
 
+use super::file_stream::FileStream;
 use super::tracking::Follower;
 use super::trial_rooms::TrialRooms;
 use crate::parameters::values::SceneRooms;
@@ -29,9 +30,7 @@ pub struct Prepared {
     pub trial_rooms: Arc<TrialRooms>,
     pub equaliser: Equaliser,
     pub room: Option<PreparedRoom>,
-    /// The looped file's channels: at least one, and none of them empty. It is `None` also while
-    /// the file is being converted to this rate.
-    pub clip: Option<Arc<[Vec<f32>]>>,
+    pub clip: Option<Arc<FileStream>>,
     pub follower: Option<Follower>,
 }
 

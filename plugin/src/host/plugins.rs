@@ -1,7 +1,7 @@
 //! The two plugins, as the framework sees them.
 
 use std::cell::Cell;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
 use earprint_core::render::{MAX_ORDER, OutputFormat};
 use earprint_core::swm::Profile;
@@ -9,7 +9,7 @@ use nice_plug::prelude::*;
 
 use super::window::Window;
 use crate::engine::{Callback, Transport};
-use crate::instance::{AppOptions, Instance, Surroundings};
+use crate::instance::{Instance, Surroundings};
 use crate::parameters::{MAX_INPUTS, Parameters};
 
 pub type Earprint = Binaural<false>;
@@ -25,16 +25,8 @@ pub struct Binaural<const MULTI: bool> {
 pub struct DeliverGestures;
 
 /// Those of all the instances that share this copy of the library.
-static SURROUNDINGS: OnceLock<Arc<Surroundings>> = OnceLock::new();
-
-fn surroundings(app: Option<AppOptions>) -> Arc<Surroundings> {
-    SURROUNDINGS.get_or_init(|| Arc::new(Surroundings::new(Profile::default_path(), app))).clone()
-}
-
-/// For the app to call before it makes its plugin.
-pub fn run_as_app(options: AppOptions) {
-    surroundings(Some(options));
-}
+static SURROUNDINGS: LazyLock<Arc<Surroundings>> =
+    LazyLock::new(|| Arc::new(Surroundings::new(Profile::default_path(), None)));
 
 thread_local!(static LAST_MADE: Cell<Weak<Instance>> = const { Cell::new(Weak::new()) });
 
@@ -46,7 +38,7 @@ pub fn take_last_made() -> Option<Arc<Instance>> {
 
 impl<const MULTI: bool> Default for Binaural<MULTI> {
     fn default() -> Self {
-        let instance = Instance::new(MULTI, surroundings(None));
+        let instance = Instance::new(MULTI, SURROUNDINGS.clone());
         LAST_MADE.set(Arc::downgrade(&instance));
         Self { instance, callback: None }
     }

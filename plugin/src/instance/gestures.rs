@@ -25,7 +25,6 @@ pub enum GestureStep {
 
 #[derive(Clone, Copy)]
 pub struct HostCall {
-    pub parameter: ParamPtr,
     /// The parameter's place in the list.
     pub place: usize,
     pub step: GestureStep,
@@ -131,7 +130,7 @@ impl Gestures {
         let next = || self.outbox.lock().queue.pop_front();
         while let Some((parameter, step)) = next() {
             let place = self.places[&parameter];
-            link.as_ref().inspect(|link| link.send(HostCall { parameter, place, step }));
+            link.as_ref().inspect(|link| link.send(HostCall { place, step }));
             if step == GestureStep::End {
                 self.audio.automation.let_go(place);
             }

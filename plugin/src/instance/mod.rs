@@ -25,7 +25,7 @@ use self::editing::Outstanding;
 use self::gestures::Gestures;
 use self::meters::Meters;
 use self::overview::Comparisons;
-pub use self::surroundings::{AppOptions, Surroundings};
+pub use self::surroundings::Surroundings;
 use crate::engine::live::Sound;
 use crate::engine::{AudioShared, Callback, Engine};
 use crate::project::{Project, State, TrackKey};
@@ -48,7 +48,7 @@ pub struct Instance {
     pub worker: Arc<Worker>,
     pub analysis: Arc<Analysis>,
     pub dialog: Arc<Dialog>,
-    notices: Arc<Notices>,
+    pub notices: Arc<Notices>,
     experiment: Arc<Experiments>,
     measuring: Arc<Measuring>,
     meters: Mutex<Meters>,
@@ -68,8 +68,7 @@ impl Instance {
             notices.tell(Err(error.at("The default profile was not loaded")));
             Profile::default()
         });
-        let is_input_muted = surroundings.app.as_ref().is_some_and(|app| app.starts_muted);
-        let state = State { profile, is_input_muted, ..State::default() };
+        let state = State { profile, ..State::default() };
         let project = Arc::new(Project::new(state, audio.is_input_muted.clone()));
         let supply = Arc::new(Supply::new(audio.clone(), project.clone()));
         let worker = Arc::new(Worker::new(supply.clone(), notices.clone(), audio.live.clone()));
@@ -114,6 +113,7 @@ impl Instance {
         self.analysis.shut_down();
         self.measuring.shut_down();
         self.worker.shut_down();
+        self.supply.clips.clear();
         self.gestures.connect(None);
     }
 
@@ -132,7 +132,7 @@ impl Instance {
 
     fn make_engine(&self, rate: f32) -> Engine {
         let prepared = self.supply.prepare(Some(rate));
-        if self.supply.clips.needs_converting(rate) {
+        if self.supply.clips.needs_starting(rate) {
             self.worker.refresh();
         }
         Engine::new(self.audio.clone(), prepared, self.analysis.new_tap(rate))

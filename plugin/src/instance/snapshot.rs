@@ -21,6 +21,8 @@ use crate::parameters::Parameters;
 use crate::parameters::values::Values;
 use crate::project::{NamedRoom, State, Way};
 pub use crate::services::analysis::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings, Training};
+pub use crate::services::clip::ClipStatus;
+pub use crate::services::devices::{Device, DeviceStatus};
 pub use crate::services::dialog::{FileQuestion, Listing, Purpose};
 pub use crate::services::experiment::{
     ExperimentStatus, FoundSessions, Results, needs_restoring, require_room_in_lane,
@@ -56,8 +58,10 @@ pub struct Snapshot<'a> {
     pub sound: Sound,
     /// Where the audition sound is, or else where the track's last sound was.
     pub heard: Option<Played>,
-    /// The name of the file that can be looped.
-    pub clip: Option<String>,
+    /// The file that can be looped.
+    pub clip: Option<ClipStatus>,
+    /// Only the app has any.
+    pub devices: Option<DeviceStatus>,
     pub readings: Readings,
     pub tracker: TrackerStatus,
     pub experiment: ExperimentStatus,
@@ -94,7 +98,8 @@ impl<'a> Snapshot<'a> {
             scene,
             sound: live.sound.load(),
             heard: live.heard.load(),
-            clip: instance.supply.clips.name(),
+            clip: instance.supply.clips.status(),
+            devices: instance.surroundings.app.as_ref().map(|app| app.status.lock().clone()),
             readings: instance.analysis.readings.lock().clone(),
             tracker: instance.supply.tracker.status(),
             experiment: instance.experiment.status(),

@@ -11,13 +11,14 @@ use parking_lot::Mutex;
 use super::Instance;
 use crate::project::TrackKey;
 use crate::scene::Arrivals;
+use crate::services::devices::Devices;
 
 #[derive(Default)]
 pub struct Surroundings {
     /// Where the listener that new instances start with is kept.
     pub default_profile: Option<PathBuf>,
-    /// `None` within a DAW.
-    pub app: Option<AppOptions>,
+    /// The app's sound devices. `None` within a DAW.
+    pub app: Option<Arc<Devices>>,
     /// The oldest first.
     instances: Mutex<Vec<Weak<Instance>>>,
     instances_made: AtomicU64,
@@ -25,16 +26,8 @@ pub struct Surroundings {
     pub(super) arrivals: Mutex<Arrivals>,
 }
 
-/// What the app has been told on its command line.
-pub struct AppOptions {
-    /// An audio file to loop once the window is open.
-    pub loop_file: Option<PathBuf>,
-    /// An input device is live before there is a window to mute it in.
-    pub starts_muted: bool,
-}
-
 impl Surroundings {
-    pub fn new(default_profile: Option<PathBuf>, app: Option<AppOptions>) -> Self {
+    pub fn new(default_profile: Option<PathBuf>, app: Option<Arc<Devices>>) -> Self {
         Self { default_profile, app, ..Self::default() }
     }
 

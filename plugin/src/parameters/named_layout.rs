@@ -47,6 +47,15 @@ impl NamedLayout {
         let is_whole = bed.channels() == channels as usize;
         is_whole.then_some(Self { layout: Layout::Bed(bed), is_doubtful })
     }
+
+    /// The arrangement that has a `bed`'s loudspeakers in its order, if there is one.
+    pub fn arrangement_of(bed: Bed) -> Option<SpeakerArrangement> {
+        let speakers = (0..u64::BITS).map(|bit| 1 << bit);
+        let speaker_of =
+            |&wanted: &Role| speakers.clone().find(|&speaker| role(speaker, 0) == Some(wanted));
+        let arrangement = bed.roles().iter().filter_map(speaker_of).sum();
+        (Self::of(arrangement)?.layout == Layout::Bed(bed)).then_some(arrangement)
+    }
 }
 
 #[allow(non_upper_case_globals)]

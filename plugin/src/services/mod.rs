@@ -3,6 +3,8 @@
 
 pub mod analysis;
 pub mod clip;
+mod clip_reader;
+pub mod devices;
 pub mod dialog;
 pub mod experiment;
 pub mod measuring;

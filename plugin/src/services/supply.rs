@@ -100,9 +100,9 @@ impl Supply {
         }
     }
 
-    /// For the worker, after its jobs. It fails if the looped file cannot be converted.
+    /// For the worker, after its jobs. It fails if the looped file cannot be started.
     pub fn catch_up(&self) -> Result<()> {
-        let has_new_clip = self.clips.convert(self.rate());
+        let has_new_clip = self.clips.start(self.rate());
         if !matches!(has_new_clip, Ok(false)) || self.current().is_none() {
             self.deliver_what_is_heard();
             self.deliver_the_rest(None);
@@ -176,7 +176,7 @@ impl Supply {
             trial_rooms: self.trial_rooms(&state.plan, rate),
             equaliser: self.equaliser(&state, rate, neighbour),
             room: self.room(&state, rate),
-            clip: self.clips.at(rate),
+            clip: self.clips.stream(rate),
             follower: self.tracker.connect(&state.tracking),
         };
         self.deliver(state, prepared)

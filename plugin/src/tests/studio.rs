@@ -25,15 +25,28 @@ pub const BLOCK: usize = 512;
 /// The share of a dial's radius at which 1 m lies.
 pub const RING: f32 = 0.633;
 
-#[derive(Default)]
 pub struct Daw {
+    parameters: Vec<ParamPtr>,
     pub open_gestures: Mutex<Vec<ParamPtr>>,
     /// The names of the parameters that it has been told of, each with a share of its range.
     pub told: Mutex<Vec<(String, f32)>>,
 }
 
+impl Daw {
+    pub fn of(instance: &Instance) -> Arc<Self> {
+        let parameters =
+            instance.audio.parameters.list().into_iter().map(|(_, parameter, _)| parameter);
+        Arc::new(Self {
+            parameters: parameters.collect(),
+            open_gestures: Mutex::default(),
+            told: Mutex::default(),
+        })
+    }
+}
+
 impl HostLink for Daw {
-    fn send(&self, HostCall { parameter, step, .. }: HostCall) {
+    fn send(&self, HostCall { place, step }: HostCall) {
+        let parameter = self.parameters[place];
         let mut open = self.open_gestures.lock();
         match step {
             GestureStep::Begin => open.push(parameter),
@@ -80,7 +93,7 @@ impl Studio {
         let instance = Instance::new(is_multi, surroundings);
         // Its blocks come as fast as they can, and still stand for playback.
         instance.audio.bus.never_renders.store(true, Relaxed);
-        let daw = Arc::<Daw>::default();
+        let daw = Daw::of(&instance);
         let callback = instance.activate(2, RATE);
         instance.gestures.connect(Some(daw.clone()));
         prepare(&instance);

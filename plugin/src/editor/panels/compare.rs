@@ -88,7 +88,8 @@ fn audition(ui: &mut Ui, view: &View) {
         (Sound::BuiltIn(Audition::Orbit), "Orbit", "Round the head"),
         (Sound::BuiltIn(Audition::Sweep), "Elevation sweep", "Up and down in front"),
     ];
-    if let Some(name) = &view.clip {
+    let name = view.clip.as_ref().map(|status| files::file_name(&status.clip.path));
+    if let Some(name) = &name {
         sounds.push((Sound::File, "File", name));
     }
     ui.horizontal_wrapped(|ui| {

@@ -90,17 +90,7 @@ impl ListenerPanel {
             );
             return self.fields.all(ui, view, playing.method());
         }
-        ui.columns(3, |columns| {
-            for (ui, measure) in columns.iter_mut().zip(Measure::SIX) {
-                ui.vertical_centered(|ui| {
-                    Drawing::of(measure).draw(ui, 100.0, Some(measure), false);
-                    ui.label(measure.label()).on_hover_text(measure.guide());
-                    self.fields.field(ui, view, measure, 84.0);
-                    theme::note(ui, usual_range(measure));
-                });
-            }
-        });
-        self.fields.errors(ui, |measure| Measure::SIX[..3].contains(&measure));
+        self.fields.first_three(ui, view);
         ui.horizontal(|ui| {
             ui.vertical(|ui| {
                 for &measure in &Measure::SIX[3..] {

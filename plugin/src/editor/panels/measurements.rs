@@ -4,7 +4,7 @@ use earprint_core::swm::{Measure, Method};
 use egui::{Color32, RichText, TextEdit, Ui};
 
 use crate::editor::controls::label_of_width;
-use crate::editor::drawings::{self, short_symbol};
+use crate::editor::drawings::{self, Drawing, short_symbol};
 use crate::editor::{View, theme};
 use crate::project::Edit;
 
@@ -31,6 +31,21 @@ pub fn usual_range(measure: Measure) -> String {
 impl MeasureFields {
     pub fn forget_drafts(&mut self) {
         self.drafts.clear();
+    }
+
+    /// Those that matter most, each under its drawing.
+    pub fn first_three(&mut self, ui: &mut Ui, view: &View) {
+        ui.columns(3, |columns| {
+            for (ui, measure) in columns.iter_mut().zip(Measure::SIX) {
+                ui.vertical_centered(|ui| {
+                    Drawing::of(measure).draw(ui, 100.0, Some(measure), false);
+                    ui.label(measure.label()).on_hover_text(measure.guide());
+                    self.field(ui, view, measure, 84.0);
+                    theme::note(ui, usual_range(measure));
+                });
+            }
+        });
+        self.errors(ui, |measure| Measure::SIX[..3].contains(&measure));
     }
 
     pub fn field(&mut self, ui: &mut Ui, view: &View, measure: Measure, width: f32) {

@@ -13,4 +13,5 @@ pub mod room;
 pub mod scene;
 pub mod source;
 mod speakers;
+pub mod start;
 mod tracker;

@@ -131,7 +131,7 @@ mod tests {
         let list = parameters.list();
         let place = list.iter().position(|(id, ..)| id == "scene_room").unwrap();
         for step in [GestureStep::Begin, GestureStep::Set(0.25), GestureStep::End] {
-            link.send(HostCall { parameter: list[place].1, place, step });
+            link.send(HostCall { place, step });
         }
         let mut told = Vec::<Told>::new();
         let events = clap_output_events { ctx: (&raw mut told).cast(), try_push: Some(note) };

@@ -11,7 +11,6 @@ use super::system;
 use crate::editor::{self, Editor, size, theme};
 use crate::instance::Instance;
 use crate::instance::command::Command;
-use crate::instance::files;
 use crate::instance::snapshot::Snapshot;
 
 /// Draws the editor, and does what the user asked for.
@@ -151,11 +150,6 @@ impl NiceEguiApp for App {
             theme::apply(&context);
             system::prepare(window, self.is_embedded);
             *instance.dialog.owner.lock() = Some(window.platform_handle());
-            if let Some(file) =
-                instance.surroundings.app.as_ref().and_then(|app| app.loop_file.clone())
-            {
-                files::loop_audio().start(instance, file);
-            }
         });
         Ok(())
     }

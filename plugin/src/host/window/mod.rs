@@ -16,7 +16,7 @@ use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{EditorHandle, HostMethods, SpawnedEditor};
 use nice_plug::plugin::TrackInfo;
-use nice_plug::prelude::{ParentWindowHandle, PluginApi, ResizeHint};
+use nice_plug::prelude::{ParentWindowHandle, ResizeHint};
 use nice_plug_egui::{
     EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, baseview, create_egui_editor,
 };
@@ -24,7 +24,6 @@ use nice_plug_egui::{
 use self::app::App;
 use crate::editor::size::{SMALLEST, USUAL};
 use crate::instance::Instance;
-use crate::instance::gestures::{GestureStep, HostCall, HostLink};
 use crate::scene::TrackLabel;
 
 /// Meters look smooth at 30 frames a second.
@@ -70,7 +69,7 @@ impl nice_plug::prelude::Editor for Window {
         host_methods: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Handle>, Box<dyn Error>> {
         // It is made first, so that it also undoes an opening that fails.
-        let opening = Opening::begin(self.instance.clone(), host.clone());
+        let opening = Opening::begin(self.instance.clone());
         let SpawnedEditor { handle, window } =
             self.egui.spawn(parent, waits_for_parent, scale, host, host_methods)?;
         Ok(SpawnedEditor { handle: Handle(handle), window: OpenWindow { window, opening } })
@@ -95,22 +94,6 @@ impl nice_plug::prelude::Editor for Window {
     }
 }
 
-/// The app has no adapter, and so no way to its host but the one that the framework lends.
-struct AppLink(GuiContext);
-
-impl HostLink for AppLink {
-    fn send(&self, HostCall { parameter, step, .. }: HostCall) {
-        // SAFETY: an instance sends only its own parameters.
-        unsafe {
-            match step {
-                GestureStep::Begin => self.0.raw_begin_set_parameter(parameter),
-                GestureStep::Set(share) => self.0.raw_set_parameter_normalized(parameter, share),
-                GestureStep::End => self.0.raw_end_set_parameter(parameter),
-            }
-        }
-    }
-}
-
 pub struct OpenWindow {
     // Dropped first, so that no frame comes after the instance has been told of the close.
     window: baseview::Window,
@@ -121,10 +104,7 @@ pub struct OpenWindow {
 struct Opening(Arc<Instance>);
 
 impl Opening {
-    fn begin(instance: Arc<Instance>, host: GuiContext) -> Self {
-        if host.plugin_api() == PluginApi::Standalone {
-            instance.gestures.connect(Some(Arc::new(AppLink(host))));
-        }
+    fn begin(instance: Arc<Instance>) -> Self {
         instance.guard(|| instance.open_editor());
         Self(instance)
     }

@@ -55,6 +55,8 @@ pub fn on_the_project(snapshot: &Snapshot) -> Vec<Advice> {
         set_aside,
         panic,
         refused_rate,
+        silent_device,
+        stopped_file,
         muted_input,
         muted_track,
         one_output,
@@ -143,7 +145,20 @@ fn refused_rate(snapshot: &Snapshot) -> Option<Advice> {
     )))
 }
 
+fn silent_device(snapshot: &Snapshot) -> Option<Advice> {
+    let fault = snapshot.devices.as_ref()?.fault.as_ref()?.trim_end_matches('.');
+    Some(Advice::fault(format!("{fault}. Choose another device on the Start tab.")))
+}
+
+fn stopped_file(snapshot: &Snapshot) -> Option<Advice> {
+    let fault = snapshot.clip.as_ref()?.fault.as_ref()?;
+    Some(Advice::fault(format!("The file stops here: {fault}")))
+}
+
 fn muted_input(snapshot: &Snapshot) -> Option<Advice> {
+    if snapshot.devices.as_ref().is_some_and(|devices| devices.choice.input.is_none()) {
+        return None;
+    }
     let status = &snapshot.measuring;
     (status.is_input_muted && !status.is_running).then(|| {
         let text = "The input is muted for measuring, in exports too. Before you unmute it, make \

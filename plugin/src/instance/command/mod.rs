@@ -15,6 +15,7 @@ use super::files::{self, FileJob};
 pub use super::joining::SceneCommand;
 use crate::engine::live::Sound;
 use crate::project::{Edit, Way};
+use crate::services::devices::DeviceChoice;
 pub use crate::services::dialog::DialogCommand;
 pub use crate::services::experiment::{ExperimentCommand, Start};
 pub use crate::services::measuring::MeasuringCommand;
@@ -37,6 +38,13 @@ pub enum Command {
         is_wanted: bool,
     },
     Play(Sound),
+    /// Goes to another place in the looped file.
+    Seek {
+        seconds: f64,
+    },
+    ChooseDevices(DeviceChoice),
+    /// Looks for devices that have been plugged in.
+    ListDevices,
     MakeProfileDefault,
     Scene(SceneCommand),
     /// Lets the localizer learn the head, or stops it.
@@ -82,6 +90,18 @@ impl Command {
                 instance.worker.refresh();
             }
             Self::Play(sound) => instance.audio.live.sound.store(sound),
+            Self::Seek { seconds } => {
+                let supply = instance.supply.clone();
+                instance.worker.run(move || {
+                    if let Some(status) = supply.clips.status() {
+                        supply.clips.cue(status.clip, seconds);
+                    }
+                });
+            }
+            Self::ChooseDevices(choice) => choose_devices(instance, choice),
+            Self::ListDevices => {
+                instance.surroundings.app.iter().for_each(|devices| devices.wake())
+            }
             Self::MakeProfileDefault => {
                 let owner = instance.clone();
                 instance.worker.run(move || owner.notices.tell(files::make_default(&owner)));
@@ -102,6 +122,15 @@ impl Command {
             Self::Zoom(zoom) => instance.project.keep_zoom(zoom),
         }
     }
+}
+
+/// Microphones and a loudspeaker would howl, so with an input every change of devices mutes it.
+fn choose_devices(instance: &Instance, choice: DeviceChoice) {
+    let Some(devices) = &instance.surroundings.app else { return };
+    if choice.input.is_some() {
+        instance.edit(Edit::InputMuted(true));
+    }
+    devices.choose(choice);
 }
 
 fn steer_tracker(instance: &Instance, command: TrackerCommand) {

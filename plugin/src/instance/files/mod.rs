@@ -1,12 +1,12 @@
 //! What the editor's Load and Save buttons do with a file, once it has been chosen.
 
+mod audio;
 pub mod experiment;
 mod job;
 pub mod measured_room;
 pub mod measuring;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 
 use earprint_core::files::Correction;
 use earprint_core::heads::{Head, HeadChoice};
@@ -14,12 +14,10 @@ use earprint_core::hrtf::{ImportedHrtf, hesuvi, sofa};
 use earprint_core::swm::Profile;
 use earprint_core::{Result, refuse};
 
+pub use self::audio::loop_audio;
 pub use self::job::FileJob;
-use crate::engine::live::Sound;
 use crate::instance::Instance;
-use crate::parameters::MAX_INPUTS;
 use crate::project::{Edit, HeadphoneCorrection};
-use crate::services::clip::Clip;
 pub use crate::services::dialog::file_name;
 
 pub fn load_profile() -> FileJob {
@@ -97,19 +95,5 @@ pub fn load_hearing_aid() -> FileJob {
         settings.hearing_aid = Some(path.to_string_lossy().into_owned().into());
         instance.edit(Edit::Analysis(settings));
         Ok(format!("The localizer now learns from {}.", file_name(path)))
-    })
-}
-
-pub fn loop_audio() -> FileJob {
-    let endings = &["wav", "flac", "aiff", "aif", "caf", "amb", "ogg", "mp3", "m4a", "aac"];
-    FileJob::open("Loop an audio file", endings, |instance, path| {
-        let most_channels = if instance.audio.parameters.is_multi { MAX_INPUTS } else { 2 };
-        instance.supply.clips.replace(Clip::load(path, most_channels)?);
-        instance.audio.live.sound.store(Sound::File);
-        // The editor may have closed while the file was being read.
-        if !instance.audio.live.is_editor_open.load(SeqCst) {
-            instance.audio.live.sound.store(Sound::Track);
-        }
-        Ok(format!("Looping {}. File, under Other heads, stops it.", file_name(path)))
     })
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::run::Cue;
 use super::setup::Material;
-use super::{Condition, Loaded, NamedHead, Plan, Stimulus, Trial};
+use super::{Condition, Loaded, NamedHead, Plan, Stimulus, Trial, TrialRoom};
 use crate::Result;
+use crate::brir::{RoomHead, RoomTreatment};
 use crate::heads::Head;
+use crate::render::RoomBank;
 
 /// What a trial sends through its head.
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub struct Repertoire {
     trials: Vec<Trial>,
     level_trial: Trial,
     heads: Vec<Result<Item<Arc<Head>>>>,
+    /// For each condition that has a measured one.
+    rooms: Vec<Option<Result<Item<Arc<RoomBank>>>>>,
     sounds: Vec<Result<Item<TrialSound>>>,
 }
 
@@ -46,23 +50,28 @@ impl Repertoire {
                 .map_err(|error| error.at(format!("The stimulus {}", stimulus.name())))
         };
         let heads = Vec::from_iter(plan.conditions.iter().map(head));
-        let unmeasured = |index: usize| {
-            let head = &heads[index].as_ref().ok()?.playable;
-            plan.unmeasured_in(index, &head.recipe, &head.hrtf)
+        let unmeasured = |(condition, made): (&Condition, &Result<Item<Arc<Head>>>)| {
+            let head = made.as_ref().ok().map(|item| &item.playable);
+            plan.unmeasured_in(condition, head.map(|head| (&head.recipe, &head.hrtf)))
         };
         Self {
             plan: plan.without_files(),
             rate,
-            unmeasured_targets: (0..heads.len()).filter_map(unmeasured).collect(),
+            unmeasured_targets: plan.conditions.iter().zip(&heads).filter_map(unmeasured).collect(),
             trials: plan.numbered(),
             level_trial: plan.level_trial(),
             heads,
+            rooms: plan
+                .conditions
+                .iter()
+                .map(|condition| make_room(condition, plan, rate))
+                .collect(),
             sounds: plan.stimuli.iter().map(sound).collect(),
         }
     }
 
-    /// `None` if there is no such trial, or if its head or its sound is missing. It does not
-    /// allocate, so the audio thread can call it.
+    /// `None` if there is no such trial, or if its head, its room or its sound is missing. It
+    /// does not allocate, so the audio thread can call it.
     pub fn get(&self, number: u32) -> Option<(&Trial, &Head, &TrialSound)> {
         let trial = match number {
             Cue::LEVEL => &self.level_trial,
@@ -70,7 +79,13 @@ impl Repertoire {
         };
         let head = self.heads[trial.condition].as_ref().ok()?;
         let sound = self.sounds[trial.stimulus].as_ref().ok()?;
-        Some((trial, &head.playable, &sound.playable))
+        let lacks_room = matches!(self.rooms[trial.condition], Some(Err(_)));
+        (!lacks_room).then_some((trial, &head.playable, &sound.playable))
+    }
+
+    /// `None` unless the condition with this index has a measured room.
+    pub fn room_bank(&self, condition: usize) -> Option<&Arc<RoomBank>> {
+        Some(&self.rooms[condition].as_ref()?.as_ref().ok()?.playable)
     }
 
     /// Fails with the first that cannot be played.
@@ -78,13 +93,19 @@ impl Repertoire {
         records(&self.heads)
     }
 
+    pub fn room_records(&self) -> Result<Vec<Material>> {
+        records(self.rooms.iter().flatten())
+    }
+
     pub fn stimulus_records(&self) -> Result<Vec<Material>> {
         records(&self.sounds)
     }
 }
 
-fn records<T>(items: &[Result<Item<T>>]) -> Result<Vec<Material>> {
-    items.iter().map(|item| Ok(item.as_ref().map_err(Clone::clone)?.record.clone())).collect()
+fn records<'a, T: 'a>(
+    items: impl IntoIterator<Item = &'a Result<Item<T>>>,
+) -> Result<Vec<Material>> {
+    items.into_iter().map(|item| Ok(item.as_ref().map_err(Clone::clone)?.record.clone())).collect()
 }
 
 fn make_head(
@@ -96,6 +117,27 @@ fn make_head(
     let head = Head::shared(condition.recipe(&plan.files, loaded)?, rate)?;
     let description = condition.description(&plan.files, loaded)?;
     Ok(Item { record: Material::of_head(&condition.name, description, &head), playable: head })
+}
+
+/// `None` unless the condition has a measured room.
+fn make_room(condition: &Condition, plan: &Plan, rate: f32) -> Option<Result<Item<Arc<RoomBank>>>> {
+    let Some(TrialRoom::Measured { path, has_own_ears }) = &condition.room else { return None };
+    let name = format!("The room of {}", condition.name());
+    let (head, ears) = match has_own_ears {
+        true => (RoomHead::Measured, "its own ears"),
+        false => (RoomHead::Chosen, "the condition's head"),
+    };
+    let made = plan.files.room(path).and_then(|room| {
+        let record = Material {
+            name: name.clone(),
+            description: format!("{}, with {ears}", room.name()),
+            fingerprint: room.fingerprint().to_string(),
+            ..Material::default()
+        };
+        let treatment = RoomTreatment { head, ..RoomTreatment::default() };
+        Ok(Item { playable: RoomBank::shared(room, treatment, rate)?, record })
+    });
+    Some(made.map_err(|error| error.at(name)))
 }
 
 fn make_sound(stimulus: &Stimulus, plan: &Plan, rate: f32) -> Result<Item<TrialSound>> {

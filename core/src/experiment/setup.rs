@@ -76,9 +76,12 @@ pub struct Rig {
     pub correction: Option<Material>,
     pub heads: Vec<Material>,
     pub stimuli: Vec<Material>,
+    /// The measured ones. The plan holds all of a simulated one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rooms: Vec<Material>,
 }
 
-/// A head, a stimulus or a headphone correction.
+/// A head, a stimulus, a measured room or a headphone correction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     pub name: String,
@@ -126,7 +129,7 @@ impl Material {
 }
 
 impl Rig {
-    /// Fails if a head or a stimulus cannot be played.
+    /// Fails if a head, a stimulus or a room cannot be played.
     pub fn new(
         repertoire: &Repertoire,
         gain_db: f32,
@@ -139,6 +142,7 @@ impl Rig {
             correction,
             heads: repertoire.head_records()?,
             stimuli: repertoire.stimulus_records()?,
+            rooms: repertoire.room_records()?,
         })
     }
 }
@@ -184,7 +188,9 @@ impl Setup {
             return self.require_same_file_names(now, is_used);
         };
         let is_same_release = then.release == now.release;
-        for (parts, present) in [(&then.heads, &now.heads), (&then.stimuli, &now.stimuli)] {
+        for (parts, present) in
+            [(&then.heads, &now.heads), (&then.stimuli, &now.stimuli), (&then.rooms, &now.rooms)]
+        {
             for part in parts.iter().filter(|part| is_used(&part.name)) {
                 let Material { name, description, .. } = part;
                 match present.iter().find(|other| other.name == *name) {

@@ -1,6 +1,10 @@
+use std::ops::Range;
+
 use earprint_core::dsp::NoiseBursts;
 use earprint_core::geometry::Direction;
-use earprint_core::render::{FilterBank, Placement, Renderer, Scene, Signal, TICK, sanitise};
+use earprint_core::render::{
+    FilterBank, Placement, Rendered, Renderer, RoomRenderer, Scene, Signal, TICK, sanitise,
+};
 
 use super::fade::Fade;
 use super::mix::Mix;
@@ -17,7 +21,42 @@ pub struct Player {
     /// `None` plays the track's own audio.
     pub noise: Option<NoiseBursts>,
     noise_frames_left: u64,
-    renderer: Renderer,
+    renderer: PlayerRenderer,
+}
+
+/// It has one channel.
+pub enum PlayerRenderer {
+    Usual(Box<Renderer>),
+    Measured(Box<RoomRenderer>),
+}
+
+impl PlayerRenderer {
+    pub fn reset(&mut self) {
+        match self {
+            Self::Usual(renderer) => renderer.reset(),
+            Self::Measured(renderer) => renderer.reset(),
+        }
+    }
+
+    fn frames_left_in_period(&self) -> usize {
+        match self {
+            Self::Usual(renderer) => renderer.frames_left_in_period(),
+            Self::Measured(renderer) => renderer.frames_left_in_period(),
+        }
+    }
+
+    fn render(
+        &mut self,
+        bank: &FilterBank,
+        mut scene: &Scene,
+        input: &[f32],
+        frames: Range<usize>,
+    ) -> Rendered<'_> {
+        match self {
+            Self::Usual(renderer) => renderer.render(bank, &mut scene, &[input], frames),
+            Self::Measured(renderer) => renderer.render(bank, &mut scene, &[input], frames),
+        }
+    }
 }
 
 impl Player {
@@ -29,7 +68,7 @@ impl Player {
             fade: Fade::new(FADE_SECONDS, rate),
             noise: None,
             noise_frames_left: 0,
-            renderer,
+            renderer: PlayerRenderer::Usual(Box::new(renderer)),
         }
     }
 
@@ -49,7 +88,7 @@ impl Player {
     /// It plays through the `lent` renderer, if there is one, in place of its own.
     pub fn render(
         &mut self,
-        lent: Option<&mut Renderer>,
+        lent: Option<&mut PlayerRenderer>,
         bank: &FilterBank,
         gain: f32,
         track: [&[f32]; 2],
@@ -76,7 +115,7 @@ impl Player {
         let split = frames.min(renderer.frames_left_in_period());
         for part in [0..split, split..frames] {
             let start = part.start;
-            let rendered = renderer.render(bank, &mut &self.scene, &[&input], part);
+            let rendered = renderer.render(bank, &self.scene, &input, part);
             mix.add(&rendered, &gains, start);
         }
     }

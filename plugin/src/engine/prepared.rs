@@ -27,7 +27,7 @@ pub struct Prepared {
     /// The plan of the test in the editor. It is the same, unless that test brings its own.
     pub running_trials: Arc<Repertoire>,
     /// For the project's plan. The tests that bring their own have no rooms.
-    pub trial_rooms: Arc<TrialRooms>,
+    pub trial_rooms: TrialRooms,
     pub equaliser: Equaliser,
     pub room: Option<PreparedRoom>,
     pub clip: Option<Arc<FileStream>>,

@@ -94,14 +94,11 @@ impl TrialPlayer {
             condition.is_tracked.then(|| block.tracked_head()).flatten().unwrap_or_default();
         scene.room = match condition.room {
             Some(TrialRoom::Simulated(settings)) => settings,
-            None => RoomSettings::default(),
+            _ => RoomSettings::default(),
         };
-        match &condition.room {
-            Some(room) => block.prepared.trial_rooms.lend(room, self.index, |renderer| {
-                self.player.render(Some(renderer), &head.bank, gain, input, mix);
-            }),
-            None => self.player.render(None, &head.bank, gain, input, mix),
-        }
+        let rooms = condition.room.is_some().then_some(&block.prepared.trial_rooms);
+        let mut lent = rooms.and_then(|rooms| rooms.lend(trial.condition, self.index));
+        self.player.render(lent.as_deref_mut(), &head.bank, gain, input, mix);
         let is_audible = |(left, right): (&f32, &f32)| (left + right).abs() / 2.0 > ONSET_LEVEL;
         self.player.noise.is_some() || input[0].iter().zip(input[1]).any(is_audible)
     }
@@ -248,8 +245,8 @@ impl Trials {
         let burst_frames = NoiseBursts::frames(BURSTS_PER_TRIAL, self.rate);
         let sets_level = self.request.sets_level();
         chosen.player.start(noise, if sets_level { u64::MAX } else { burst_frames });
-        if let Some(room) = &repertoire.plan.conditions[trial.condition].room {
-            block.prepared.trial_rooms.lend(room, index, Renderer::reset);
+        if let Some(mut renderer) = block.prepared.trial_rooms.lend(trial.condition, index) {
+            renderer.reset();
         }
         chosen.player.placement = Placement {
             distance_metres: trial.distance_metres,

@@ -167,30 +167,20 @@ impl Supply {
         let trials_of = |plan: &Plan| Arc::new(Repertoire::new(plan, state.loaded(), rate));
         let planned_trials = trials_of(&state.plan);
         let own_plan = self.own_plan.lock().clone();
+        let last_rooms = self.newest().map(|last| last.prepared.trial_rooms.clone());
         let prepared = Prepared {
             rate,
             heads,
             choices: choices(&state),
             running_trials: own_plan.as_ref().map_or_else(|| planned_trials.clone(), trials_of),
+            trial_rooms: TrialRooms::new(&planned_trials, &last_rooms.unwrap_or_default()),
             planned_trials,
-            trial_rooms: self.trial_rooms(&state.plan, rate),
             equaliser: self.equaliser(&state, rate, neighbour),
             room: self.room(&state, rate),
             clip: self.clips.stream(rate),
             follower: self.tracker.connect(&state.tracking),
         };
         self.deliver(state, prepared)
-    }
-
-    /// A trial that is sounding must not lose its room's tail to an edit of something else.
-    fn trial_rooms(&self, plan: &Plan, rate: f32) -> Arc<TrialRooms> {
-        let serves = |last: &Handover| {
-            last.prepared.rate == rate && last.state.plan.has_rooms() == plan.has_rooms()
-        };
-        match self.newest().filter(serves) {
-            Some(last) => last.prepared.trial_rooms.clone(),
-            None => Arc::new(TrialRooms::new(plan, rate)),
-        }
     }
 
     /// A long response takes a while to resample. Most edits leave the correction alone, and else

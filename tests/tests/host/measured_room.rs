@@ -2,6 +2,7 @@
 
 use earprint_core::brir::{MeasuredRoom, Orientation, RoomTreatment, StoredRoom};
 use earprint_core::dsp::{convolve, db_to_gain, sine};
+use earprint_core::experiment::{Attachment, Plan};
 use earprint_core::render::{Bed, RoomBank};
 use serde_json::json;
 
@@ -51,6 +52,29 @@ fn both_plugins_play_the_stored_responses_with_no_latency_and_report_their_tail(
     channels.insert(3, vec![0.0; 16_000]);
     let heard = bed.set("Layout", "5.1").play(&channels, 64);
     assert!(difference_db(&heard[..2], &due) < -100.0);
+}
+
+#[test]
+fn a_trial_plays_its_measured_room_through_the_room_s_own_ears_or_its_condition_s_head() {
+    let room = simulated_room(&speakers(Bed::STEREO), &[0.0], 0.2);
+    let text = "stimulus = track\ndirections = [[30, 0]]\ndistance = 1\nlevel_roving = 0\n\
+        order = blocked\nroom = lab.sofa\n[[condition]]\nroom = {file = 'lab.sofa', own_ears = true}\n\
+        [[condition]]\nname = KEMAR\n[[condition]]\nname = Average head";
+    let mut plan = Plan::parse(text).unwrap();
+    plan.files.insert("lab.sofa".into(), Attachment::Room(room.clone()));
+    let mut rig = Rig::mono();
+    rig.edit(|state| state["plan"] = json!(plan));
+    let mut click = [vec![0.0; 16_000]];
+    click[0][2400] = 1.0;
+    // The last trial has faded out by the time of the click.
+    let from = |frame: usize, ears: &[Vec<f32>]| [0, 1].map(|ear| ears[ear][frame..].to_vec());
+    let [own, kemar, average] = [1, 2, 3].map(|number| rig.set("Trial", number).play(&click, 100));
+
+    assert!(difference_db(&from(2000, &own), &from(2000, &convolved(&room, &click, 1.0))) < -80.0);
+    // The heads differ in the direct sound, and share the room's.
+    assert!(difference_db(&from(2000, &kemar), &from(2000, &average)) > -20.0);
+    assert!(difference_db(&from(3600, &kemar), &from(3600, &average)) < -80.0);
+    assert!(energy(&kemar[0][3600..]) > 0.1 * energy(&own[0][3600..]));
 }
 
 #[test]

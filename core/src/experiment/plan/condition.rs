@@ -39,6 +39,20 @@ impl Condition {
         self.room.as_ref().map_or("none", TrialRoom::name)
     }
 
+    /// Its room plays through the ears that it was measured with, so its head plays no part.
+    pub fn has_ears_of_room(&self) -> bool {
+        self.room.as_ref().is_some_and(TrialRoom::has_own_ears)
+    }
+
+    /// The paths of the files that it needs.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let room = match &mut self.room {
+            Some(TrialRoom::Measured { path, .. }) => Some(path),
+            _ => None,
+        };
+        self.head.path_mut().into_iter().chain(room)
+    }
+
     /// The two conditions that differ from each other only in tracking.
     pub(super) fn still_and_tracked(&self) -> [Self; 2] {
         [(" still", false), (" tracked", true)].map(|(ending, is_tracked)| {

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, HeadSource, Plan, RecordedSound, SofaSource, Stimulus, file_stem};
+use super::{
+    Condition, HeadSource, Plan, RecordedSound, SofaSource, Stimulus, TrialRoom, file_stem,
+};
+use crate::brir::StoredRoom;
 use crate::experiment::name::require_all_letters;
 use crate::files::{read_text, write_atomically};
 use crate::hrtf::ImportedHrtf;
@@ -19,6 +22,7 @@ pub enum Attachment {
     Profile(Arc<Profile>),
     Sofa(Arc<ImportedHrtf>),
     Sound(Arc<RecordedSound>),
+    Room(StoredRoom),
 }
 
 /// An editor compares plans in every frame, and these can hold megabytes.
@@ -31,6 +35,7 @@ impl PartialEq for Attachment {
             (Self::Profile(one), Self::Profile(other)) => same(one, other),
             (Self::Sofa(one), Self::Sofa(other)) => same(one, other),
             (Self::Sound(one), Self::Sound(other)) => same(one, other),
+            (Self::Room(one), Self::Room(other)) => one == other,
             _ => false,
         }
     }
@@ -56,6 +61,13 @@ impl Attachments {
         match self.0.get(path) {
             Some(Attachment::Sofa(file)) => Ok(file),
             _ => refuse!("{path} is not loaded as a SOFA file"),
+        }
+    }
+
+    pub(in crate::experiment) fn room(&self, path: &str) -> Result<&StoredRoom> {
+        match self.0.get(path) {
+            Some(Attachment::Room(room)) => Ok(room),
+            _ => refuse!("{path} is not loaded as a room"),
         }
     }
 
@@ -161,6 +173,9 @@ impl Plan {
                 }
                 _ => {}
             }
+            if let Some(TrialRoom::Measured { path, .. }) = &condition.room {
+                needs.push((path, |path| StoredRoom::load(path).map(Attachment::Room)));
+            }
         }
         for stimulus in &self.stimuli {
             if let Stimulus::File(path) = stimulus {
@@ -175,7 +190,7 @@ impl Plan {
             Stimulus::File(path) => Some(path),
             _ => None,
         });
-        self.conditions.iter_mut().filter_map(|condition| condition.head.path_mut()).chain(sounds)
+        self.conditions.iter_mut().flat_map(Condition::paths_mut).chain(sounds)
     }
 }
 

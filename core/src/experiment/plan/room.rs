@@ -3,14 +3,21 @@
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+use super::file_stem;
 use super::values::within;
 use crate::files::{Typed, normalise_name, parse_number, unknown_name};
 use crate::render::RoomSettings;
-use crate::{Error, Result};
+use crate::{Error, Result, refuse};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TrialRoom {
     Simulated(RoomSettings),
+    Measured {
+        /// Of one of the plan's files.
+        path: String,
+        /// It plays through the ears that it was measured with, and not the condition's head.
+        has_own_ears: bool,
+    },
 }
 
 impl TrialRoom {
@@ -20,12 +27,17 @@ impl TrialRoom {
                 let preset = RoomSettings::PRESETS.iter().find(|(_, preset)| preset == settings);
                 preset.map_or("simulated", |(name, _)| name)
             }
+            Self::Measured { path, .. } => file_stem(path),
         }
+    }
+
+    pub fn has_own_ears(&self) -> bool {
+        matches!(self, Self::Measured { has_own_ears: true, .. })
     }
 }
 
-/// It is read from a preset's name, an amount, a section or `none`. It is written with every number,
-/// so that a saved plan keeps its sound whatever becomes of the presets.
+/// It is read from a preset's name, an amount, a path, a section or `none`. It is written with every
+/// number, so that a saved plan keeps its sound whatever becomes of the presets.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "Written")]
 pub struct RoomEntry(pub Option<TrialRoom>);
@@ -37,10 +49,12 @@ enum Written {
     Section(RoomSection),
 }
 
-/// Its keys are the names of the plugin's parameters.
-#[derive(Default, Serialize, Deserialize)]
+/// A simulated room's keys are the names of the plugin's parameters.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RoomSection {
+    file: Option<String>,
+    own_ears: Option<bool>,
     preset: Option<String>,
     amount: Option<f32>,
     size: Option<f32>,
@@ -66,11 +80,13 @@ impl TryFrom<Value> for RoomEntry {
                 None if ["none", "off", "no", "false"].contains(&&*normalise_name(&word)) => {
                     return Ok(Self(None));
                 }
+                None if word.contains(['.', '/', '\\']) => {
+                    RoomSection { file: Some(word), ..Default::default() }
+                }
                 None => RoomSection { preset: Some(word), ..Default::default() },
             }
         };
-        let settings = section.into_settings()?;
-        Ok(Self((settings.amount > 0.0).then_some(TrialRoom::Simulated(settings))))
+        section.into_room().map(Self)
     }
 }
 
@@ -78,8 +94,12 @@ impl From<RoomEntry> for Written {
     fn from(RoomEntry(room): RoomEntry) -> Self {
         match room {
             None => Self::Word("none".to_owned()),
+            Some(TrialRoom::Measured { path, has_own_ears }) => Self::Section(RoomSection {
+                file: Some(path),
+                own_ears: Some(has_own_ears),
+                ..RoomSection::default()
+            }),
             Some(TrialRoom::Simulated(settings)) => Self::Section(RoomSection {
-                preset: None,
                 amount: Some(settings.amount),
                 size: Some(settings.size_metres),
                 decay: Some(settings.decay_seconds),
@@ -88,6 +108,7 @@ impl From<RoomEntry> for Written {
                 outdoors: Some(settings.is_outdoors),
                 pre_delay: Some(settings.pre_delay_ms),
                 low_cut: Some(settings.low_cut_hz),
+                ..RoomSection::default()
             }),
         }
     }
@@ -96,6 +117,22 @@ impl From<RoomEntry> for Written {
 impl RoomSection {
     /// The plugin's room is off until it is turned up. Whoever describes one here wants to hear it.
     const USUAL_AMOUNT: f32 = 0.3;
+
+    fn into_room(mut self) -> Result<Option<TrialRoom>> {
+        match (self.file.take(), self.own_ears.take()) {
+            (Some(_), _) if self != Self::default() => {
+                refuse!("a measured room takes only file and own_ears; the other keys simulate one")
+            }
+            (Some(path), own_ears) => {
+                Ok(Some(TrialRoom::Measured { path, has_own_ears: own_ears.unwrap_or(false) }))
+            }
+            (None, Some(_)) => refuse!("own_ears needs the file of a measured room"),
+            (None, None) => {
+                let settings = self.into_settings()?;
+                Ok((settings.amount > 0.0).then_some(TrialRoom::Simulated(settings)))
+            }
+        }
+    }
 
     fn into_settings(self) -> Result<RoomSettings> {
         let usual = match &self.preset {

@@ -79,6 +79,14 @@ impl TryFrom<Value> for ConditionEntry {
         if entry.is_table() {
             let mut section = ConditionSection::deserialize(typed)?;
             let (tracking, room) = (section.tracking.take(), section.room.take());
+            // A room with its own ears leaves the head nothing to do, so it need not be named.
+            let measured = room.as_ref().and_then(|entry| entry.0.as_ref());
+            if let Some(measured) = measured.filter(|room| room.has_own_ears())
+                && section.has_only_a_name()
+            {
+                section.name.get_or_insert_with(|| measured.name().to_owned());
+                section.method = Some(HeadChoice::AverageHead.name().to_owned());
+            }
             return Ok(Self { head: section.into_head()?, tracking, room });
         }
         let name = String::deserialize(typed)?;
@@ -153,6 +161,10 @@ impl ConditionSection {
         Ok(NamedHead { name, source })
     }
 
+    fn has_only_a_name(&self) -> bool {
+        *self == Self { name: self.name.clone(), ..Self::default() }
+    }
+
     /// What the head is made from, before it is varied.
     fn plain_head(&self) -> Result<NamedHead> {
         if let Some(file) = &self.sofa {
@@ -161,13 +173,12 @@ impl ConditionSection {
             }
             return Ok(sofa_condition(file));
         }
-        let has_only_a_name = *self == Self { name: self.name.clone(), ..Self::default() };
         let name = self.name.as_deref().unwrap_or("a condition");
         let method = match (&self.method, HeadChoice::from_name(name)) {
             (Some(method), _) => parse_method(method)?,
             (None, Some(choice)) if self.profile.is_none() => return Ok(choice.into()),
             // Personal would be a guess that runs under another head's name.
-            _ if has_only_a_name => refuse!("{name} needs a method, a profile or a sofa"),
+            _ if self.has_only_a_name() => refuse!("{name} needs a method, a profile or a sofa"),
             _ => Method::Personal,
         };
         Ok(match &self.profile {

@@ -24,6 +24,11 @@ fn a_typed_plan_reads_like_a_clean_one() {
             "seed = 4\nconditions = ['KEMAR']\nroom = 'Living room'",
         ),
         (
+            "[[condition]]\n[condition.room]\nFile = rooms/lab.sofa\nOwn ears = yes",
+            "conditions = [{name = 'lab', method = 'average'}]\n\
+             room = {file = 'rooms/lab.sofa', own_ears = true}",
+        ),
+        (
             "[[condition]]\nName = Own ears\nSOFA = own.sofa\nEqualized = No\nSeed = 4",
             "seed = 4\nconditions = [{name = 'Own ears', sofa = 'own.sofa', equalised = false}]",
         ),
@@ -64,6 +69,8 @@ fn a_plan_that_cannot_run_is_refused_with_its_cause() {
         ("room = Cave", "it must be one of Booth, Living room"),
         ("room = 30", "the room's amount is 30; it must be from 0 to 1"),
         ("room = {decay = 9}", "the room's decay is 9"),
+        ("room = {file = 'a.sofa', decay = 1}", "takes only file and own_ears"),
+        ("room = {own_ears = true}", "needs the file"),
         ("ratings = warmth", "needs a [[rating]] section"),
         ("ratings = colouration, Coloration", "among the ratings twice"),
         ("[[rating]]\nname = 'Warmth'\nquestion = 'How warm?'", "needs 2 to 7 labels"),
@@ -130,7 +137,10 @@ proptest! {
         let file = SofaSource::File(format!("{name}.sofa"));
         let plan = Plan {
             conditions: vec![
-                HeadChoice::SofaB.into(),
+                Condition {
+                    room: Some(TrialRoom::Measured { path: format!("{name}.wav"), has_own_ears: is_on }),
+                    ..HeadChoice::SofaB.into()
+                },
                 Condition {
                     head: NamedHead { name: name.clone(), source: HeadSource::Sofa { file, is_equalised: is_on } },
                     is_tracked: is_on,

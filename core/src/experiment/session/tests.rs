@@ -17,6 +17,7 @@ pub fn start(folder: &Path, listener: &str, mode: Mode, plan: &Plan) -> Session 
         correction: None,
         heads: Vec::new(),
         stimuli: Vec::new(),
+        rooms: Vec::new(),
     };
     Session::create(folder, Setup::new(listener, mode, plan, &Profile::default()), rig).unwrap()
 }

@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, view: &View, plan: &mut Plan) {
     let can_remove = plan.conditions.len() > 1;
     let mut removed = None;
     for (index, condition) in plan.conditions.iter_mut().enumerate() {
-        if ui.push_id(index, |ui| show_one(ui, view, index + 1, condition, can_remove)).inner {
+        if ui.push_id(index, |ui| show_one(ui, view, index, condition, can_remove)).inner {
             removed = Some(index);
         }
     }
@@ -34,23 +34,30 @@ pub fn show(ui: &mut Ui, view: &View, plan: &mut Plan) {
 fn show_one(
     ui: &mut Ui,
     view: &View,
-    number: usize,
+    index: usize,
     condition: &mut Condition,
     can_remove: bool,
 ) -> bool {
+    let has_ears_of_room = condition.has_ears_of_room();
     let Condition { head, is_tracked, room } = condition;
     let row = ui.horizontal(|ui| {
         let is_removed = remove_button(ui, can_remove, &head.name);
-        let label = format!("Name of condition {number}");
+        let label = format!("Name of condition {}", index + 1);
         let name = DraftField::new(label, "Its name in the results", NamedHead::MAX_NAME);
         DraftField { width: 115.0, ..name }.show(ui, &mut head.name);
-        description(ui, view, head);
+        if has_ears_of_room {
+            theme::note(ui, "The ears that its room was measured with");
+        } else {
+            description(ui, view, head);
+        }
         is_removed
     });
     ui.indent("options", |ui| {
-        options(ui, head);
+        if !has_ears_of_room {
+            options(ui, head);
+        }
         ui.horizontal(|ui| {
-            room::choose(ui, view, number, room);
+            room::choose(ui, view, index, room);
             let tip = "The sound keeps its place in the room while the listener's head turns";
             ui.checkbox(is_tracked, "Tracked").on_hover_text(tip);
         });
@@ -147,6 +154,7 @@ fn add_buttons(ui: &mut Ui, view: &View, plan: &mut Plan) {
 pub fn warn_of_twins(ui: &mut Ui, view: &View, conditions: &[Condition]) {
     let recipe = |condition: &Condition| {
         let head = condition.head.recipe(&view.state.plan.files, view.state.loaded()).ok()?;
+        let head = (!condition.has_ears_of_room()).then_some(head);
         Some((head, condition.is_tracked, condition.room.clone()))
     };
     let recipes: Vec<_> = conditions.iter().map(recipe).collect();

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use earprint_core::Result;
+use earprint_core::brir::{EXTENSIONS, StoredRoom};
 use earprint_core::experiment::{
-    Columns, HeadSource, NamedHead, Plan, SofaSource, Stimulus, automation_csv, key_csv, scores_csv,
+    Attachment, Columns, HeadSource, NamedHead, Plan, SofaSource, Stimulus, TrialRoom,
+    automation_csv, key_csv, scores_csv,
 };
 use earprint_core::files::write_atomically;
 use earprint_core::swm::Method;
+use earprint_core::{Result, refuse};
 
 use super::{FileJob, file_name};
 use crate::instance::Instance;
@@ -51,6 +53,23 @@ pub fn add_stimulus() -> FileJob {
     let endings = &["wav", "flac", "aiff", "aif", "caf", "ogg", "mp3", "m4a"];
     FileJob::open("Add an audio file as a stimulus", endings, |instance, path| {
         add_to_plan(instance, path, |plan, path| plan.stimuli.push(Stimulus::File(path.into())))
+    })
+}
+
+/// For the condition with this index.
+pub fn load_room(condition: usize) -> FileJob {
+    FileJob::open("Load a measured room for a condition", &EXTENSIONS, move |instance, path| {
+        let room = Attachment::Room(StoredRoom::load(path)?);
+        let name = path.to_string_lossy().into_owned();
+        let mut plan = instance.project.state().plan.clone();
+        let Some(condition) = plan.conditions.get_mut(condition) else {
+            refuse!("That condition has been removed.");
+        };
+        condition.room = Some(TrialRoom::Measured { path: name.clone(), has_own_ears: false });
+        plan.files.insert(name, room);
+        plan.prune();
+        instance.edit(Edit::Plan(Box::new(plan)));
+        Ok(format!("Added {}. The project keeps a copy of it.", file_name(path)))
     })
 }
 

@@ -3,11 +3,14 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use earprint_core::Error;
+use earprint_core::brir::RoomHead;
 use earprint_core::experiment::run::{Playback, Wait};
-use earprint_core::experiment::{HeadPath, Mode, Session};
+use earprint_core::experiment::{HeadPath, Material, Mode, Session};
 
 use super::Experiments;
+use crate::engine::RoomUse;
 use crate::engine::live::Sound;
+use crate::project::RoomInUse;
 use crate::services::supply::Handover;
 
 impl Experiments {
@@ -54,6 +57,22 @@ impl Experiments {
                     room.low_cut_hz,
                     room.is_outdoors
                 ));
+            }
+        }
+        let outputs = self.audio.bus.outputs.load(Relaxed);
+        if let Some(in_use) = state.active_room()
+            && RoomUse::of(&self.audio.values(), outputs, false) == RoomUse::Played
+        {
+            let RoomInUse { room, treatment, .. } = in_use;
+            let ears = if treatment.head == RoomHead::Measured { "its own" } else { "the HRTF's" };
+            let (name, fingerprint, share) =
+                (room.name(), room.fingerprint(), treatment.decay_share);
+            settings.push(format!(
+                "Measured room={name} ({fingerprint}), {ears} ears, {share} of its decay"
+            ));
+            if let Some(correction) = state.room_correction() {
+                let fingerprint = Material::of_correction(name, correction).fingerprint;
+                settings.push(format!("Correction=the room's own ({fingerprint})"));
             }
         }
         if self.supply.tracker.status().pose().is_some() {

@@ -73,6 +73,7 @@ impl Task {
             refuse!("that makes {count} ratings, and the limit is {}", Self::MAX_RATINGS);
         }
         self.ratings.iter().try_for_each(Scale::check)?;
-        require_distinct("ratings", self.ratings.iter().map(Scale::key))
+        // A results file is read without regard to where its headings part their words.
+        require_distinct("ratings", self.ratings.iter().map(|scale| scale.key().replace('_', "")))
     }
 }

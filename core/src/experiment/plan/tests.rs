@@ -71,6 +71,10 @@ fn a_plan_that_cannot_run_is_refused_with_its_cause() {
         ("room = {decay = 9}", "the room's decay is 9"),
         ("room = {file = 'a.sofa', decay = 1}", "takes only file and own_ears"),
         ("room = {own_ears = true}", "needs the file"),
+        (
+            "ratings = ['colouration', {name = 'Colour ation', question = '?', labels = 'a, b'}]",
+            "twice",
+        ),
         ("ratings = warmth", "needs a [[rating]] section"),
         ("ratings = colouration, Coloration", "among the ratings twice"),
         ("[[rating]]\nname = 'Warmth'\nquestion = 'How warm?'", "needs 2 to 7 labels"),

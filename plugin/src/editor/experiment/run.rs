@@ -41,9 +41,13 @@ pub fn show(ui: &mut Ui, view: &View, prompt: &Prompt) {
     }
 }
 
-/// The lane's next trial may be waiting while the last is still being answered.
+/// A replay waits for the head too. But the lane's next trial may be waiting while the last is still
+/// being answered.
 fn shows_sight(prompt: &Prompt) -> bool {
-    prompt.stage == RunStage::Waiting(Wait::ForHead) || (prompt.awaits_head && prompt.is_guided)
+    match &prompt.stage {
+        RunStage::Waiting(wait) => *wait == Wait::ForHead,
+        _ => prompt.awaits_head && prompt.is_guided,
+    }
 }
 
 fn sight(ui: &mut Ui, view: &View, prompt: &Prompt) {

@@ -3,6 +3,7 @@
 import base64
 import os
 import shutil
+import struct
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -135,6 +136,13 @@ def audio(name):
     """The project's recording that has this in its name. Ardour keeps a file for each channel."""
     files = sorted(Path("project/interchange/project/audiofiles").glob(f"*{name}*.wav"))
     return np.array([soundfile.read(file)[0] for file in files])
+
+
+def stored():
+    """The state of Earprint's that the project holds. It is the first chunk of a preset."""
+    chunk = base64.b64decode(ElementTree.parse(PROJECT).findtext(".//Processor[@type='vst3']//chunk"))
+    start, size = struct.unpack_from("<qq", chunk, chunk.rindex(b"Comp") + 4)
+    return chunk[start : start + size]
 
 
 def store(state):

@@ -76,6 +76,8 @@ struct Block<'a> {
     outputs: usize,
     /// Whether it holds what is meant only for the person listening now.
     monitors: bool,
+    /// The host has announced an export, which can hold monitoring too.
+    is_offline: bool,
 }
 
 impl Block<'_> {
@@ -221,6 +223,7 @@ impl Engine {
             frames,
             outputs: self.shared.bus.outputs.load(Relaxed).min(channels.len()),
             monitors,
+            is_offline: self.shared.bus.is_offline.load(Relaxed),
         };
         self.chain.process(&block, &mut changes, channels);
         changes.pass(frames);

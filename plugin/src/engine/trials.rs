@@ -161,7 +161,7 @@ impl Trials {
 
     /// Whether a guided test has left the track muted. An export holds the track all the same.
     pub fn mutes_track(block: &Block) -> bool {
-        block.monitors && block.live.trials.mutes_track.load(Relaxed)
+        block.monitors && !block.is_offline && block.live.trials.mutes_track.load(Relaxed)
     }
 
     /// Whether the meters or the localizer could give a trial away.

@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use earprint_core::dsp::{energy, power_to_db};
@@ -160,6 +161,21 @@ fn the_track_stays_muted_after_a_pause_until_it_is_asked_for() {
         }
         assert!(studio.energy_of_next(20) > 0.0);
     }
+}
+
+#[test]
+fn an_export_that_prints_monitoring_is_not_muted_by_a_test_that_is_over() {
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.track = clicks();
+    studio.instance.edit(Edit::PrintsMonitoring(true));
+    studio.start_test(folder.path(), "Start test");
+    studio.wait_for("Where was the sound?");
+    studio.click("Pause");
+    studio.wait_for("The test has muted the track");
+    studio.energy_of_next(2);
+    studio.instance.audio.bus.is_offline.store(true, Relaxed);
+    assert!(studio.energy_of_next(20) > 0.0);
 }
 
 #[test]

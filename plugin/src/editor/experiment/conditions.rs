@@ -56,7 +56,7 @@ fn show_one(
         if !has_ears_of_room {
             options(ui, head);
         }
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             room::choose(ui, view, index, room);
             let tip = "The sound keeps its place in the room while the listener's head turns";
             ui.checkbox(is_tracked, "Tracked").on_hover_text(tip);

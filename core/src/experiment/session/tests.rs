@@ -2,9 +2,10 @@ use std::sync::Arc;
 
 use super::sheet::{COLUMNS, FIRST_COLUMNS};
 use super::*;
-use crate::experiment::{Loaded, Material, Repertoire, load_results};
+use crate::brir::{MeasuredRoom, Orientation, StoredRoom};
+use crate::experiment::{Attachment, Loaded, Material, Repertoire, load_results};
 use crate::files::Correction;
-use crate::geometry::fibonacci_sphere;
+use crate::geometry::{Direction, fibonacci_sphere};
 use crate::hrtf::{ImportedHrtf, sofa, sphere};
 use crate::swm::Profile;
 
@@ -147,4 +148,33 @@ fn a_test_goes_on_only_if_what_it_plays_sounds_the_same() {
         let error = changed.and_then(|rig| session.require_same(&rig)).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_test_goes_on_only_in_the_measured_room_that_it_began_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let speakers = vec![Direction::new(30.0, 0.0), Direction::new(-30.0, 0.0)];
+    let directs = sphere::ears(speakers.clone(), 16_000.0);
+    let profile = Profile::default();
+    let with_echo = |echo: f32| {
+        let response =
+            |speaker, ear| [directs.response(speaker, ear), &[0.0; 400], &[echo]].concat();
+        let responses = Vec::from([0, 1].map(|speaker| [0, 1].map(|ear| response(speaker, ear))));
+        let room =
+            MeasuredRoom::new(16_000, speakers.clone(), vec![Orientation { yaw: 0.0, responses }]);
+        let text = "directions = [[30, 0], [90, 0]]\n[[condition]]\nroom = {file = 'lab.sofa', own_ears = true}";
+        let mut plan = Plan::parse(text).unwrap();
+        let stored = StoredRoom::new("lab.sofa", &room.unwrap());
+        plan.files.insert("lab.sofa".into(), Attachment::Room(stored));
+        let nobody = Loaded { profile: &profile, slots: &[None, None] };
+        let repertoire = Repertoire::new(&plan, nobody, 16_000.0);
+        assert!(repertoire.unmeasured_targets[0].ends_with(": [90, 0]."));
+        (Setup::new("L1", Mode::Guided, &plan, &profile), Rig::new(&repertoire, 0.0, None).unwrap())
+    };
+    let (setup, rig) = with_echo(0.1);
+    let results = Session::create(folder.path(), setup, rig.clone()).unwrap().results;
+    let session = Session::open(&results).unwrap();
+    assert_eq!(session.require_same(&rig), Ok(()));
+    let message = session.require_same(&with_echo(0.2).1).unwrap_err().to_string();
+    assert!(message.starts_with("The room of lab is not what it was"), "{message}");
 }

@@ -6,6 +6,7 @@ pub mod netcdf;
 mod sections;
 mod taps;
 mod variables;
+pub mod write;
 
 use std::io::Read;
 use std::path::Path;

@@ -5,12 +5,11 @@ use ndarray::{Array3, Axis, s};
 use super::import;
 use crate::dsp::{Fourier, frequency_response, seeded, white_noise};
 use crate::files::sofa::netcdf::{self, NamedTexts, NetcdfVariable};
+use crate::files::sofa::write::{CARTESIAN, SPHERICAL};
 use crate::geometry::{Direction, HeadPose, Vector, fibonacci_sphere};
 use crate::hrtf::sofa::SofaFile;
 use crate::hrtf::{ImportedHrtf, Responses, sphere};
 
-const CARTESIAN: NamedTexts = &[("Type", "cartesian"), ("Units", "metre")];
-const SPHERICAL: NamedTexts = &[("Type", "spherical"), ("Units", "degree, degree, metre")];
 const COUNT: usize = 60;
 const RATE: f32 = 16_000.0;
 const TAPS: usize = 128;

@@ -30,9 +30,6 @@ use crate::arguments::HeadOptions;
 use crate::output::Product;
 use crate::progress::Progress;
 
-/// Long enough for a correction's lowest filters to ring out.
-const HEADPHONE_TAIL_SECONDS: f32 = 0.1;
-
 #[derive(clap::Args)]
 pub struct RenderOptions {
     /// A WAV, ADM, CAF, AIFF, FLAC, Ogg Vorbis, MP3 or AAC file, or - for standard input
@@ -188,7 +185,6 @@ fn load_equaliser(file: &Path, options: &RenderOptions, rate: f32) -> Result<Equ
 }
 
 struct FileRendering<'a> {
-    options: &'a RenderOptions,
     parts: Vec<Box<dyn RenderPart + 'a>>,
     setup: RenderSetup,
     equaliser: Equaliser,
@@ -200,14 +196,13 @@ struct FileRendering<'a> {
 
 impl<'a> FileRendering<'a> {
     fn new(
-        options: &'a RenderOptions,
+        options: &RenderOptions,
         parts: Vec<Box<dyn RenderPart + 'a>>,
         rate: f32,
     ) -> Result<Self> {
         let equaliser =
             options.headphones.as_deref().map(|file| load_equaliser(file, options, rate));
         Ok(Self {
-            options,
             parts,
             equaliser: equaliser.transpose()?.unwrap_or_default(),
             setup: RenderSetup {
@@ -223,14 +218,8 @@ impl<'a> FileRendering<'a> {
     }
 
     fn tail_frames(&self) -> usize {
-        let ringing = if self.options.headphones.is_some() {
-            HEADPHONE_TAIL_SECONDS * self.rate
-        } else {
-            0.0
-        };
-        self.parts.iter().map(|part| part.tail_frames()).max().unwrap_or(0)
-            + ringing as usize
-            + self.equaliser.response_frames()
+        let longest = self.parts.iter().map(|part| part.tail_frames()).max().unwrap_or(0);
+        longest + self.equaliser.tail_frames()
     }
 
     fn render(&mut self, packet: &[Vec<f32>], output: &mut WavWriter) -> Result<()> {

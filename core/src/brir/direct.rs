@@ -15,6 +15,8 @@ const WHOLE_SECONDS: f32 = 1.5e-3;
 const FADE_SECONDS: f32 = 1e-3;
 /// No head delays the far ear by more.
 const MOST_ITD_SECONDS: f32 = 1e-3;
+/// This long after its onset, any direct sound is over.
+pub(super) const LONGEST_SECONDS: f32 = WHOLE_SECONDS + FADE_SECONDS + MOST_ITD_SECONDS;
 
 /// The tap at which the sound reaches the nearer ear.
 pub fn onset([left, right]: &EarResponses) -> usize {

@@ -1,6 +1,9 @@
 //! Measured rooms: what real loudspeakers gave a pair of ears, as binaural room impulse responses.
 
+mod decay;
 pub mod direct;
+pub mod export;
+mod own_ears;
 mod packing;
 mod read;
 mod stored;
@@ -10,6 +13,7 @@ mod treatment;
 
 use std::ops::Deref;
 
+pub use self::decay::DECAY_SHARES;
 pub use self::read::EXTENSIONS;
 pub use self::stored::StoredRoom;
 pub use self::treatment::{DECAY_SHARES, RoomHead, RoomTreatment};

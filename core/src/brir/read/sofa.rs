@@ -8,8 +8,9 @@ use crate::brir::{EarResponses, MeasuredRoom, Orientation, check_size};
 use crate::dsp::{delayed, peak};
 use crate::files::sofa::{Attributes, SofaTaps, read_sofa};
 use crate::geometry::Direction;
+use crate::hrtf::measure_itd;
 use crate::hrtf::sofa::SofaFile;
-use crate::{Error, ErrorKind, Result, refuse};
+use crate::{Error, ErrorKind, Result, SPEED_OF_SOUND, refuse};
 
 pub fn read(path: &Path) -> Result<MeasuredRoom> {
     // Labs label rooms as heads and heads as general data, so the reader of heads is the judge.
@@ -70,8 +71,23 @@ fn read_room(taps: &SofaTaps, credit: String) -> Result<MeasuredRoom> {
     }
 
     leave_out_silence(&mut speakers, &mut orientations, &mut notes)?;
+    check_ears_are_on_a_head(taps, &orientations[0])?;
     notes.extend(sides::settle(&mut speakers, &mut orientations, rate, taps.names_right_ear_first));
     Ok(MeasuredRoom::new(rate, speakers, orientations)?.described(credit, notes))
+}
+
+/// Many a good file places its receivers carelessly, so the sound must say the same.
+fn check_ears_are_on_a_head(taps: &SofaTaps, orientation: &Orientation) -> Result<()> {
+    const WIDEST_HEAD_METRES: f32 = 0.5;
+    let metres = taps.receivers_apart_metres();
+    let is_beyond_a_head = |[left, right]: &EarResponses| {
+        measure_itd(left, right, taps.rate).abs() > WIDEST_HEAD_METRES / SPEED_OF_SOUND
+    };
+    let count = orientation.responses.iter().filter(|ears| is_beyond_a_head(ears)).count();
+    if metres > WIDEST_HEAD_METRES && 2 * count > orientation.responses.len() {
+        refuse!("it is not binaural: its receivers are {metres:.1} m apart, and so are no ears");
+    }
+    Ok(())
 }
 
 /// In samples. Nothing can be played early, so all wait for one whose delay is negative.

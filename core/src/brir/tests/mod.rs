@@ -1,5 +1,7 @@
 //! Tests on a simulated room: a spherical head, and reverberation that is noise.
 
+mod changes;
+mod sofa;
 mod stored;
 mod tracks;
 

@@ -178,6 +178,13 @@ impl Equaliser {
         self.peak_db
     }
 
+    /// How long it goes on after its input has ended.
+    pub fn tail_frames(&self) -> usize {
+        /// Long enough for a correction's lowest filters to ring out.
+        const RINGING_SECONDS: f64 = 0.1;
+        (RINGING_SECONDS * self.rate) as usize + self.response_frames()
+    }
+
     /// By how much it was turned down to keep [`MAX_BOOST_DB`].
     pub fn excess_db(&self) -> f64 {
         self.changes.excess_db

@@ -252,12 +252,19 @@ fn read_emitters(file: &File, sizes: Sizes) -> Result<Points> {
     Ok(points)
 }
 
-/// Whether the file places its first receiver on the right of its second.
-pub fn names_right_ear_first(file: &File, sizes: Sizes) -> bool {
-    let Ok(Some(variable)) = Variable::optional(file, "ReceiverPosition") else { return false };
+/// From the second receiver to the first, in the listener's axes. Zero if the file does not say.
+pub fn between_receivers(file: &File, sizes: Sizes) -> Vector {
+    let Ok(Some(variable)) = Variable::optional(file, "ReceiverPosition") else {
+        return Vector::zeros();
+    };
     let receivers = Points::read(&variable, sizes).unwrap_or_default();
     match [0, 1].map(|receiver| receivers.at(receiver, 0)) {
-        [Some(first), Some(second)] => first.y < second.y - 0.01,
-        _ => false,
+        [Some(first), Some(second)] => first - second,
+        _ => Vector::zeros(),
     }
+}
+
+/// Whether the file places its first receiver on the right of its second.
+pub fn names_right_ear_first(file: &File, sizes: Sizes) -> bool {
+    between_receivers(file, sizes).y < -0.01
 }

@@ -39,6 +39,11 @@ impl<'a> SofaTaps<'a> {
         self.sizes.length
     }
 
+    /// How far apart the file says that its first two receivers are.
+    pub fn receivers_apart_metres(&self) -> f32 {
+        geometry::between_receivers(self.file, self.sizes).norm()
+    }
+
     pub fn placements(&self) -> Result<Vec<Placement>> {
         geometry::placements(self.file, self.sizes)
     }

@@ -1,13 +1,8 @@
 //! How fast a measured room dies away, and the same room dying away sooner.
 
-use std::ops::RangeInclusive;
-
 use super::direct::{LONGEST_SECONDS, onset};
-use super::{EarResponses, MeasuredRoom};
+use super::{DECAY_SHARES, EarResponses, MeasuredRoom};
 use crate::dsp::{Biquad, db_to_gain, db_to_power, energy, power_to_db};
-
-/// The shares of its decay time to which a room can be shortened.
-pub const DECAY_SHARES: RangeInclusive<f32> = 0.1..=1.0;
 
 /// The octaves at 500 Hz and 1 kHz, for which a room's decay time is usually given.
 const BAND_HZ: [f64; 2] = [354.0, 1414.0];

@@ -13,7 +13,6 @@ mod treatment;
 
 use std::ops::Deref;
 
-pub use self::decay::DECAY_SHARES;
 pub use self::read::EXTENSIONS;
 pub use self::stored::StoredRoom;
 pub use self::treatment::{DECAY_SHARES, RoomHead, RoomTreatment};

@@ -104,15 +104,16 @@ impl TrackOrder {
 /// orders of true stereo that exchange the two paths across the head.
 fn strangeness(ears: &EarResponses, rate: u32) -> f32 {
     const BAND_HZ: [f64; 2] = [120.0, 300.0];
-    const LATE_SECONDS: f32 = 0.02;
+    /// In a symmetrical room, the first reflections of a stereo pair are alike too.
+    const LATE_SECONDS: f32 = 0.05;
     /// Unrelated reverberation can be this alike by chance, and one head's is at least the second.
-    const CORRELATIONS: [f32; 2] = [0.3, 0.7];
+    const CORRELATIONS: [f32; 2] = [0.35, 0.75];
 
     let late = (onset(ears) + (LATE_SECONDS * rate as f32) as usize).min(ears[0].len());
     let [left, right] = ears.each_ref().map(|ear| {
         let mut bass = ear[late..].to_vec();
-        Biquad::high_pass(BAND_HZ[0], FRAC_1_SQRT_2, rate.into()).filter(&mut bass);
         for _ in 0..2 {
+            Biquad::high_pass(BAND_HZ[0], FRAC_1_SQRT_2, rate.into()).filter(&mut bass);
             Biquad::low_pass(BAND_HZ[1], FRAC_1_SQRT_2, rate.into()).filter(&mut bass);
         }
         bass

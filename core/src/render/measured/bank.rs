@@ -57,7 +57,8 @@ impl RoomBank {
     ) -> Self {
         let grid = TimeGrid::new(rate);
         let average = Method::Average.synthesize(&Profile::default());
-        let mut responses = responses_at(room, grid);
+        let room = treatment.applied_to(room, &average);
+        let mut responses = responses_at(&room, grid);
         let [left, right] = [30.0, -30.0]
             .map(|azimuth| geometry::nearest(&room.speakers, Direction::new(azimuth, 0.0)));
         let gain = matching_gain(&responses[left], &responses[right], rate);

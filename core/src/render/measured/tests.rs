@@ -3,7 +3,7 @@
 use super::*;
 use crate::brir::direct::onset;
 use crate::brir::tests::{SMALL, Simulation};
-use crate::brir::{EarResponses, MeasuredRoom, Orientation, RoomTreatment};
+use crate::brir::{EarResponses, MeasuredRoom, Orientation, RoomHead, RoomTreatment};
 use crate::dsp::{
     artefacts_db, convolve, energy, frequency_response, power_to_db, seeded, sine, white_noise,
 };
@@ -242,4 +242,28 @@ fn the_lfe_reaches_both_ears_alone_and_with_the_front_s_direct_sound() {
     let arrival = onset(&room.orientations[0].responses[0]);
     let due = Vec::from_iter((0..12_000).map(|frame| f32::from(frame == arrival) / rig.gain));
     assert!(error_db(&rig.response(), &[due.clone(), due]) < -100.0);
+}
+
+#[test]
+fn with_the_chosen_head_the_direct_sound_has_that_head_s_cues_even_above() {
+    let treatment = RoomTreatment { head: RoomHead::Chosen, ..RoomTreatment::default() };
+    let mut rig = Rig::with(RoomBank::new(&STUDIO.room(&RING, &[0.0]), treatment, RATE), 1);
+    let kemar = Method::Kemar.synthesize(&Profile::default());
+    // The loudspeaker's colour is the same for both ears, so it leaves their difference alone.
+    let difference_db = |ears: [&[f32]; 2], hz| {
+        let [left, right] = ears.map(|ear| frequency_response(ear, hz, RATE).norm_sqr());
+        power_to_db(left / right)
+    };
+    for direction in [Direction::new(30.0, 0.0), Direction::new(-50.0, 40.0)] {
+        rig.scene.sources.signals[0] = Signal::Point(Placement::at(direction));
+        let [left, right] = direct(&rig.response());
+        let due = kemar.responses_at(&[direction], RATE);
+        let errors_db = Vec::from_iter((8..48).map(|step| {
+            let hz = 250.0 * step as f32;
+            let due = [due.response(0, 0), due.response(0, 1)];
+            difference_db([&left, &right], hz) - difference_db(due, hz)
+        }));
+        let error_db = (energy(&errors_db) / errors_db.len() as f32).sqrt();
+        assert!(error_db < 1.5, "{error_db} dB at {}°", direction.azimuth());
+    }
 }

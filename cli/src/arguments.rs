@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Error, Result, anyhow};
+use earprint_core::ErrorKind;
+use earprint_core::brir::MeasuredRoom;
 use earprint_core::files::parse_number;
 use earprint_core::hrtf::{HrtfSet, ImportedHrtf};
 use earprint_core::swm::{Method, Profile};
@@ -51,9 +53,26 @@ pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
 
 /// Also says what the file covers, and what was done to it.
 pub fn import_sofa(file: &Path) -> Result<ImportedHrtf> {
-    let imported = ImportedHrtf::load(file)?;
+    let imported = ImportedHrtf::load(file).map_err(with_right_place)?;
     eprintln!("{}: {}", imported.name, imported.coverage);
     Ok(imported)
+}
+
+/// Also says what the room holds, and how its file was read.
+pub fn read_room(file: &Path) -> Result<MeasuredRoom> {
+    let room = MeasuredRoom::read(file).map_err(with_right_place)?;
+    eprintln!("{}: {room}", file.display());
+    room.notes.iter().for_each(|note| eprintln!("{note}"));
+    Ok(room)
+}
+
+/// Names the option that takes a file which was given to the wrong one.
+fn with_right_place(error: earprint_core::Error) -> Error {
+    match error.kind() {
+        ErrorKind::RoomAsHead => anyhow!("{error}. To play it, give it to render as --brir"),
+        ErrorKind::HeadAsRoom => anyhow!("{error}. To listen through it, give it as --sofa"),
+        _ => error.into(),
+    }
 }
 
 #[derive(clap::Args)]
@@ -78,6 +97,10 @@ impl HeadOptions {
                 .synthesize(&load_profile(self.profile.as_deref())?));
         };
         Ok(import_sofa(file)?.hrtf()?)
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.files().next().is_some() || self.method.is_some()
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

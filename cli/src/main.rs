@@ -18,7 +18,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "earprint", version, about = env!("CARGO_PKG_DESCRIPTION"), after_help = "Angles are in degrees: azimuth is positive to the left, elevation positive up.")]
 enum CommandLine {
-    /// Export an HRTF, from a profile or a sparse SOFA file, as SOFA or for HeSuVi
+    /// Export an HRTF, from a profile or a sparse SOFA file, or a measured room, as SOFA or for HeSuVi
     Synthesize(synthesize::SynthesizeOptions),
     /// Measure your own ears, with a phone and a microphone in each ear
     Measure(measure::MeasureOptions),

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use earprint_core::dsp::db_to_gain;
 use earprint_core::files::{AudioReader, PathFile};
 use earprint_core::geometry::{Direction, Vector};
-use earprint_core::render::{Channels, Lfe, MAX_SOURCES, Panning, Placement, SourcePaths};
+use earprint_core::render::{Bed, Channels, Lfe, MAX_SOURCES, Panning, Placement, SourcePaths};
 
 use super::body::BodyOptions;
-use super::channels;
 use super::layout::LayoutOptions;
+use super::room::PlayedRoom;
 use super::speakers::{self, SpeakerOptions};
+use super::{RenderOptions, channels};
 use crate::arguments::{Switch, within};
 
 const ANGLES: [&str; 4] = ["azimuth", "elevation", "distance", "path"];
@@ -66,6 +68,16 @@ impl MixOptions {
             || self.azimuth.or(self.elevation).or(self.distance).is_some()
     }
 
+    /// Whether the user has given a source a place or a width.
+    fn shapes_source(&self) -> bool {
+        self.is_placed() || self.width.is_some() || self.mono_as_point.is_some()
+    }
+
+    /// The first option that gives a source a body.
+    pub fn first_of_body(&self) -> Option<&'static str> {
+        self.body.first_given()
+    }
+
     /// Whether the user has said what the channels are, or which are wanted.
     pub fn names_channels(&self) -> bool {
         let LayoutOptions { layout, speakers, channels, .. } = &self.layout;
@@ -74,10 +86,9 @@ impl MixOptions {
 
     /// Of these options an ADM master takes only those for its LFE, and the others are refused.
     pub fn lfe_of_master(&self, has_lfe: bool) -> Result<Lfe> {
-        let shapes_stereo = self.width.is_some() || self.mono_as_point.is_some();
-        let arranges = shapes_stereo || self.layout.order.is_some() || self.speakers.acts_on_bed();
+        let arranges = self.layout.order.is_some() || self.speakers.acts_on_bed();
         ensure!(
-            !self.is_placed() && !arranges && self.body.first_given().is_none(),
+            !self.shapes_source() && !arranges && self.body.first_given().is_none(),
             "an ADM master says itself where its channels are and how loud; turn it with --yaw, or \
              set its metadata aside with --layout"
         );
@@ -96,14 +107,15 @@ impl MixOptions {
         Placement { distance_metres: self.distance.unwrap_or(1.0), ..Placement::at(direction) }
     }
 
-    fn panning(&self, gain: f32) -> Panning {
+    /// `keeps_loudness` holds unless the user says otherwise.
+    fn panning(&self, gain: f32, keeps_loudness: bool) -> Panning {
         let usual = Panning::default();
         Panning {
             gain,
             width: self.width.unwrap_or(usual.width),
             // Whoever asks for a width is given it.
             is_mono_a_point: self.mono_as_point.map_or(self.width.is_none(), Switch::is_on),
-            keeps_loudness: self.speakers.keep_loudness.is_none_or(Switch::is_on),
+            keeps_loudness: self.speakers.keep_loudness.map_or(keeps_loudness, Switch::is_on),
             lfe: self.speakers.lfe(),
             ..usual
         }
@@ -121,15 +133,22 @@ pub struct MixPlan {
 }
 
 impl MixPlan {
-    pub fn new(options: &MixOptions, input: &mut AudioReader, gain: f32) -> Result<Self> {
+    pub fn new(all_options: &RenderOptions, input: &mut AudioReader) -> Result<Self> {
+        let RenderOptions { mix: options, sound, room, .. } = all_options;
         let file = options.path.as_deref().map(PathFile::load).transpose()?;
         file.iter().flat_map(|file| &file.notes).for_each(|note| eprintln!("{note}"));
         let path = file.map(|file| file.paths);
         let sources = path.as_ref().map_or(1, SourcePaths::sources);
-        let channels = channels::decide(&options.layout, input, sources, options.is_placed())?;
+        let mut channels = channels::decide(&options.layout, input, sources, options.is_placed())?;
+        let has_room = room.brir.is_some();
+        if has_room && channels == Channels::StereoSource && !options.shapes_source() {
+            channels = Channels::Bed(Bed::STEREO);
+        }
+        // A room at its file's level is plain convolution, for a stereo mix too.
+        let keeps_loudness = !has_room || room.match_loudness;
         let mix = Self {
             channels,
-            panning: options.panning(gain),
+            panning: options.panning(db_to_gain(sound.gain), keeps_loudness),
             place: Placement { body: options.body.body(), ..options.place() },
             path: path.map(Arc::new),
             speaker_gains: options.speakers.gains(channels)?,
@@ -182,9 +201,12 @@ impl MixPlan {
     }
 
     /// Says what the user may not expect about an input of `count` channels.
-    pub fn report(&self, count: usize) {
+    pub fn report(&self, count: usize, room: Option<&PlayedRoom>) {
         match self.channels {
-            Channels::Bed(bed) => eprintln!("Loudspeakers: {}", speakers::names(bed)),
+            Channels::Bed(bed) => {
+                eprintln!("Loudspeakers: {}", speakers::names(bed));
+                room.inspect(|room| room.report(bed));
+            }
             Channels::Field { order } if self.channels.count() < count => eprintln!(
                 "The field's {count} channels are played at order {order}, from the first {}.",
                 self.channels.count()

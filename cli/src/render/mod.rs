@@ -7,6 +7,7 @@ mod master;
 mod mix;
 mod output;
 mod part;
+mod room;
 mod sound;
 mod speakers;
 
@@ -14,17 +15,18 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use earprint_core::dsp::{Equaliser, db_to_gain, peak};
+use earprint_core::dsp::{Equaliser, peak};
 use earprint_core::files::adm::Programme;
 use earprint_core::files::{AudioReader, Correction, WavWriter, path_beyond_audio};
 use earprint_core::hrtf::RATES;
-use earprint_core::render::{FilterBank, Headphones, OutputFormat};
+use earprint_core::render::{Channels, FilterBank, Headphones, OutputFormat};
 use rayon::prelude::*;
 
 use self::master::MasterOptions;
 use self::mix::{MixOptions, MixPlan};
 use self::output::RenderOutput;
 use self::part::{MixPart, RenderPart, RenderSetup};
+use self::room::{PlayedRoom, RoomOptions};
 use self::sound::SoundOptions;
 use crate::arguments::HeadOptions;
 use crate::output::Product;
@@ -56,6 +58,8 @@ pub struct RenderOptions {
     sound: SoundOptions,
     #[command(flatten)]
     master: MasterOptions,
+    #[command(flatten)]
+    room: RoomOptions,
     /// A headphone correction from AutoEq, squig.link, REW or Equalizer APO, or an impulse response as WAV
     #[arg(long, value_name = "FILE")]
     headphones: Option<PathBuf>,
@@ -85,12 +89,13 @@ pub fn run(options: &RenderOptions) -> Result<()> {
         programme.is_none() && !options.mix.names_channels() && input.adm.may_come_last;
     let material = match programme {
         Some(programme) => Staging::Master(programme),
-        None => match MixPlan::new(&options.mix, &mut input, db_to_gain(options.sound.gain)) {
+        None => match MixPlan::new(options, &mut input) {
             Err(error) if is_in_doubt => return Err(master::with_doubt(error)),
             mix => Staging::Mix(mix?),
         },
     };
-    let parts = material.parts(options, &input)?;
+    let room = PlayedRoom::load(options, input.rate)?;
+    let parts = material.parts(options, &input, room.as_ref())?;
     let mut job = FileRendering::new(options, parts, input.rate as f32)?;
     let progress = Progress::new("Rendering", input.frames);
     let mut output = RenderOutput::new(&options.output, input.rate, options.to, is_in_doubt)?;
@@ -128,13 +133,15 @@ impl Staging {
         &self,
         options: &RenderOptions,
         input: &AudioReader,
+        room: Option<&PlayedRoom>,
     ) -> Result<Vec<Box<dyn RenderPart + '_>>> {
         match self {
-            Self::Master(programme) => master::parts(options, programme, input.rate),
+            Self::Master(programme) => master::parts(options, programme, input.rate, room),
             Self::Mix(mix) => {
                 let scene = options.sound.scene(mix.channels)?;
-                mix.report(input.channels);
-                Ok(MixPart::all(mix, &scene, input.rate as f32))
+                room::refuse_field(room, matches!(mix.channels, Channels::Field { .. }))?;
+                mix.report(input.channels, room);
+                Ok(MixPart::all(mix, &scene, input.rate as f32, room))
             }
         }
     }
@@ -150,7 +157,7 @@ fn check_output(options: &RenderOptions, named_files: &[PathBuf]) -> Result<()> 
     // Where the system has this name, it leads to the file that the shell gave as the input.
     let audio =
         if options.input == Path::new("-") { "/dev/stdin".into() } else { options.input.clone() };
-    let inputs = options.head.files().chain([&audio]).chain(named_files);
+    let inputs = options.head.files().chain(&options.room.brir).chain([&audio]).chain(named_files);
     Product::Rendering
         .check(&options.output, inputs.chain(&options.mix.path).chain(&options.headphones))
 }
@@ -163,6 +170,7 @@ fn check_listener(options: &RenderOptions) -> Result<()> {
         ("sofa", head.sofa.is_some()),
         ("method", head.method.is_some()),
         ("headphones", options.headphones.is_some()),
+        ("brir", options.room.brir.is_some()),
         ("yaw", sound.yaw != 0.0),
         ("colour", sound.colour != 1.0),
     ] {

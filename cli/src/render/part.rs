@@ -5,10 +5,12 @@ use std::num::NonZero;
 use std::ops::Range;
 
 use earprint_core::render::{
-    Channels, Faders, FilterBank, OutputFormat, PathWalker, Placement, Renderer, Scene, Timeline,
+    Channels, Faders, FilterBank, OutputFormat, PathWalker, Placement, Renderer, RoomRenderer,
+    Scene, Timeline,
 };
 
 use super::mix::MixPlan;
+use super::room::PlayedRoom;
 
 /// With fewer sources, a part would spend much of its time on what every renderer must do.
 const FEWEST_SOURCES: usize = 16;
@@ -25,6 +27,37 @@ pub fn sources_per_part(count: usize) -> usize {
     count.div_ceil((count / FEWEST_SOURCES).clamp(1, cores))
 }
 
+pub enum PartRenderer {
+    Simulated(Box<Renderer>),
+    Measured { renderer: Box<RoomRenderer>, gain: f32 },
+}
+
+impl PartRenderer {
+    pub fn new(channels: usize, rate: f32, room: Option<&PlayedRoom>) -> Self {
+        let Some(PlayedRoom { bank, gain, .. }) = room else {
+            return Self::Simulated(Box::new(Renderer::new(channels, rate)));
+        };
+        Self::Measured {
+            renderer: Box::new(RoomRenderer::new(bank.clone(), channels)),
+            gain: *gain,
+        }
+    }
+
+    pub fn tail_frames(&self, scene: &Scene) -> usize {
+        match self {
+            Self::Simulated(renderer) => renderer.tail_frames(scene),
+            Self::Measured { renderer, .. } => renderer.tail_frames(),
+        }
+    }
+
+    fn frames_left_in_period(&self) -> usize {
+        match self {
+            Self::Simulated(renderer) => renderer.frames_left_in_period(),
+            Self::Measured { renderer, .. } => renderer.frames_left_in_period(),
+        }
+    }
+}
+
 /// How every part is rendered.
 pub struct RenderSetup {
     pub bank: FilterBank,
@@ -37,12 +70,14 @@ impl RenderSetup {
     /// The `inputs` begin at `first_frame` of the file.
     pub fn render(
         &self,
-        renderer: &mut Renderer,
+        renderer: &mut PartRenderer,
         timeline: &mut dyn Timeline,
         inputs: &[&[f32]],
         first_frame: u64,
     ) -> Vec<Vec<f32>> {
-        renderer.set_format(self.format);
+        if let PartRenderer::Simulated(renderer) = renderer {
+            renderer.set_format(self.format);
+        }
         let length = inputs[0].len();
         let empty = |_| Vec::with_capacity(length);
         let mut outputs = Vec::from_iter((0..self.format.channels()).map(empty));
@@ -51,9 +86,19 @@ impl RenderSetup {
             let left_in_block = self.block - (first_frame + start as u64) % self.block;
             let frames = renderer.frames_left_in_period().min(left_in_block as usize);
             let end = length.min(start + frames);
-            renderer.render(&self.bank, timeline, inputs, start..end);
-            for (output, rendered) in outputs.iter_mut().zip(renderer.outputs()) {
-                output.extend(rendered);
+            match renderer {
+                PartRenderer::Simulated(renderer) => {
+                    renderer.render(&self.bank, timeline, inputs, start..end);
+                    for (output, rendered) in outputs.iter_mut().zip(renderer.outputs()) {
+                        output.extend(rendered);
+                    }
+                }
+                PartRenderer::Measured { renderer, gain } => {
+                    let rendered = renderer.render(&self.bank, timeline, inputs, start..end);
+                    for (output, ear) in outputs.iter_mut().zip(rendered.ears) {
+                        output.extend(ear.iter().map(|sample| sample * *gain));
+                    }
+                }
             }
             start = end;
         }
@@ -63,15 +108,20 @@ impl RenderSetup {
 
 pub struct MixPart<'a> {
     timeline: PartTimeline<'a>,
-    renderer: Renderer,
+    renderer: PartRenderer,
     inputs: Range<usize>,
 }
 
 impl<'a> MixPart<'a> {
     /// `scene` has all but the channels.
-    pub fn all(mix: &'a MixPlan, scene: &Scene, rate: f32) -> Vec<Box<dyn RenderPart + 'a>> {
+    pub fn all(
+        mix: &'a MixPlan,
+        scene: &Scene,
+        rate: f32,
+        room: Option<&PlayedRoom>,
+    ) -> Vec<Box<dyn RenderPart + 'a>> {
         let part = |channels, first| -> Box<dyn RenderPart> {
-            Box::new(Self::new(mix, channels, first, scene, rate))
+            Box::new(Self::new(mix, channels, first, scene, rate, room))
         };
         let Channels::Objects(count) = mix.channels else { return vec![part(mix.channels, 0)] };
         let size = sources_per_part(count);
@@ -79,14 +129,21 @@ impl<'a> MixPart<'a> {
         (0..count).step_by(size).map(objects).collect()
     }
 
-    fn new(mix: &'a MixPlan, channels: Channels, first: usize, scene: &Scene, rate: f32) -> Self {
+    fn new(
+        mix: &'a MixPlan,
+        channels: Channels,
+        first: usize,
+        scene: &Scene,
+        rate: f32,
+        room: Option<&PlayedRoom>,
+    ) -> Self {
         let walker = mix.path.clone().map(PathWalker::new);
         let places = Places { mix, walker, first, seconds: 0.0 };
         let mut timeline =
             PartTimeline { places, channels, scene: scene.clone(), first_frame: 0, rate };
         timeline.arrange();
         let inputs = first..first + channels.count();
-        Self { timeline, renderer: Renderer::new(inputs.len(), rate), inputs }
+        Self { timeline, renderer: PartRenderer::new(inputs.len(), rate, room), inputs }
     }
 }
 

@@ -89,6 +89,17 @@ impl SoundOptions {
         Ok(scene)
     }
 
+    /// The first option that is given, of those that only a simulation heeds.
+    pub fn first_simulated(&self) -> Option<&'static str> {
+        let options = [
+            ("room", self.room.is_some()),
+            ("room-preset", self.room_preset.is_some()),
+            ("doppler", self.doppler),
+            ("colour", self.colour != 1.0),
+        ];
+        options.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)
+    }
+
     fn room(&self) -> RoomSettings {
         let preset = self.room_preset.unwrap_or_default();
         RoomSettings {

@@ -9,6 +9,7 @@ mod listener;
 mod localize;
 mod options;
 mod paths;
+mod rooms;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,27 +1,41 @@
 //! Rooms and headphones as files for other programs. Each is written whole or not at all.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{EarResponses, MeasuredRoom, Orientation};
-use crate::dsp::{convolve, resample};
+use super::{EarResponses, MeasuredRoom, Orientation, RoomTreatment};
+use crate::dsp::convolve;
 use crate::files::sofa::netcdf::NetcdfVariable;
 use crate::files::sofa::write::{CARTESIAN, SPHERICAL, SofaDraft, at_the_ears, spherical};
 use crate::files::{Correction, write_atomically, write_wav};
-use crate::geometry::{Direction, nearest};
+use crate::geometry::Direction;
 use crate::hrtf::{check_rate, hesuvi};
-use crate::render::Headphones;
+use crate::render::{FilterBank, Headphones, Placement, RoomBank, RoomRenderer, Scene, Signal};
+use crate::swm::{Method, Profile};
 use crate::{Result, refuse};
 
 const OWN_CREDIT: &str = "No license provided, ask the author for permission";
 
-/// The 14 channels of HeSuVi, for a head that faces ahead.
+/// The 14 channels of HeSuVi, as the plugin plays a 7.1 bed to a head that faces ahead: at its
+/// loudness, and with the nearest loudspeaker turned to the place of each that the room lacks.
 pub fn hesuvi(path: &Path, room: &MeasuredRoom, rate: u32) -> Result<()> {
     check_rate(rate)?;
-    let mut speakers = Vec::new();
-    for direction in hesuvi::directions() {
-        let ears = &room.orientations[0].responses[nearest(&room.speakers, direction)];
-        speakers.push(resample(ears, room.sample_rate, rate)?);
-    }
+    let bank = Arc::new(RoomBank::new(room, RoomTreatment::default(), rate as f32));
+    let unheard_head =
+        FilterBank::new(&Method::Average.synthesize(&Profile::default()), rate as f32);
+    // A turn can move the direct sound to beyond the end of a very short response.
+    let length = ((room.seconds() + 0.005) * rate as f32) as usize;
+    let mut click = vec![0.0; length];
+    click[0] = 1.0;
+    let speakers = hesuvi::directions().map(|direction| {
+        let mut scene = Scene::default();
+        scene.sources.is_bed = true;
+        scene.sources.signals[0] = Signal::Point(Placement::at(direction));
+        let [mut left, mut right] = [vec![0.0; length], vec![0.0; length]];
+        let mut renderer = RoomRenderer::new(bank.clone(), 1);
+        renderer.process(&unheard_head, &scene, &[&click], [&mut left, &mut right]);
+        [left, right]
+    });
     hesuvi::write(path, rate, |speaker, ear| &speakers[speaker][ear])
 }
 

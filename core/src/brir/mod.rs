@@ -11,6 +11,7 @@ mod stored;
 pub(crate) mod tests;
 mod treatment;
 
+use std::fmt;
 use std::ops::Deref;
 
 pub use self::read::EXTENSIONS;
@@ -103,6 +104,19 @@ impl MeasuredRoom {
 
     pub fn seconds(&self) -> f32 {
         self.length() as f32 / self.sample_rate as f32
+    }
+}
+
+impl fmt::Display for MeasuredRoom {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.speakers.len() {
+            1 => write!(f, "1 loudspeaker")?,
+            count => write!(f, "{count} loudspeakers")?,
+        }
+        if self.orientations.len() > 1 {
+            write!(f, " at {} turns of the head", self.orientations.len())?;
+        }
+        write!(f, ", {:.2} s at {} Hz.", self.seconds(), self.sample_rate)
     }
 }
 

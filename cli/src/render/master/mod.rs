@@ -10,6 +10,7 @@ use earprint_core::render::{Bed, Channels, MAX_ORDER, MAX_SOURCES};
 
 use super::RenderOptions;
 use super::part::RenderPart;
+use super::room::{PlayedRoom, refuse_field};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -129,6 +130,7 @@ pub fn parts<'a>(
     options: &RenderOptions,
     programme: &'a Programme,
     rate: u32,
+    room: Option<&PlayedRoom>,
 ) -> Result<Vec<Box<dyn RenderPart + 'a>>> {
     let has = |role| programme.strands.iter().any(|strand| strand.role == role);
     ensure!(
@@ -136,6 +138,8 @@ pub fn parts<'a>(
         "the programme holds binaural tracks, which cannot become AmbiX; choose another with \
          --programme, or leave out --to"
     );
+    let is_harmonic = |strand: &Strand| matches!(strand.role, StrandRole::Harmonic(_));
+    refuse_field(room, programme.strands.iter().any(is_harmonic))?;
     let lfe = options.mix.lfe_of_master(has(StrandRole::Lfe))?;
     // All that has a direction stands at the loudspeakers' distance, so the same options apply.
     let alike = if has(StrandRole::Point) {
@@ -144,5 +148,5 @@ pub fn parts<'a>(
         Channels::Field { order: 1 }
     };
     let scene = options.sound.scene(alike)?;
-    Ok(parts::all(programme, &scene, db_to_gain(options.sound.gain), lfe, rate))
+    Ok(parts::all(programme, &scene, db_to_gain(options.sound.gain), lfe, rate, room))
 }

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use earprint_core::files::adm::{Programme, Strand, StrandRole};
 use earprint_core::geometry::Direction;
 use earprint_core::render::{
-    Field, Lfe, Placement, Renderer, RoomSettings, Scene, Signal, TimeGrid, Timeline, lag_of_moves,
+    Field, Lfe, Placement, RoomSettings, Scene, Signal, TimeGrid, Timeline, lag_of_moves,
 };
 
-use crate::render::part::{RenderPart, RenderSetup, sources_per_part};
+use crate::render::part::{PartRenderer, RenderPart, RenderSetup, sources_per_part};
+use crate::render::room::PlayedRoom;
 
 /// `scene` has all but the channels.
 pub fn all<'a>(
@@ -17,6 +18,7 @@ pub fn all<'a>(
     gain: f32,
     lfe: Lfe,
     rate: u32,
+    room: Option<&PlayedRoom>,
 ) -> Vec<Box<dyn RenderPart + 'a>> {
     let mut sources = Vec::new();
     let mut harmonics = Bundle::new(rate);
@@ -30,14 +32,14 @@ pub fn all<'a>(
     }
     let mut parts: Vec<Box<dyn RenderPart>> = Vec::new();
     for strands in sources.chunks(sources_per_part(sources.len().max(1))) {
-        parts.push(Box::new(SourcesPart::new(strands, scene.clone(), gain, lfe, rate)));
+        parts.push(Box::new(SourcesPart::new(strands, scene.clone(), gain, lfe, rate, room)));
     }
     if let Some(highest) = harmonics.feeds.iter().map(|&(_, acn)| acn).max() {
         let field = Field { order: highest.isqrt().max(1), gain, is_n3d: false };
         // A field brings its own room.
         let mut scene = Scene { room: RoomSettings::default(), ..scene.clone() };
         scene.sources.field = Some(field);
-        let renderer = Renderer::new(field.channels(), rate as f32);
+        let renderer = PartRenderer::new(field.channels(), rate as f32, None);
         parts.push(Box::new(FieldPart { harmonics, channels: field.channels(), scene, renderer }));
     }
     if !ears.feeds.is_empty() {
@@ -78,7 +80,7 @@ struct FieldPart<'a> {
     harmonics: Bundle<'a>,
     channels: usize,
     scene: Scene,
-    renderer: Renderer,
+    renderer: PartRenderer,
 }
 
 impl RenderPart for FieldPart<'_> {
@@ -117,11 +119,18 @@ impl RenderPart for BinauralPart<'_> {
 /// Objects, loudspeakers and LFEs.
 struct SourcesPart<'a> {
     timeline: StrandTimeline<'a>,
-    renderer: Renderer,
+    renderer: PartRenderer,
 }
 
 impl<'a> SourcesPart<'a> {
-    fn new(strands: &[&'a Strand], mut scene: Scene, gain: f32, lfe: Lfe, rate: u32) -> Self {
+    fn new(
+        strands: &[&'a Strand],
+        mut scene: Scene,
+        gain: f32,
+        lfe: Lfe,
+        rate: u32,
+        room: Option<&PlayedRoom>,
+    ) -> Self {
         for (signal, strand) in scene.sources.signals.iter_mut().zip(strands) {
             *signal = match strand.role {
                 StrandRole::Lfe => Signal::Lfe(Lfe { gain: gain * lfe.gain, ..lfe }),
@@ -136,7 +145,7 @@ impl<'a> SourcesPart<'a> {
             next_period: 0,
             grid: TimeGrid::new(rate as f32),
         };
-        Self { timeline, renderer: Renderer::new(strands.len(), rate as f32) }
+        Self { timeline, renderer: PartRenderer::new(strands.len(), rate as f32, room) }
     }
 }
 

@@ -1,19 +1,18 @@
 //! Someone else's room through other ears: the direct sound gets another head, and keeps the
 //! loudspeakers' colour, level and timing. The reverberation stays the measured head's.
 
-use std::f32::consts::TAU;
-
 use super::direct::{Split, onset};
 use super::{EarResponses, MeasuredRoom};
-use crate::dsp::{Biquad, Fourier, convolve, power_to_db};
+use crate::dsp::{Biquad, BiquadState, Fourier, convolve, power_to_db};
 use crate::geometry::HeadPose;
 use crate::hrtf::{HrtfSet, filter_length};
 
 /// Here heads differ least, so the band tells how loud a loudspeaker is and when it arrives.
 const COMMON_BAND_HZ: [f32; 2] = [200.0, 1500.0];
 /// Below this the direct sound stays as it was measured. It is too short to show the bass, which
-/// must go on adding up with the rest as it did.
-const MEASURED_BELOW_HZ: f32 = 500.0;
+/// must go on adding up with the rest as it did. The filter is of second order, since a first-order
+/// one lets enough of the measured treble through to fill the far ear's notches.
+const MEASURED_BELOW_HZ: f64 = 700.0;
 /// The fitted arrival lies within this time of the onset.
 const SEARCH_SECONDS: f32 = 0.6e-3;
 /// A loudspeaker has another polarity than the rest only if that fits so many times better.
@@ -139,17 +138,17 @@ impl Arrival {
     }
 
     fn replace_in(&self, ears: &mut EarResponses, fit: &Fit, rate: f32) {
-        let memory = (-TAU * MEASURED_BELOW_HZ / rate).exp();
+        let low_pass = Biquad::low_pass(MEASURED_BELOW_HZ, 0.7, rate.into());
         let first = self.start.saturating_add_signed(fit.lag.min(0));
         for (ear, response) in ears.iter_mut().enumerate() {
-            let mut bass = 0.0;
+            let mut state = BiquadState::default();
             for (tap, sample) in
                 response.iter_mut().enumerate().skip(first).take(3 * self.model[0].len())
             {
                 let after_start = tap as isize - self.start as isize;
                 let model = fit.polarity * tap_at(&self.model[ear], after_start - fit.lag);
                 let change = model - tap_at(&self.direct[ear], after_start);
-                bass = memory * bass + (1.0 - memory) * change;
+                let bass = low_pass.process(&mut state, change.into()) as f32;
                 *sample += change - bass;
             }
         }

@@ -25,6 +25,8 @@ pub struct Simulation {
 pub const SMALL: Simulation = Simulation { rate: RATE, seconds: 0.25, decay_seconds: 0.3 };
 
 impl Simulation {
+    /// The first of the `yaws` is the nearest to 0. There may be more of them, and of the
+    /// `azimuths`, than a room can have, as there may be in a file.
     pub fn room(&self, azimuths: &[f32], yaws: &[f32]) -> MeasuredRoom {
         let speakers = Vec::from_iter(azimuths.iter().map(|&azimuth| Direction::new(azimuth, 0.0)));
         let orientation = |&yaw: &f32| {
@@ -35,7 +37,14 @@ impl Simulation {
             Orientation { yaw, responses: speakers.iter().map(ears).collect() }
         };
         let orientations = yaws.iter().map(orientation).collect();
-        MeasuredRoom::new(self.rate, speakers, orientations).unwrap()
+        let (credit, notes) = Default::default();
+        MeasuredRoom(RoomResponses {
+            sample_rate: self.rate,
+            speakers,
+            orientations,
+            credit,
+            notes,
+        })
     }
 
     /// As at a real head, the two ears share the reverberation's bass.

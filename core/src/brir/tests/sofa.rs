@@ -171,6 +171,21 @@ fn the_listener_may_sit_anywhere_and_face_along_any_axis() {
     }
 }
 
+/// The SOFA Toolbox's converter for TH Köln's rooms writes its views so.
+#[test]
+fn angles_with_a_radius_of_0_are_directions() {
+    let room = SHORT.room(&[0.0], &[0.0, 30.0, -90.0]);
+    let views = yaws(&room).flat_map(|yaw| [yaw, 0.0, 0.0]);
+    Draft::multi_speaker(&room)
+        .with("ListenerView", "MC", views, SPHERICAL)
+        .assert_gives(&room, "");
+
+    let room = SHORT.room(&[0.0, 90.0], &[0.0]);
+    Draft::by_measurement(&room, "GeneralFIR")
+        .with("SourcePosition", "MC", [0.0, 0.0, 0.0, 90.0, 0.0, 0.0], SPHERICAL)
+        .assert_gives(&room, "");
+}
+
 #[test]
 fn other_seats_tilted_heads_and_silence_are_left_out() {
     let [both, first] = [&[0.0, 30.0][..], &[0.0]].map(|yaws| SHORT.room(&AZIMUTHS, yaws));

@@ -121,7 +121,8 @@ struct PlacedBody {
 impl PlacedBody {
     fn read(file: &File, [position, view, up]: [&'static str; 3], sizes: Sizes) -> Result<Self> {
         let position = Points::for_measurements(file, position, sizes)?;
-        let view = Points::for_measurements(file, view, sizes)?;
+        let mut view = Points::for_measurements(file, view, sizes)?;
+        view.supply_missing_radii();
         let mut up = Points::for_measurements(file, up, sizes)?;
         // By the standard, the up has the view's `Type`. But many a spherical view stands beside
         // the default up of [0, 0, 1], which as angles would point forwards.

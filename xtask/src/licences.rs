@@ -16,8 +16,8 @@ Earprint's programs contain these Rust crates, unchanged. Each one's source can 
 address beside it. The texts of their licences follow, with those of the editor's fonts.
 ";
 
-/// Words in the name of a file that holds a licence or a notice.
-const NOTICE_WORDS: [&str; 5] = ["licence", "license", "copying", "copyright", "notice"];
+/// How the name of a file begins that holds a licence or a notice.
+const NOTICES: [&str; 6] = ["copying", "copyright", "licence", "license", "notice", "unlicense"];
 
 pub fn write(platform: &Platform, folder: &Path) -> Result<()> {
     let rust = printed_by(Command::new("rustc").args(["--print", "sysroot"]))?;
@@ -65,7 +65,7 @@ fn notice(crates: &[Package]) -> Result<String> {
         }
         let folder = package.manifest_path.parent().context("a crate lies in a folder")?;
         let texts = texts(folder.as_std_path(), licence)
-            .with_context(|| format!("cannot find the licence of {}", title(package)))?;
+            .with_context(|| format!("cannot read the licence of {}", title(package)))?;
         for text in texts {
             let text = text.replace("\r\n", "\n").trim_end().to_owned();
             users_of_text.entry(text).or_default().insert(title(package));
@@ -85,12 +85,12 @@ fn texts(folder: &Path, licence: &str) -> Result<Vec<String>> {
     let mut texts = Vec::new();
     let mut has_own_licence = false;
     for file in files::within(folder)? {
-        let name = file.to_string_lossy().to_lowercase();
+        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_notice =
-            NOTICE_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with(".rs");
+            NOTICES.iter().any(|start| name.starts_with(start)) && !name.ends_with(".rs");
         let is_beside_fonts = file.starts_with("fonts") && name.ends_with(".txt");
         if is_notice || is_beside_fonts {
-            texts.push(String::from_utf8_lossy(&std::fs::read(folder.join(&file))?).into_owned());
+            texts.push(std::fs::read_to_string(folder.join(&file))?);
             has_own_licence |= file.components().count() == 1;
         }
     }
@@ -119,7 +119,8 @@ mod tests {
 
     #[test]
     fn a_crate_s_own_texts_are_taken_and_its_fonts_too() {
-        let names = ["LICENSE-MIT", "NOTICE", "fonts/UFL.txt", "README.md", "src/license.rs"];
+        let names =
+            ["LICENSE-MIT", "NOTICE", "fonts/UFL.txt", "lib/oemlicense.a", "src/license.rs"];
         assert_eq!(texts_of_crate_with(&names, "MIT").unwrap(), names[..3]);
     }
 

@@ -109,9 +109,14 @@ def home():
 
 
 def install():
-    """Returns what Ardour's scanner says of the bundle."""
+    shutil.copytree(VST3, ".vst3/Earprint.vst3")
+    return scan()
+
+
+def scan():
+    """Returns what Ardour's scanner says of the installed bundle."""
     add_script("noise", NOISE)
-    bundle = shutil.copytree(VST3, Path(".vst3/Earprint.vst3").resolve())
+    bundle = Path(".vst3/Earprint.vst3").resolve()
     environment = {**os.environ, **home(), "LD_LIBRARY_PATH": "/usr/lib/ardour7"}
     return run("/usr/lib/ardour7/ardour-vst3-scanner", "-v", bundle, env=environment)
 

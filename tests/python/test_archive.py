@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import time
 import tomllib
 from configparser import RawConfigParser
 from pathlib import Path
@@ -23,7 +24,7 @@ OLD_LIBRARIES = TARGET / "tools/lib"
 BOUNCE_FROM_THE_LEFT = """
 for index = 0, plugin:parameter_count() - 1 do
   if plugin:parameter_label(index) == "Azimuth" then
-    ARDOUR.LuaAPI.set_processor_param(processor, index, 0.75) -- 90 degrees
+    ARDOUR.LuaAPI.set_processor_param(processor, index, 90)
   end
 end
 add_noise(track, "noise")
@@ -64,6 +65,7 @@ def rendered_click(*command):
 
 def test_ardour_finds_the_installed_plugin_and_renders_with_it(unpacked, home):
     run(unpacked / "install.sh")
+    time.sleep(1)  # Ardour distrusts a scan that was made in the same second as the file.
     assert "Earprint Multi" in ardour.scan()
     project = ardour.creation(channels=1, is_strict=False)
     ardour.script(project + ardour.BOUNCE + BOUNCE_FROM_THE_LEFT + ardour.SAVE_AND_CLOSE)
@@ -108,6 +110,11 @@ def test_an_update_does_not_write_into_a_plugin_that_a_daw_has_open(unpacked, ho
         with library.open("rb") as loaded:
             run(unpacked / "install.sh")
             assert os.fstat(loaded.fileno()).st_ino != library.stat().st_ino
+
+
+def test_the_files_bear_their_build_s_date_by_which_a_daw_notices_an_update(unpacked):
+    age = (TARGET / f"{NAME}.zip").stat().st_mtime - (unpacked / "Earprint.clap").stat().st_mtime
+    assert 0 < age < 2 * 24 * 3600
 
 
 def test_everything_runs_on_glibc_2_28(unpacked, home, monkeypatch):

@@ -4,8 +4,10 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use zip::ZipWriter;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use zip::write::SimpleFileOptions;
+use zip::{DateTime, ZipWriter};
 
 use crate::compile::{self, Compiled};
 use crate::platform::{Platform, System};
@@ -78,15 +80,25 @@ fn check_needs(file: &Path, system: System) -> Result<()> {
 
 fn write_archive(contents: &Path, name: &str, path: &Path) -> Result<()> {
     let mut archive = ZipWriter::new(File::create(path)?);
+    let options = SimpleFileOptions::default().last_modified_time(yesterday()?);
     for file in files::within(contents)? {
         let source = contents.join(&file);
         let inside = file.to_string_lossy().replace('\\', "/");
-        let options = SimpleFileOptions::default().unix_permissions(mode(&source)?);
+        let options = options.unix_permissions(mode(&source)?);
         archive.start_file(format!("{name}/{inside}"), options)?;
         std::io::copy(&mut File::open(source)?, &mut archive)?;
     }
     archive.finish()?;
     Ok(())
+}
+
+/// A DAW notices an update by the plugin's date. An archive knows no time zones, so the present
+/// would lie in the future for some users.
+fn yesterday() -> Result<DateTime> {
+    let time = TimeZone::UTC.to_datetime(Timestamp::now() - SignedDuration::from_hours(24));
+    let [month, day, hour, minute] =
+        [time.month(), time.day(), time.hour(), time.minute()].map(|part| part as u8);
+    Ok(DateTime::from_date_and_time(time.year() as u16, month, day, hour, minute, 0)?)
 }
 
 #[cfg(unix)]

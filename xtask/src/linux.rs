@@ -12,18 +12,9 @@ use crate::{files, succeed, workspace};
 
 /// The 28 of glibc 2.28, as in Debian 10 and RHEL 8.
 const OLDEST_GLIBC: u32 = 28;
-/// How the names of glibc's libraries, GCC's and ALSA's begin. All others are loaded when needed.
-const USUAL_LIBRARIES: [&str; 9] = [
-    "ld-linux",
-    "libasound.",
-    "libc.",
-    "libdl.",
-    "libgcc_s.",
-    "libm.",
-    "libpthread.",
-    "librt.",
-    "libutil.",
-];
+/// How the names of glibc's libraries and GCC's begin. All others are loaded when needed.
+const USUAL_LIBRARIES: [&str; 8] =
+    ["ld-linux", "libc.", "libdl.", "libgcc_s.", "libm.", "libpthread.", "librt.", "libutil."];
 
 /// The oldest glibc to link with, which is fetched from conda-forge the first time.
 pub fn old_sysroot(platform: &Platform) -> Result<PathBuf> {
@@ -56,7 +47,9 @@ pub fn complete(compiled: &Compiled, contents: &Path) -> Result<()> {
 pub fn check_needs(elf: &Elf) -> Result<()> {
     for library in &elf.libraries {
         let is_usual = USUAL_LIBRARIES.iter().any(|start| library.starts_with(start));
-        ensure!(is_usual, "it needs {library}");
+        // A DAW must be able to load the plugin, even where there is no ALSA.
+        let is_the_app_s = library.starts_with("libasound.") && elf.interpreter.is_some();
+        ensure!(is_usual || is_the_app_s, "it needs {library}");
     }
     for library in elf.verneed.iter().flatten() {
         for needed in library.iter() {

@@ -8,25 +8,53 @@ use crate::dsp::{Biquad, db_to_gain, db_to_power, energy, power_to_db};
 const BAND_HZ: [f64; 2] = [354.0, 1414.0];
 const BLOCK_SECONDS: f32 = 0.01;
 /// The decay is followed this far down, or until it is this near to the recording's noise.
-const RANGE_DB: f32 = 30.0;
+const RANGE_DB: f32 = 35.0;
 const ABOVE_NOISE_DB: f32 = 8.0;
 /// A shortened response ends where less than this is left of its energy.
 const END_DB: f32 = -90.0;
 
-impl MeasuredRoom {
-    /// The time in which the reverberation falls by 60 dB, round 700 Hz. It is never more than a
-    /// few times the responses' length, since they cannot show a slower decay.
-    pub fn decay_seconds(&self) -> f32 {
-        let levels = self.reverberation_db();
-        let slowest = 4.0 * self.seconds();
-        let loudest = (0..levels.len()).max_by(|&a, &b| levels[a].total_cmp(&levels[b]));
-        let Some(falling) = loudest.map(|block| &levels[block..]) else { return slowest };
+/// A room's reverberation, from its loudest block for as long as it is clear of the noise.
+struct Decay {
+    levels_db: Vec<f32>,
+    /// Responses cannot show a decay that is many times their length.
+    least_db_per_second: f32,
+}
 
-        let noise_db = levels[levels.len() * 9 / 10];
-        let lowest_db = (falling[0] - RANGE_DB).max(noise_db + ABOVE_NOISE_DB);
-        let count = falling.iter().take_while(|&&db| db > lowest_db).count();
-        let db_per_second = slope(&falling[..count.max(2).min(falling.len())]) / BLOCK_SECONDS;
-        if db_per_second < 0.0 { (-60.0 / db_per_second).min(slowest) } else { slowest }
+impl Decay {
+    fn of(room: &MeasuredRoom) -> Self {
+        let all = room.reverberation_db();
+        let loudest = (0..all.len()).max_by(|&a, &b| all[a].total_cmp(&all[b])).unwrap_or(0);
+        let noise_db = all.get(all.len() * 9 / 10).copied().unwrap_or(0.0);
+        let clear = all[loudest..].iter().take_while(|&&db| db > noise_db + ABOVE_NOISE_DB).count();
+        let levels_db = all.into_iter().skip(loudest).take(clear.max(2)).collect();
+        Self { levels_db, least_db_per_second: 15.0 / room.seconds() }
+    }
+
+    /// How fast it falls under a fade. As with ISO 3382's T30, the start of the range is left out.
+    fn db_per_second(&self, fade_db_per_second: f32) -> f32 {
+        let least = self.least_db_per_second + fade_db_per_second;
+        if self.levels_db.len() < 2 {
+            return least;
+        }
+        let fade =
+            |(block, db): (usize, f32)| db - fade_db_per_second * BLOCK_SECONDS * block as f32;
+        let faded: Vec<f32> = self.levels_db.iter().copied().enumerate().map(fade).collect();
+        let end = faded.iter().take_while(|&&db| db > faded[0] - RANGE_DB).count().max(2);
+        (-slope(&faded[end / 7..end]) / BLOCK_SECONDS).max(least)
+    }
+
+    /// In dB a second. A real room falls fastest at first, and a fade leaves more of the range to
+    /// that part, so the fade is corrected a few times by what it does.
+    fn fade_for(&self, share: f32) -> f32 {
+        let wanted = self.db_per_second(0.0) / share;
+        (0..4).fold(0.0, |fade: f32, _| (fade + wanted - self.db_per_second(fade)).max(0.0))
+    }
+}
+
+impl MeasuredRoom {
+    /// The time in which the reverberation falls by 60 dB, round 700 Hz.
+    pub fn decay_seconds(&self) -> f32 {
+        60.0 / Decay::of(self).db_per_second(0.0)
     }
 
     /// The level of each block after the direct sound, over all loudspeakers.
@@ -57,8 +85,7 @@ impl MeasuredRoom {
             return room;
         }
         let rate = self.sample_rate as f32;
-        let speed_up = 1.0 / share.max(*DECAY_SHARES.start()) - 1.0;
-        let db_per_tap = -60.0 * speed_up / (self.decay_seconds() * rate);
+        let db_per_tap = -Decay::of(self).fade_for(share.max(*DECAY_SHARES.start())) / rate;
 
         let mut length = 0;
         for ears in room.0.orientations.iter_mut().flat_map(|turn| &mut turn.responses) {

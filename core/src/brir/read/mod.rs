@@ -20,9 +20,15 @@ pub const EXTENSIONS: [&str; 4] = ["sofa", "wav", "flac", "irs"];
 impl MeasuredRoom {
     /// From a SOFA file, an audio file with a channel for each loudspeaker and ear, or a folder
     /// with a stereo file for each loudspeaker. One of that folder's files stands for all.
+    /// Impulcifer's folder stands for its `hrir.wav`.
     pub fn read(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            return folder::read(path);
+            let impulcifer_s = path.join("hrir.wav");
+            return if impulcifer_s.is_file() {
+                Self::read(&impulcifer_s)
+            } else {
+                folder::read(path)
+            };
         }
         if is_sofa(path).map_err(|error| error.in_file(path))? {
             return sofa::read(path);

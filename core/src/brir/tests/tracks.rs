@@ -46,6 +46,13 @@ fn every_order_of_channels_is_told_from_the_others_however_few_were_measured() {
 }
 
 #[test]
+fn impulcifer_s_folder_gives_its_result() {
+    let (folder, room) = (tempfile::tempdir().unwrap(), SMALL.room(&AZIMUTHS[..3], &[0.0]));
+    write(&folder.path().join("hrir.wav"), &room, IMPULCIFER);
+    assert_same(&MeasuredRoom::read(folder.path()).unwrap(), &room);
+}
+
+#[test]
 fn true_stereo_is_read_in_each_of_its_orders() {
     let room = SMALL.room(&AZIMUTHS[..2], &[0.0]);
     for order in ["FLl FLr FRl FRr", "FLl FRl FLr FRr", "FLl FLr FRr FRl"] {

@@ -58,6 +58,10 @@ impl PlayedRoom {
         if !is_chosen && options.head.is_given() {
             eprintln!("The room plays with its own head; --brir-head chosen gives it yours.");
         }
+        if let Some(share) = brir_decay {
+            let seconds = room.decay_seconds();
+            eprintln!("Its decay time of {seconds:.2} s becomes {:.2} s.", share * seconds);
+        }
         let treatment = RoomTreatment {
             head: if is_chosen { RoomHead::Chosen } else { RoomHead::Measured },
             decay_share: brir_decay.unwrap_or(1.0),

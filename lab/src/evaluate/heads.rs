@@ -1,11 +1,16 @@
 //! The ruler's heads, with and without emphasis, on heads that were left out of their training.
 
+use std::fs;
+use std::path::Path;
+
 use anyhow::Result;
-use earprint_core::swm::{Measure, Measurements, Profile, Weighting};
+use earprint_core::hrtf::sofa;
+use earprint_core::swm::emphasis::Emphasis;
+use earprint_core::swm::{CREDIT, Measure, Measurements, Profile, Weighting};
 use rayon::prelude::*;
 
 use super::scoring::{Ceiling, Exported, ScoresOfEars, USUAL_FIGURES, is_scored, usual_figures};
-use super::{Fold, Limits, mean, print_heading};
+use super::{Fold, Limits, PairedDifference, print_heading};
 use crate::scorer::{Scorer, Scores};
 use crate::swm::{HeadPool, fit_emphasis};
 use crate::train::{SEED, step};
@@ -81,9 +86,22 @@ impl std::ops::Index<Contender> for Standings {
     }
 }
 
-pub fn run(pool: &HeadPool, folds: &[Fold], scorers: &[Scorer], limits: &mut Limits) -> Result<()> {
+pub fn run(
+    pool: &HeadPool,
+    folds: &[Fold],
+    scorers: &[Scorer],
+    export: Option<&Path>,
+    limits: &mut Limits,
+) -> Result<()> {
     let outcomes = step("Scoring the ruler's heads", || {
-        folds.par_iter().map(|fold| score_fold(pool, fold, scorers)).collect::<Result<Vec<_>>>()
+        let score = |fold: &Fold| {
+            let emphasis = fit_emphasis(pool, &fold.training, &fold.model, SEED)?;
+            if let Some(folder) = export {
+                export_fold(pool, fold, &emphasis, folder)?;
+            }
+            score_fold(pool, fold, &emphasis, scorers)
+        };
+        folds.par_iter().map(score).collect::<Result<Vec<_>>>()
     })?;
     let mut table = Standings(Default::default());
     for outcome in outcomes.iter().flatten() {
@@ -98,9 +116,31 @@ pub fn run(pool: &HeadPool, folds: &[Fold], scorers: &[Scorer], limits: &mut Lim
     Ok(())
 }
 
-fn score_fold(pool: &HeadPool, fold: &Fold, scorers: &[Scorer]) -> Result<Vec<HeadScores>> {
+/// Writes a folder for each held-out listener, with their own head and those that are made for them.
+fn export_fold(pool: &HeadPool, fold: &Fold, emphasis: &Emphasis, folder: &Path) -> Result<()> {
+    for head in fold.scored.iter().map(|&index| &pool.heads[index]) {
+        let folder =
+            folder.join(format!("{}-{}", pool.databases[head.database].name, head.subject.id));
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("measured.sofa"), fs::read(&head.subject.file)?)?;
+        for emphasis_pct in [0.0, Profile::FULL_EMPHASIS_PCT] {
+            let profile =
+                Profile { measurements: fold.typed(head), emphasis_pct, ..Profile::default() };
+            let hrtf = fold.model.synthesize(&profile, Weighting::Mapped, Some(emphasis));
+            let name = format!("emphasis-{emphasis_pct}");
+            sofa::export(&folder.join(format!("{name}.sofa")), &hrtf, 44_100, &name, CREDIT)?;
+        }
+    }
+    Ok(())
+}
+
+fn score_fold(
+    pool: &HeadPool,
+    fold: &Fold,
+    emphasis: &Emphasis,
+    scorers: &[Scorer],
+) -> Result<Vec<HeadScores>> {
     let model = &fold.model;
-    let emphasis = fit_emphasis(pool, &fold.training, model, SEED)?;
     let kemar = Exported::new(model.kemar());
     let plain = Exported::new(pool.mean(&fold.training)?);
     let blank = Exported::new(model.synthesize(&Profile::default(), Weighting::Mapped, None));
@@ -132,7 +172,7 @@ fn score_fold(pool: &HeadPool, fold: &Fold, scorers: &[Scorer]) -> Result<Vec<He
                 from(head.subject.measurements.clone(), Weighting::Mapped, None)
             }
             Contender::Own => from(own.clone(), Weighting::Mapped, None),
-            Contender::Emphasised => from(own.clone(), Weighting::Mapped, Some(&emphasis)),
+            Contender::Emphasised => from(own.clone(), Weighting::Mapped, Some(emphasis)),
             Contender::Measured => scorer.score(measured, measured),
         });
         HeadScores { database: head.database, scores }
@@ -170,10 +210,7 @@ fn print(pool: &HeadPool, table: &Standings) {
 }
 
 fn paired_difference(a: &ScoresOfEars, b: &ScoresOfEars, figure: fn(&Scores) -> f32) -> String {
-    let differences: Vec<_> = a.all().zip(b.all()).map(|(a, b)| figure(a) - figure(b)).collect();
-    let centre = mean(differences.iter().copied());
-    let variance = mean(differences.iter().map(|difference| (difference - centre).powi(2)));
-    format!("{centre:+.3} ± {:.3}", (variance / (differences.len() - 1) as f32).sqrt())
+    PairedDifference::of(a.all().zip(b.all()).map(|(a, b)| figure(a) - figure(b))).to_string()
 }
 
 fn check(

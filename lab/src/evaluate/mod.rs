@@ -8,7 +8,7 @@ mod paper;
 mod scoring;
 mod talkers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use earprint_core::dsp::seeded;
@@ -42,6 +42,9 @@ pub struct EvaluateOptions {
     /// Where to draw the localizer's confusion matrices, as SVG
     #[arg(long)]
     plot: Option<PathBuf>,
+    /// Where to write the held-out heads as SOFA files, for lab/judge.py
+    #[arg(long, value_name = "FOLDER")]
+    export_heads: Option<PathBuf>,
     /// Run one part only
     #[arg(long)]
     only: Option<Part>,
@@ -61,7 +64,7 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
     let wanted = |part| options.only.is_none_or(|only| only == part);
     let mut limits = Limits::default();
     if wanted(Part::Heads) || wanted(Part::Measuring) {
-        score_heads(&databases, wanted, &mut limits)?;
+        score_heads(&databases, options.export_heads.as_deref(), wanted, &mut limits)?;
     }
     if wanted(Part::Paper) {
         paper::run(&databases[0], &mut limits)?;
@@ -93,6 +96,7 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
 /// The two parts that need the ruler's model of each fold, which is fitted once for both.
 fn score_heads(
     databases: &[Database],
+    export: Option<&Path>,
     wanted: impl Fn(Part) -> bool,
     limits: &mut Limits,
 ) -> Result<()> {
@@ -109,7 +113,7 @@ fn score_heads(
         folds(pool.heads.len()).into_par_iter().map(fit).collect::<Result<Vec<_>>>()
     })?;
     if wanted(Part::Heads) {
-        heads::run(&pool, &folds, &scorers, limits)?;
+        heads::run(&pool, &folds, &scorers, export, limits)?;
     }
     if wanted(Part::Measuring) {
         measuring::run(&pool, &folds, &scorers, limits)?;
@@ -164,6 +168,28 @@ fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
         .into_iter()
         .fold((0.0, 0), |(sum, count), value| (sum + f64::from(value), count + 1));
     (sum / f64::from(count)) as f32
+}
+
+/// The mean of one difference for each head.
+#[derive(Clone, Copy)]
+struct PairedDifference {
+    mean: f32,
+    standard_error: f32,
+}
+
+impl PairedDifference {
+    fn of(differences: impl IntoIterator<Item = f32>) -> Self {
+        let differences = Vec::from_iter(differences);
+        let centre = mean(differences.iter().copied());
+        let variance = mean(differences.iter().map(|difference| (difference - centre).powi(2)));
+        Self { mean: centre, standard_error: (variance / (differences.len() - 1) as f32).sqrt() }
+    }
+}
+
+impl std::fmt::Display for PairedDifference {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:+.3} ± {:.3}", self.mean, self.standard_error)
+    }
 }
 
 fn print_heading(title: &str, columns: &[impl AsRef<str>]) {

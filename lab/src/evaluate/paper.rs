@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate, s, stack};
 use rayon::prelude::*;
 
-use super::{Limits, folds, mean, print_heading};
+use super::{Limits, PairedDifference, folds, mean, print_heading};
 use crate::swm::{Database, best_lambda, fit_mapping, fit_regression, min_max, smooth_constant_q};
 use crate::train::{SEED, step};
 
@@ -28,6 +28,23 @@ const METHODS: [(&str, &[f32], &[f32]); 7] = [
     ("mean of subjects", &[], &[]),
     ("KEMAR", &[], &[]),
 ];
+
+/// The rows of the methods that are compared.
+const L2: usize = 0;
+const SIGNED: usize = 1;
+const SPARSE: usize = 2;
+const SWM: usize = 3;
+const OPTIMAL: usize = 4;
+const MEAN: usize = 5;
+const KEMAR: usize = 6;
+
+/// The paper's figures come from one split, with this many test subjects.
+const PAPER_TEST_SUBJECTS: usize = 5;
+/// A method beats another if its LSD is lower by this much, and by two standard errors more.
+const MARGIN_DB: f32 = 0.02;
+/// The control's measurements are this many principal components, and it has this many folds.
+const CONTROL_COMPONENTS: usize = 5;
+const CONTROL_FOLDS: usize = 3;
 
 /// One subject's mean square errors.
 struct SquareErrors {
@@ -59,8 +76,44 @@ pub fn run(cipic: &Database, limits: &mut Limits) -> Result<()> {
             .flat_map_iter(|(training, test)| fold(&features, &spectra, &kemar, &training, &test))
             .collect()
     });
-    report(&errors, limits);
+    print_tables(&errors);
+    print_splits(&errors);
+    let control = step("Running the paper's control", || control(&spectra));
+    check(&errors, control, limits);
     Ok(())
+}
+
+/// On real measurements SWM ties with the mean of the subjects, so no figure of the table tells it
+/// from a constant head. Here its measurements do hold the answer, since they are made from each
+/// subject's own spectra. Returns its LSD less the mean's.
+fn control(spectra: &Array2<f32>) -> PairedDifference {
+    let features = principal_components(spectra);
+    let score = |(training, test): (Vec<usize>, Vec<usize>)| {
+        let known = spectra.select(Axis(0), &training);
+        let known_features = features.select(Axis(0), &training);
+        let mapping =
+            fit_mapping(known_features.view(), known.view(), MappingConfig::Published, SEED);
+        let difference = |subject: usize| {
+            let lsd = |weights: Array1<f32>| {
+                let blend = weights.dot(&known) / weights.sum();
+                mean((blend - spectra.row(subject)).pow2()).sqrt()
+            };
+            lsd(mapping.weights(features.row(subject))) - lsd(mapping.equal_weights())
+        };
+        Vec::from_iter(test.into_iter().map(difference))
+    };
+    let folds = folds(spectra.nrows()).into_par_iter().take(CONTROL_FOLDS);
+    PairedDifference::of(folds.flat_map_iter(score).collect::<Vec<_>>())
+}
+
+/// Each row's place along the first few.
+fn principal_components(rows: &Array2<f32>) -> Array2<f32> {
+    let count = rows.nrows();
+    let centred = rows - rows.sum_axis(Axis(0)) / count as f32;
+    let gram = lasso::gram(centred.view());
+    let components = DMatrix::from_fn(count, count, |a, b| gram[[a, b]]).svd(true, false);
+    let places = components.u.expect("they were asked for");
+    Array2::from_shape_fn((count, CONTROL_COMPONENTS), |place| places[place] as f32)
 }
 
 fn fold(
@@ -121,7 +174,7 @@ fn least_squares(rows: ArrayView2<f32>, target: ArrayView1<f32>) -> Array1<f32> 
     weights.expect("the subjects are independent").iter().map(|&weight| weight as f32).collect()
 }
 
-fn report(errors: &[[SquareErrors; 7]], limits: &mut Limits) {
+fn print_tables(errors: &[[SquareErrors; 7]]) {
     let lsd = |method: usize, khz: &[f32]| {
         let bins = (0..BINS)
             .filter(|bin| (khz[0]..khz[1]).contains(&((FIRST_BIN + bin) as f32 * BIN_HZ / 1e3)));
@@ -161,8 +214,69 @@ fn report(errors: &[[SquareErrors; 7]], limits: &mut Limits) {
             .map(|(band, edges)| beside(lsd(method, edges), papers.get(band), 2));
         println!("| {name} | {} |", Vec::from_iter(cells).join(" | "));
     }
-    let [l2, signed, _, swm, optimal, ..] = overall;
-    limits.at_most("published SWM's LSD", swm, 4.70);
+}
+
+/// Each subject's mean square error in dB², with one method.
+fn squares(errors: &[[SquareErrors; 7]], method: usize) -> Vec<f32> {
+    errors.iter().map(|subject| mean(subject[method].db_by_bin.iter().copied())).collect()
+}
+
+/// How much luck the paper's figure would take: every way to pick its test subjects is tried.
+fn print_splits(errors: &[[SquareErrors; 7]]) {
+    let papers_db = METHODS[SWM].1[0];
+    let [swm, constant] = [SWM, MEAN].map(|method| {
+        let squares = squares(errors, method);
+        let budget = PAPER_TEST_SUBJECTS as f32 * papers_db * papers_db;
+        let [within, all] = [budget, f32::INFINITY]
+            .map(|budget| selections_within(&squares, PAPER_TEST_SUBJECTS, budget));
+        100.0 * within as f32 / all as f32
+    });
+    println!(
+        "\nOf all sets of {PAPER_TEST_SUBJECTS} test subjects, {swm:.1}% reach the paper's \
+         {papers_db:.2} dB with SWM, and {constant:.1}% with the mean of the subjects."
+    );
+}
+
+/// In how many ways `count` of the `values` can be picked so that their sum is within the `budget`.
+fn selections_within(values: &[f32], count: usize, budget: f32) -> usize {
+    if count == 0 {
+        return usize::from(budget >= 0.0);
+    }
+    let starting_at =
+        |first: usize| selections_within(&values[first + 1..], count - 1, budget - values[first]);
+    (0..values.len()).map(starting_at).sum()
+}
+
+fn check(errors: &[[SquareErrors; 7]], control: PairedDifference, limits: &mut Limits) {
+    let less = |method: usize, other: usize| {
+        let pairs = squares(errors, method).into_iter().zip(squares(errors, other));
+        let difference = PairedDifference::of(pairs.map(|(one, other)| one.sqrt() - other.sqrt()));
+        (format!("{} less {}", METHODS[method].0, METHODS[other].0), difference)
+    };
+    // The paper's order of its methods, and SWM against the usual dummy head.
+    let order = [(SIGNED, L2), (SPARSE, SIGNED), (SWM, SPARSE), (OPTIMAL, SWM), (SWM, KEMAR)];
+    let mut wins = order.map(|(better, worse)| less(better, worse)).to_vec();
+    wins.push(("the control: SWM less mean of subjects".into(), control));
+    print_heading("LSD in dB, paired over the subjects, ± standard error", &["", "difference"]);
+    for (name, difference) in wins {
+        println!("| {name} | {difference} |");
+        limits.at_most(&name, difference.mean + 2.0 * difference.standard_error, -MARGIN_DB);
+    }
+    let (name, tie) = less(SWM, MEAN);
+    println!("| {name} | {tie} |");
+    limits.at_most(&name, tie.mean, MARGIN_DB);
+    let optimal = mean(squares(errors, OPTIMAL)).sqrt();
     limits.at_most("OptWT's distance from 3.92 dB", (optimal - 3.92).abs(), 0.1);
-    limits.at_most("published SWM against [17] and L2", swm, signed.min(l2));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_selection_is_counted_once() {
+        // Of the six pairs, 1 + 2, 1 + 3, 1 + 4 and 2 + 3 are within 5.
+        let within = |budget| selections_within(&[4.0, 1.0, 3.0, 2.0], 2, budget);
+        assert_eq!([within(5.0), within(f32::INFINITY)], [4, 6]);
+    }
 }

@@ -1,4 +1,5 @@
 mod json;
+mod preset;
 mod report;
 mod score;
 
@@ -18,10 +19,8 @@ pub enum ExperimentStep {
         /// [default: the plan that a new plugin has]
         #[arg(value_name = "PLAN.toml")]
         plan: Option<PathBuf>,
-        /// The participant whose order it is [default: the plan's]
-        #[arg(long, value_name = "N")]
-        #[arg(value_parser = clap::value_parser!(u32).range(1..=Plan::MAX_PARTICIPANT.into()))]
-        participant: Option<u32>,
+        #[command(flatten)]
+        participant: Participant,
     },
     /// Print, as CSV, the points of a Trial lane that runs a plan
     Automation {
@@ -32,24 +31,37 @@ pub enum ExperimentStep {
         #[arg(long)]
         ramp: bool,
     },
-    /// Print a plan with its files as the JSON that a project stores, for scripted hosts
+    /// Write a VST3 preset that sets the plugin up with a plan and a listener
+    Preset(preset::PresetOptions),
+    /// Print a plan with its files as the JSON that a project stores
     Pack {
         #[arg(value_name = "PLAN.toml")]
         plan: PathBuf,
     },
 }
 
+#[derive(clap::Args)]
+pub struct Participant {
+    /// The participant whose order it is [default: the plan's]
+    #[arg(long = "participant", value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=Plan::MAX_PARTICIPANT.into()))]
+    number: Option<u32>,
+}
+
+impl Participant {
+    fn in_plan(&self, plan: Plan) -> Plan {
+        Plan { participant: self.number.unwrap_or(plan.participant), ..plan }
+    }
+}
+
 pub fn run(command: &ExperimentStep) -> Result<()> {
     let load = |plan: &Option<PathBuf>| plan.as_deref().map_or(Ok(Plan::default()), load_plan);
     let text = match command {
-        ExperimentStep::Key { plan, participant } => {
-            let mut plan = load(plan)?;
-            plan.participant = participant.unwrap_or(plan.participant);
-            key_csv(&plan)
-        }
+        ExperimentStep::Key { plan, participant } => key_csv(&participant.in_plan(load(plan)?)),
         ExperimentStep::Automation { plan, ramp: true } => TrialRamp::of(&load(plan)?).to_csv(),
         ExperimentStep::Automation { plan, ramp: false } => automation_csv(&load(plan)?),
         ExperimentStep::Pack { plan } => serde_json::to_string(&load_plan(plan)?)? + "\n",
+        ExperimentStep::Preset(options) => return preset::run(options),
         ExperimentStep::Score(options) => return score::run(options),
     };
     Ok(std::io::stdout().write_all(text.as_bytes())?)

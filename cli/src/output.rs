@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use earprint_core::experiment::is_scores_csv;
+use earprint_core::experiment::{StudyPreset, is_scores_csv};
 use earprint_core::files::sofa::read_sofa;
 use earprint_core::files::{AudioReader, is_own_wav};
 use earprint_core::measure::sweeps_frames;
@@ -23,6 +23,7 @@ pub enum Product<'a> {
     MeasuredProfile(&'a Profile),
     Scores,
     Plot,
+    StudyPreset,
 }
 
 impl Product<'_> {
@@ -63,6 +64,7 @@ impl Product<'_> {
             Self::MeasuredProfile(_) => "toml",
             Self::Scores => "csv",
             Self::Plot => "svg",
+            Self::StudyPreset => "vstpreset",
         }
     }
 
@@ -84,6 +86,7 @@ impl Product<'_> {
             }
             Self::Scores => is_scores_csv(start),
             Self::Plot => start.starts_with("<svg"),
+            Self::StudyPreset => StudyPreset::is_start_of_file(start),
         }
     }
 
@@ -96,6 +99,9 @@ impl Product<'_> {
             Self::MeasuredProfile(_) => "holds settings that --profile does not give",
             Self::Scores => "is not a table of scores; to score it, name it before --csv",
             Self::Plot => "is not a plot",
+            Self::StudyPreset => {
+                "may hold settings that a host saved: this command did not write it"
+            }
         }
     }
 }

@@ -269,6 +269,21 @@ fn the_key_and_the_lane_of_the_usual_plan_stay_as_released() {
 }
 
 #[test]
+fn a_preset_replaces_only_an_earlier_one_and_names_a_condition_that_it_leaves_silent() {
+    let saved = r#"VST3{"version":"0.2.0","params":{"gain":{"f32":0}},"fields":{"earprint":""}}"#;
+    let experiment =
+        Experiment::with(&[("plan.toml", "conditions = KEMAR, SOFA A"), ("mix.vstpreset", saved)]);
+    for participant in [1, 2] {
+        let Output { status, stderr, .. } =
+            experiment.run(&format!("preset plan.toml --participant {participant} -o p.vstpreset"));
+        let warning = String::from_utf8(stderr).unwrap();
+        assert!(status.success() && warning.contains("trials of SOFA A silent"), "{warning}");
+    }
+    assert!(experiment.refusal("preset plan.toml -o mix.vstpreset").contains("a host saved"));
+    assert_eq!(experiment.read("mix.vstpreset"), saved);
+}
+
+#[test]
 fn each_participant_has_a_key_and_all_share_one_ramp() {
     let plan = "conditions = KEMAR, Personal\ncount = 2\norder = blocked\ninterval = 4\n\
         training = 1\ntraining_in_lane = yes";

@@ -4,45 +4,24 @@ import csv
 import json
 import os
 import re
+import shutil
 import struct
+import sys
 from pathlib import Path
 
 import dawdreamer
 import numpy as np
+import pedalboard
 import soundfile
 from scipy import signal
 
-from conftest import COMMAND, RATE, VST3, render, run
+import ardour
+from conftest import COMMAND, RATE, VST3, click, difference_db, render, run
+from test_ardour import EXPORT, exported
 
 BLOCK = 480
-# DawDreamer keeps a plugin's state as JUCE does: XML, with the bytes in JUCE's own base 64.
-LETTERS = np.frombuffer(b".ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+", "uint8")
-
-
-def decode(text):
-    size, _, letters = text.partition(b".")
-    values = np.argmax(np.frombuffer(letters, "uint8")[:, None] == LETTERS, axis=1).astype("uint8")
-    bits = np.unpackbits(values[:, None], axis=1, count=6, bitorder="little")
-    return np.packbits(bits, bitorder="little")[: int(size)].tobytes()
-
-
-def encode(data):
-    bits = np.unpackbits(np.frombuffer(data, "uint8"), bitorder="little")
-    values = np.packbits(np.pad(bits, (0, -len(bits) % 6)).reshape(-1, 6), axis=1, bitorder="little")
-    return b"%d." % len(data) + LETTERS[values].tobytes()
-
-
-def store_plan(plugin, plan):
-    plugin.save_state("state")
-    saved = Path("state").read_bytes()
-    stored = re.search(rb"<IComponent>(.*)</IComponent>", saved)[1]
-    project = json.loads(decode(stored))
-    own = json.loads(project["fields"]["earprint"])
-    own["state"]["plan"] = plan
-    project["fields"]["earprint"] = json.dumps(own)
-    xml = saved[8:].replace(stored, encode(json.dumps(project).encode()))
-    Path("state").write_bytes(saved[:4] + struct.pack("<I", len(xml) - 1) + xml)
-    plugin.load_state("state")
+MANUAL = Path(__file__).parents[2] / "docs" / "scripting.md"
+METHODS = {"Personal": "swm", "KEMAR": "kemar"}
 
 
 def table(*arguments):
@@ -67,7 +46,7 @@ def test_one_ramp_presents_a_plan_of_four_sofa_files_in_the_order_of_its_key():
         "training = 2\ntraining_in_lane = true"
     )
     key, (start, end) = table("key", "plan.toml"), table("automation", "plan.toml", "--ramp")
-    plan = json.loads(run(COMMAND, "experiment", "pack", "plan.toml"))
+    run(COMMAND, "experiment", "preset", "plan.toml", "-o", "study.vstpreset")
     Path("noise.wav").unlink()
 
     seconds = np.arange((len(key) + 2) * RATE) / RATE
@@ -75,7 +54,7 @@ def test_one_ramp_presents_a_plan_of_four_sofa_files_in_the_order_of_its_key():
     engine = dawdreamer.RenderEngine(RATE, BLOCK)
     silence = engine.make_playback_processor("track", np.zeros((2, len(seconds)), "float32"))
     plugin = engine.make_plugin_processor("earprint", VST3)
-    store_plan(plugin, plan)
+    assert plugin.load_vst3_preset(str(Path("study.vstpreset").resolve()))
     lane = next(p["index"] for p in plugin.get_parameters_description() if p["name"] == "Trial")
     plugin.set_automation(lane, np.interp(seconds, times, shares).astype("float32"))
     engine.load_graph([(silence, []), (plugin, ["track"])])
@@ -95,3 +74,84 @@ def test_one_ramp_presents_a_plan_of_four_sofa_files_in_the_order_of_its_key():
         errors_db.append(error_db)
     print(f"Within {max(errors_db):.0f} dB of the key's sounds, {np.ptp(onsets)} frames from even.")
     assert max(errors_db) < -40 and np.ptp(onsets) <= BLOCK
+
+
+def printed(language):
+    """The manual's last example in a language."""
+    return re.findall(f"```{language}\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[-1]
+
+
+def mismatch_db(heard, response):
+    """Each ear through the other's response gives one sound, if both came through that head."""
+    return difference_db(*signal.fftconvolve(heard, response[::-1], axes=1))
+
+
+def test_the_manual_s_script_plays_each_participant_s_key_through_their_own_ears():
+    Path("plan.toml").write_text(printed("toml"))
+    Path("study.py").write_text(printed("python"))
+    profiles = {"P1": "ann.toml", "P2": "kim.toml"}
+    Path("ann.toml").write_text("head_width = 13\npinna_height = 5.4")
+    Path("kim.toml").write_text("head_width = 17\npinna_height = 7.4")
+    shutil.copytree(VST3, ".vst3/Earprint.vst3")
+    folders = [Path(COMMAND).parent, Path(sys.executable).parent, os.environ["PATH"]]
+    environment = {**os.environ, "HOME": str(Path.cwd()), "PATH": os.pathsep.join(map(str, folders))}
+    run("sh", "-c", printed("sh"), env=environment)
+
+    assert Path("P1-key.csv").read_text() != Path("P2-key.csv").read_text()
+    for name, profile in profiles.items():
+        ears = soundfile.read(f"{name}.wav")[0].T
+        key = list(csv.DictReader(Path(f"{name}-key.csv").read_text().splitlines()))
+        assert len(key) == 8
+        for number, row in enumerate(key, start=1):
+            heard = ears[:, (2 * number - 1) * RATE - BLOCK :][:, : 3 * RATE // 2]
+            head = ["--method", METHODS[row["condition"]], "--profile", profile]
+            place = ["--azimuth", row["target_azimuth"], "--elevation", row["target_elevation"]]
+            response = render(click(), *head, *place, "--distance", row["distance"])
+            assert np.abs(heard).max() > 0.01 and mismatch_db(heard, response) < -30, row
+
+
+def preset_with_own_sofa():
+    """Returns the response of the preset's only trial."""
+    file = min((Path(os.environ["EARPRINT_DATA"]) / "hutubs").resolve().glob("*.sofa"))
+    Path("plan.toml").write_text("conditions = ['SOFA A']\ndirections = [[50, 20]]")
+    run(COMMAND, "experiment", "preset", "plan.toml", "-o", "study.vstpreset", "--sofa-a", file)
+    return render(click(), "--sofa", file, "--azimuth", 50, "--elevation", 20, "--distance", 1.2)
+
+
+def test_pedalboard_loads_a_preset_which_leaves_the_gain_and_has_steinberg_s_layout():
+    response = preset_with_own_sofa()
+    plugin = pedalboard.load_plugin(VST3, plugin_name="Earprint")
+    header = struct.Struct("<4si32sq")
+    file = Path("study.vstpreset").read_bytes()
+    *identity, list_offset = header.unpack_from(file)
+    assert identity == list(header.unpack_from(plugin.preset_data)[:3])
+    entry = b"Comp", header.size, list_offset - header.size
+    assert struct.unpack("<4si4sqq", file[list_offset:]) == (b"List", 1, *entry)
+
+    def trial_at(gain_db):
+        plugin.gain_db = gain_db
+        plugin.load_preset("study.vstpreset")
+        plugin.trial = 1
+        return plugin(np.zeros((2, 3 * RATE // 2), "float32"), RATE)
+
+    loud, quiet = trial_at(0), trial_at(-20)
+    assert mismatch_db(loud, response) < -30 and difference_db(10 * quiet, loud) < -30
+
+
+LOAD_PRESET = """
+assert(plugin:load_preset(plugin:preset_by_label("study")), "Ardour did not load the preset")
+sleep(0.5)
+"""
+
+
+def test_ardour_loads_a_preset_from_its_folder_and_keeps_it_in_the_project():
+    response = preset_with_own_sofa()
+    ardour.install()
+    folder = Path(".vst3/presets/Earprint/Earprint")
+    folder.mkdir(parents=True)
+    shutil.move("study.vstpreset", folder)
+    ardour.script(ardour.creation(trial=1) + LOAD_PRESET + ardour.SAVE_AND_CLOSE)
+    shutil.rmtree(folder)
+    ardour.script(ardour.REOPEN + EXPORT % "trial")
+    heard = signal.resample_poly(exported("trial"), RATE, 44_100, axis=1)
+    assert np.abs(heard).max() > 0.01 and mismatch_db(heard, response) < -30

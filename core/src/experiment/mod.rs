@@ -15,6 +15,7 @@ mod packed;
 mod plan;
 mod plot;
 mod pool;
+mod preset;
 mod quick;
 mod ranks;
 mod repertoire;
@@ -45,6 +46,7 @@ pub use plan::{
 };
 pub use plot::{guide_lines, plot, plot_measure, plot_responses};
 pub use pool::Pool;
+pub use preset::{StudyPreset, VST3_CLASS_ID};
 pub use quick::{QuickTest, QuickVerdict};
 pub use repertoire::{Repertoire, TrialSound};
 pub use results::{ResultsFile, holds_results, load_results, parse_results};

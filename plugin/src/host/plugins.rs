@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::{Arc, LazyLock, Weak};
 
+use earprint_core::experiment::{StudyPreset, VST3_CLASS_ID};
 use earprint_core::render::{MAX_ORDER, OutputFormat};
 use earprint_core::swm::Profile;
 use nice_plug::prelude::*;
@@ -143,7 +144,10 @@ impl<const MULTI: bool> Plugin for Binaural<MULTI> {
     }
 
     fn filter_state(state: &mut PluginState) {
-        Parameters::new(MULTI).mend_stored(&mut state.params);
+        // A study's preset leaves every parameter as it is.
+        if !StudyPreset::is_in(&state.fields) {
+            Parameters::new(MULTI).mend_stored(&mut state.params);
+        }
     }
 
     /// It never fails: some hosts drop a plugin that does, and its settings with it.
@@ -200,7 +204,7 @@ impl<const MULTI: bool> ClapPlugin for Binaural<MULTI> {
 }
 
 impl<const MULTI: bool> Vst3Plugin for Binaural<MULTI> {
-    const VST3_CLASS_ID: [u8; 16] = if MULTI { *b"EarprintMultiFx1" } else { *b"EarprintBinaural" };
+    const VST3_CLASS_ID: [u8; 16] = if MULTI { *b"EarprintMultiFx1" } else { VST3_CLASS_ID };
     const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] =
         &[Vst3SubCategory::Fx, Vst3SubCategory::Spatial];
 }

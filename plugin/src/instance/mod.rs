@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Weak};
 
+use earprint_core::experiment::StudyPreset;
 use earprint_core::swm::Profile;
 use nice_plug::prelude::{ParamPtr, Params};
 use parking_lot::Mutex;
@@ -28,7 +29,7 @@ use self::overview::Comparisons;
 pub use self::surroundings::Surroundings;
 use crate::engine::live::Sound;
 use crate::engine::{AudioShared, Callback, Engine};
-use crate::project::{Project, State, TrackKey};
+use crate::project::{Edit, Project, State, TrackKey};
 use crate::scene::TrackLabel;
 use crate::services::Editing;
 use crate::services::analysis::Analysis;
@@ -195,8 +196,14 @@ unsafe impl Params for Instance {
     /// the next sample.
     fn deserialize_fields(&self, fields: &BTreeMap<String, String>) {
         self.guard(|| {
-            self.project.load(fields);
-            self.take_seat();
+            match StudyPreset::from_fields(fields) {
+                Some(Ok(study)) => _ = self.project.apply(Edit::Study(Box::new(study))),
+                Some(Err(error)) => self.notices.tell(Err(error.at("The preset was not loaded"))),
+                None => {
+                    self.project.load(fields);
+                    self.take_seat();
+                }
+            }
             self.supply.prepare_if_in_use();
             self.surroundings.repaint_all();
         });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use earprint_core::experiment::Plan;
+use earprint_core::experiment::{Plan, StudyPreset};
 use earprint_core::heads::HeadChoice;
 use earprint_core::hrtf::ImportedHrtf;
 use earprint_core::measure::Take;
@@ -24,6 +24,7 @@ pub enum Edit {
     },
     Headphones(Box<HeadphoneCorrection>),
     Plan(Box<Plan>),
+    Study(Box<StudyPreset>),
     Analysis(AnalysisSettings),
     Tracking(Tracking),
     /// An empty name removes the source's name.
@@ -60,6 +61,7 @@ impl Edit {
             Self::Sofa { slot, file } => state.sofa[slot] = file,
             Self::Headphones(headphones) => state.headphones = Some(*headphones),
             Self::Plan(plan) => state.plan = *plan,
+            Self::Study(study) => set_up(*study, state),
             Self::Analysis(settings) => state.analysis = settings,
             Self::Tracking(tracking) => state.tracking = tracking,
             Self::SourceName { source, name } if name.is_empty() => {
@@ -82,5 +84,16 @@ impl Edit {
             Self::Follow(change) => change.repeat_shared(state),
             Self::Repeat(change) => change.repeat(state),
         }
+    }
+}
+
+fn set_up(StudyPreset { plan, profile, sofa }: StudyPreset, state: &mut State) {
+    state.tracking.is_on |= plan.needs_tracker();
+    state.plan = plan;
+    if let Some(profile) = profile {
+        state.profile = profile;
+    }
+    for (slot, file) in state.sofa.iter_mut().zip(sofa).filter(|(_, file)| file.is_some()) {
+        *slot = file;
     }
 }

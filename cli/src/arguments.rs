@@ -45,7 +45,7 @@ impl Switch {
 /// With no profile, the average head.
 pub fn load_profile(file: Option<&Path>) -> Result<Profile> {
     let profile = file.map(Profile::load).transpose()?.unwrap_or_default();
-    if let Some(file) = file.filter(|_| profile == Profile::default()) {
+    if let Some(file) = file.filter(|_| profile.is_blank()) {
         eprintln!("{} holds no measurements, so this is the average head.", file.display());
     }
     Ok(profile)

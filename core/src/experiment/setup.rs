@@ -175,12 +175,6 @@ impl Setup {
         })
     }
 
-    /// The profile as the test plays it. Version 1 knew no emphasis, so its record names none.
-    pub fn played_profile(&self) -> Profile {
-        let emphasis_pct = if self.version == 1 { 0.0 } else { self.profile.emphasis_pct };
-        Profile { emphasis_pct, ..self.profile.clone() }
-    }
-
     /// Fails with the first thing that would sound different `now`. Only the heads that `is_used`
     /// accepts by name count.
     pub(super) fn require_same(&self, now: &Rig, is_used: impl Fn(&str) -> bool) -> Result<()> {

@@ -88,6 +88,14 @@ mod tests {
         }
     }
 
+    /// A test that it began is resumed only if they do.
+    #[test]
+    fn fingerprints_stay_as_version_0_2_0_recorded_them() {
+        let saved = "head_width = 15\nemphasis = 100";
+        assert_eq!(fingerprint(Method::Personal, saved).to_string(), "06fa023049a6f723");
+        assert_eq!(fingerprint(Method::Kemar, "").to_string(), "922011477e7130d3");
+    }
+
     #[test]
     fn a_fingerprint_follows_what_the_method_uses_and_nothing_else() {
         let personal = fingerprint(Method::Personal, "head_width = 15");

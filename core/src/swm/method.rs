@@ -29,7 +29,10 @@ pub enum Method {
 impl Method {
     /// The part of `profile` that this method depends on.
     pub fn relevant(self, profile: &Profile) -> Profile {
-        let mut relevant = Profile::default();
+        // Where emphasis plays no part any value would do, but the fingerprints in the records of
+        // tests were taken with this one.
+        let mut relevant =
+            Profile { emphasis_pct: Profile::FULL_EMPHASIS_PCT, ..Profile::default() };
         if let (Self::Personal, Some(take)) = (self, profile.playing_take()) {
             relevant.take = Some(take.clone());
             return relevant;
@@ -114,6 +117,13 @@ mod tests {
         assert!((600e-6..760e-6).contains(&itd("")), "{}", itd(""));
         assert!(itd("head_width = 16.5") > itd("head_width = 13") + 20e-6);
         assert!((itd("head_size_trim = 10") / itd("") - 1.1).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_head_has_emphasis_only_if_its_profile_asks_for_it() {
+        let plain = Profile::parse("head_width = 16").unwrap().ruler_head();
+        assert_eq!(personal("head_width = 16").spectra(), plain.spectra());
+        assert_ne!(personal("head_width = 16\nemphasis = 100").spectra(), plain.spectra());
     }
 
     #[test]

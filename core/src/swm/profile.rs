@@ -18,7 +18,7 @@ const TRIM_LABELS: [&str; 2] = ["ear_size", "head_size"];
 const OTHER_KEYS: [&str; 5] = ["name", "emphasis", "ears", "take", "take_rate"];
 
 /// A listener, as a TOML file or a project keeps them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Profile {
     pub name: String,
@@ -27,7 +27,8 @@ pub struct Profile {
     pub ear_size_trim: f32,
     /// Per cent more ITD than the measurements predict.
     pub head_size_trim: f32,
-    /// How much of the emphasis a head from the ruler gets. Measured ears get none.
+    /// How much of the emphasis a head from the ruler gets. Measured ears get none. It is 0 by
+    /// default, since a published model of a listener finds that it does harm.
     pub emphasis_pct: f32,
     /// The listener's own ears, as measured at home.
     pub take: Option<Arc<Take>>,
@@ -35,23 +36,14 @@ pub struct Profile {
     pub prefers_ruler: bool,
 }
 
-impl Default for Profile {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            measurements: Measurements::default(),
-            ear_size_trim: 0.0,
-            head_size_trim: 0.0,
-            emphasis_pct: Self::FULL_EMPHASIS_PCT,
-            take: None,
-            prefers_ruler: false,
-        }
-    }
-}
-
 impl Profile {
     pub const MAX_TRIM_PCT: f32 = 25.0;
     pub const FULL_EMPHASIS_PCT: f32 = 100.0;
+
+    /// Whether it says nothing of whose ears these are. Emphasis is the same for everyone.
+    pub fn is_blank(&self) -> bool {
+        *self == Self { emphasis_pct: self.emphasis_pct, ..Self::default() }
+    }
 
     /// The take, if Personal plays it.
     pub fn playing_take(&self) -> Option<&Arc<Take>> {
@@ -154,6 +146,7 @@ impl Profile {
         for (key, value) in measured.chain(trims.filter(|(_, trim)| *trim != 0.0)) {
             text += &format!("{key} = {value}\n");
         }
+        // Releases differ in their default, so even 0 is written.
         text += &format!("emphasis = {}\n", self.emphasis_pct);
         if let Some(take) = &self.take {
             let ears = if self.prefers_ruler { "ruler" } else { "measured" };

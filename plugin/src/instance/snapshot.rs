@@ -9,7 +9,6 @@ use earprint_core::experiment::run::Played;
 use earprint_core::geometry::HeadPose;
 use earprint_core::heads::{Head, HeadChoice};
 use earprint_core::render::RoomSettings;
-use earprint_core::swm::Profile;
 
 use super::Instance;
 pub use super::meters::Levels;
@@ -112,7 +111,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether the user has said whose ears these are, by a profile or by another head.
     pub fn has_listener(&self) -> bool {
-        self.state.profile != Profile::default() || self.chosen_head() != HeadChoice::Personal
+        !self.state.profile.is_blank() || self.chosen_head() != HeadChoice::Personal
     }
 
     /// By the scene, or by the `HRTF` lane where that overrules it.

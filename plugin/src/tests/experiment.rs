@@ -402,7 +402,7 @@ fn a_test_that_the_first_release_began_goes_on_with_its_heads_and_its_columns() 
     let profile = studio.instance.project.state().profile.clone();
     assert_eq!((&*profile.name, profile.emphasis_pct), ("Fixture", 0.0));
     let session = Session::all_in(folder.path()).remove(0).unwrap();
-    assert_eq!((session.answers[4].trial, session.setup.played_profile()), (Some(5), profile));
+    assert_eq!((session.answers[4].trial, session.setup.profile), (Some(5), profile));
 }
 
 #[test]

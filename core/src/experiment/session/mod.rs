@@ -101,7 +101,6 @@ impl Session {
     pub fn begin_sitting(&mut self, rig: Rig) -> Result<()> {
         let sitting = Sitting { began_at: now(), answers_before: self.answers.len(), rig };
         self.setup.sittings.push(sitting);
-        self.setup.profile = self.setup.played_profile();
         self.setup.version = Setup::VERSION;
         self.save_setup()
     }

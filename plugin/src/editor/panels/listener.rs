@@ -178,9 +178,9 @@ fn trims(ui: &mut Ui, view: &View) {
         name: "Emphasis",
         range: 0.0..=Profile::FULL_EMPHASIS_PCT,
         unit: " %",
-        default: Profile::FULL_EMPHASIS_PCT,
-        tip: "Moves the cues of the ruler's head and the Average head to where most ears expect \
-              them. It is the same for everyone, and only a model of hearing has judged it.",
+        default: 0.0,
+        tip: "Moves the cues of the ruler's head and the Average head in the same way for \
+              everyone. Models of hearing disagree on whether it helps or harms, so it is off.",
     };
     is_changed |= emphasis.show(ui, &mut profile.emphasis_pct);
     if is_changed {

@@ -122,11 +122,15 @@ pub fn needs_restoring(setup: &Setup, state: &State) -> bool {
 
 /// `None` if whoever is loaded gives the test's heads just as well.
 fn profile_to_restore(setup: &Setup, state: &State) -> Option<Profile> {
-    let profile = setup.played_profile();
-    let then = Loaded { profile: &profile, ..state.loaded() };
+    let then = Loaded { profile: &setup.profile, ..state.loaded() };
     let files = &setup.plan.files;
     let differs = |head: &NamedHead| head.recipe(files, then) != head.recipe(files, state.loaded());
-    setup.plan.conditions.iter().any(|condition| differs(&condition.head)).then_some(profile)
+    setup
+        .plan
+        .conditions
+        .iter()
+        .any(|condition| differs(&condition.head))
+        .then(|| setup.profile.clone())
 }
 
 /// Fails if a condition has no head, so that its trials would be silent.

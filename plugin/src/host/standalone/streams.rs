@@ -59,8 +59,10 @@ impl Streams {
 
         instance.audio.bus.outputs.store(2, Relaxed);
         let card = Side::Output.card(output.as_ref(), None, 2).map_err(|error| {
-            // The editor still shows the file's channels and the listener's head.
-            instance.activate(wiring.channels, instance.supply.rate());
+            // The editor still shows the file's channels.
+            if instance.audio.bus.inputs.load(Relaxed) != wiring.channels {
+                instance.activate(wiring.channels, instance.supply.rate());
+            }
             no_sound(error)
         })?;
         let rate = card.config.sample_rate;

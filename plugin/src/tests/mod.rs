@@ -8,6 +8,7 @@ mod measuring;
 mod monitoring;
 mod panels;
 mod panics;
+mod rooms;
 mod scene;
 mod studio;
 mod study;

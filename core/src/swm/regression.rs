@@ -65,7 +65,7 @@ impl BodyRegression {
         })
     }
 
-    /// The paper's baseline [18]: the non-negative lasso's weights, to be used as they are.
+    /// The paper's sparse baseline: the non-negative lasso's weights, to be used as they are.
     pub fn sparse_weights(&self, measurements: ArrayView1<f32>) -> Array1<f32> {
         let (listener, subjects) = self.given(measurements);
         let (products, lambda) =

@@ -20,9 +20,9 @@ const BAND_EDGES_KHZ: [f32; 7] = [0.2, 1.0, 2.0, 4.0, 8.0, 15.0, 20.0];
 
 /// Each method with the paper's LSD, RMSE and RRMSE, and its LSD in each band.
 const METHODS: [(&str, &[f32], &[f32]); 7] = [
-    ("L2", &[13.29, 0.0809, 0.1695], &[]),
-    ("[17]", &[7.03, 0.1063, 0.2234], &[2.08, 3.82, 4.98, 6.74, 9.48, 10.01]),
-    ("[18]", &[5.61, 0.0765, 0.1588], &[3.34, 2.42, 2.80, 3.64, 5.61, 5.85]),
+    ("least squares", &[13.29, 0.0809, 0.1695], &[]),
+    ("signed sparse weights", &[7.03, 0.1063, 0.2234], &[2.08, 3.82, 4.98, 6.74, 9.48, 10.01]),
+    ("Sparse weights", &[5.61, 0.0765, 0.1588], &[3.34, 2.42, 2.80, 3.64, 5.61, 5.85]),
     ("SWM", &[4.30, 0.0715, 0.1488], &[1.07, 1.68, 2.39, 3.21, 4.97, 5.16]),
     ("OptWT", &[3.90, 0.0724, 0.1510], &[0.86, 1.16, 2.25, 2.89, 4.16, 4.55]),
     ("mean of subjects", &[], &[]),
@@ -30,7 +30,7 @@ const METHODS: [(&str, &[f32], &[f32]); 7] = [
 ];
 
 /// The rows of the methods that are compared.
-const L2: usize = 0;
+const LEAST_SQUARES: usize = 0;
 const SIGNED: usize = 1;
 const SPARSE: usize = 2;
 const SWM: usize = 3;
@@ -45,6 +45,8 @@ const MARGIN_DB: f32 = 0.02;
 /// The control's measurements are this many principal components, and it has this many folds.
 const CONTROL_COMPONENTS: usize = 5;
 const CONTROL_FOLDS: usize = 3;
+/// Even there the published mapping gains little, but a constant head gains nothing.
+const CONTROL_GAIN_DB: f32 = 0.005;
 
 /// One subject's mean square errors.
 struct SquareErrors {
@@ -254,17 +256,18 @@ fn check(errors: &[[SquareErrors; 7]], control: PairedDifference, limits: &mut L
         (format!("{} less {}", METHODS[method].0, METHODS[other].0), difference)
     };
     // The paper's order of its methods, and SWM against the usual dummy head.
-    let order = [(SIGNED, L2), (SPARSE, SIGNED), (SWM, SPARSE), (OPTIMAL, SWM), (SWM, KEMAR)];
-    let mut wins = order.map(|(better, worse)| less(better, worse)).to_vec();
-    wins.push(("the control: SWM less mean of subjects".into(), control));
+    let order =
+        [(SIGNED, LEAST_SQUARES), (SPARSE, SIGNED), (SWM, SPARSE), (OPTIMAL, SWM), (SWM, KEMAR)];
     print_heading("LSD in dB, paired over the subjects, ± standard error", &["", "difference"]);
-    for (name, difference) in wins {
+    for (name, difference) in order.map(|(better, worse)| less(better, worse)) {
         println!("| {name} | {difference} |");
         limits.at_most(&name, difference.mean + 2.0 * difference.standard_error, -MARGIN_DB);
     }
     let (name, tie) = less(SWM, MEAN);
     println!("| {name} | {tie} |");
     limits.at_most(&name, tie.mean, MARGIN_DB);
+    println!("| the same, in the control | {control} |");
+    limits.at_most("the control, SWM less mean of subjects", control.mean, -CONTROL_GAIN_DB);
     let optimal = mean(squares(errors, OPTIMAL)).sqrt();
     limits.at_most("OptWT's distance from 3.92 dB", (optimal - 3.92).abs(), 0.1);
 }

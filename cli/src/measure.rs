@@ -1,36 +1,87 @@
+mod headphones;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use earprint_core::files::write_atomically;
 use earprint_core::hrtf::Population;
-use earprint_core::measure::{Cause, Fault, MedianPlane, RecordedSweeps, write_sweeps};
+use earprint_core::measure::{Cause, Fault, MedianPlane, POSE_COUNT, RecordedSweeps, write_sweeps};
 use earprint_core::swm::Profile;
 
+use self::headphones::TargetName;
 use crate::output::Product;
+
+/// With more bad poses than this, a whole new take is less trouble.
+const MOST_POSES_TO_REDO: usize = 4;
 
 #[derive(clap::Args)]
 #[command(override_usage = "earprint measure --sweeps <FILE.wav>\n       \
-    earprint measure <RECORDING> [--profile <FILE>] -o <OUT.toml>")]
+    earprint measure <RECORDING> [--profile <FILE>] -o <OUT.toml>\n       \
+    earprint measure --headphone-recording <FILE> -o <OUT.txt>\n       \
+    earprint measure --headphone-responses <FILE>... -o <OUT.txt>")]
+#[command(group = clap::ArgGroup::new("task").required(true))]
 pub struct MeasureOptions {
     /// What the microphones in your ears caught while the sweeps played
-    #[arg(required_unless_present = "sweeps", requires = "output")]
+    #[arg(group = "task", requires = "output")]
     recording: Option<PathBuf>,
     /// Write the file to play from a phone: spoken cues, and a sweep for each of 16 poses
-    #[arg(long, value_name = "FILE.wav", exclusive = true)]
+    #[arg(long, value_name = "FILE.wav", group = "task", exclusive = true)]
     sweeps: Option<PathBuf>,
-    /// The profile to write
-    #[arg(short, long, value_name = "OUT.toml")]
+    /// A pose that was done again, with its own recording; may be given for several poses
+    #[arg(long, value_name = "POSE=FILE", value_parser = parse_redone, requires = "recording")]
+    #[arg(conflicts_with_all = ["headphone_recording", "headphone_responses"])]
+    again: Vec<RedonePose>,
+    /// What the microphones caught while the headphones played their sweeps
+    #[arg(long, value_name = "FILE", group = "task", requires = "output")]
+    headphone_recording: Option<PathBuf>,
+    /// Stereo impulse responses of headphones on your ears, one file for each of 3 or more seatings
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "task", requires = "output")]
+    headphone_responses: Vec<PathBuf>,
+    /// What the corrected headphones are to give your ears [default: diffuse]
+    #[arg(long, ignore_case = true, conflicts_with = "recording")]
+    target: Option<TargetName>,
+    /// A published correction of these headphones, such as AutoEq's, to take the broad trend from
+    #[arg(long, value_name = "FILE", conflicts_with = "recording")]
+    trend: Option<PathBuf>,
+    /// The profile to write, or the headphones' correction
+    #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Your ruler's measurements, which the recording has to beat; the output keeps them
     #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["headphone_recording", "headphone_responses"])]
     profile: Option<PathBuf>,
     /// The recording's channels that hold the left and the right ear
     #[arg(long, value_name = "LEFT,RIGHT", default_value = "1,2", value_parser = parse_channels)]
     channels: [usize; 2],
-    /// Draw the result beside the ruler's head
+    /// Draw the result beside the ruler's head, or the headphones' last seating
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
+}
+
+impl MeasureOptions {
+    fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let files = [&self.recording, &self.profile, &self.headphone_recording, &self.trend];
+        let redone = self.again.iter().map(|redone| &redone.file);
+        files.into_iter().flatten().chain(&self.headphone_responses).chain(redone)
+    }
+}
+
+#[derive(Clone)]
+struct RedonePose {
+    /// From 0.
+    pose: usize,
+    file: PathBuf,
+}
+
+fn parse_redone(text: &str) -> Result<RedonePose, String> {
+    let redone = text.split_once('=').and_then(|(number, file)| {
+        let pose = number.trim().parse::<usize>().ok()?.checked_sub(1)?;
+        (pose < POSE_COUNT).then(|| RedonePose { pose, file: file.into() })
+    });
+    redone.ok_or_else(|| {
+        format!("give a pose from 1 to {POSE_COUNT} and a file, such as 7=again.wav")
+    })
 }
 
 /// Users count from 1, and the result from 0.
@@ -47,24 +98,31 @@ pub fn run(options: &MeasureOptions) -> Result<()> {
             Ok(write_sweeps(sweeps)?)
         }
         (None, Some(recording), Some(output)) => measure(options, recording, output),
-        _ => unreachable!("the parser requires the sweeps, or a recording and an output"),
+        (None, None, Some(output)) => headphones::run(options, output),
+        _ => unreachable!("the parser requires the sweeps, or an output"),
     }
 }
 
 fn measure(options: &MeasureOptions, file: &Path, output: &Path) -> Result<()> {
-    let inputs = || options.recording.iter().chain(&options.profile);
     let mut profile =
         options.profile.as_deref().map(Profile::load).transpose()?.unwrap_or_default();
-    Product::MeasuredProfile(&profile).check(output, inputs())?;
+    Product::MeasuredProfile(&profile).check(output, options.inputs())?;
     if let Some(plot) = &options.plot {
-        Product::Plot.check(plot, inputs().chain(&options.output))?;
+        Product::Plot.check(plot, options.inputs().chain(&options.output))?;
     }
-    let recording = RecordedSweeps::read(file, options.channels)?;
+    let mut recording = RecordedSweeps::read(file, options.channels)?;
+    for RedonePose { pose, file } in &options.again {
+        let again = RecordedSweeps::read(file, options.channels)?;
+        recording.redo(*pose, again).map_err(|error| error.in_file(file))?;
+    }
 
     let explain = |fault: Fault| {
         let [left, right] = options.channels.map(|channel| channel + 1);
         let hint = match fault.cause {
             Cause::ExchangedMicrophones => format!(" (--channels {right},{left})"),
+            _ if (1..=MOST_POSES_TO_REDO).contains(&fault.poses.len()) => {
+                format!(". One pose can be recorded again (--again {}=FILE)", fault.poses[0] + 1)
+            }
             _ => String::new(),
         };
         anyhow!("{}: {fault}{hint}. Nothing was written.", file.display())

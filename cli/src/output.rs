@@ -12,6 +12,9 @@ use earprint_core::measure::sweeps_frames;
 use earprint_core::render::OutputFormat;
 use earprint_core::swm::Profile;
 
+/// The first line of a measured correction.
+pub const CORRECTION_TITLE: &str = "# Headphones, measured by Earprint";
+
 /// What a subcommand writes.
 #[derive(Clone, Copy)]
 pub enum Product<'a> {
@@ -21,6 +24,7 @@ pub enum Product<'a> {
     SofaHead,
     /// This profile, with a new take in it.
     MeasuredProfile(&'a Profile),
+    Correction,
     Scores,
     Plot,
     StudyPreset,
@@ -62,6 +66,7 @@ impl Product<'_> {
             Self::Rendering | Self::Sweeps | Self::HesuviHead => "wav",
             Self::SofaHead => "sofa",
             Self::MeasuredProfile(_) => "toml",
+            Self::Correction => "txt",
             Self::Scores => "csv",
             Self::Plot => "svg",
             Self::StudyPreset => "vstpreset",
@@ -84,6 +89,7 @@ impl Product<'_> {
                 let typed = |profile| Profile { take: None, prefers_ruler: false, ..profile };
                 Profile::load(file).is_ok_and(|old| typed(old) == typed(new.clone()))
             }
+            Self::Correction => start.starts_with(CORRECTION_TITLE),
             Self::Scores => is_scores_csv(start),
             Self::Plot => start.starts_with("<svg"),
             Self::StudyPreset => StudyPreset::is_start_of_file(start),
@@ -97,6 +103,7 @@ impl Product<'_> {
             Self::HesuviHead => "may be a recording: it is not a head that Earprint exported",
             Self::SofaHead => "may be a measurement: Earprint did not export it",
             Self::MeasuredProfile(_) => "holds settings that --profile does not give",
+            Self::Correction => "is not a correction that this command measured",
             Self::Scores => "is not a table of scores; to score it, name it before --csv",
             Self::Plot => "is not a plot",
             Self::StudyPreset => {

@@ -8,6 +8,7 @@ use earprint_core::files::{AudioReader, write_wav};
 use earprint_core::geometry::Direction;
 use earprint_core::hrtf::sofa::{self, SofaFile};
 use earprint_core::hrtf::{Responses, measure_itd};
+use earprint_core::measure::POSES;
 use earprint_core::measure::simulate::{Conditions, Home};
 use earprint_core::swm::{Measure, Method, Profile};
 
@@ -77,6 +78,20 @@ fn a_recording_becomes_a_profile_that_keeps_the_ruler_and_can_switch_back_to_it(
     let switched = profile.to_toml().replace("ears = \"measured\"", "Ears = Ruler");
     std::fs::write(folder.file("me.toml"), switched).unwrap();
     assert_eq!(folder.exported("me.toml").taps, ruler);
+}
+
+#[test]
+fn a_wrong_pose_is_mended_by_a_recording_of_that_pose_alone() {
+    let (folder, head) = (Scratch::new(), kemar());
+    let mut home = Home::new(&head, Conditions::default(), 0);
+    let mut poses = POSES;
+    poses[4] = POSES[3];
+    write_wav(&folder.file("take.wav"), RATE, &home.record_poses(&poses).ears).unwrap();
+    write_wav(&folder.file("5.wav"), RATE, &home.record_poses(&POSES[4..5]).ears).unwrap();
+    let message = folder.earprint("measure take.wav -o me.toml").unwrap_err();
+    assert!(message.contains("--again 5=FILE"), "{message}");
+    assert!(folder.earprint("measure take.wav --again 17=5.wav -o me.toml").is_err());
+    folder.earprint("measure take.wav --again 5=5.wav -o me.toml").unwrap();
 }
 
 #[test]

@@ -7,6 +7,7 @@ use ndarray::{Array2, Array3, ArrayView1, Axis, s};
 use super::Cause;
 use super::finder::{Arrival, QUIET_SECONDS};
 use super::sweep::smooth_step;
+use super::transmission::Transmission;
 use crate::dsp::{db_to_power, energy, median, peak, power_to_db};
 use crate::geometry::Direction;
 use crate::hrtf::{BIN_HZ, Responses, Spectra};
@@ -31,6 +32,10 @@ const PRESENT_DB: f32 = 6.0;
 /// In the lowest band, a head's shadow is never as deep as this.
 const DEAD_DB: f32 = 30.0;
 
+/// The envelope runs from the gate's opening for so many steps of this length.
+pub const ENVELOPE_STEP_SECONDS: f32 = 0.25e-3;
+const ENVELOPE_STEPS: usize = 80;
+
 #[derive(Clone, Debug)]
 pub struct Capture {
     /// Ear, tap.
@@ -46,6 +51,9 @@ pub struct Capture {
     /// Otherwise it is no sweep, but a short sound such as a consonant, whose bands the inverse
     /// filter has moved apart in time.
     pub is_broadband: bool,
+    /// Of both ears together, with its peak at 0 dB.
+    pub envelope_db: Vec<f32>,
+    pub transmission: Transmission,
     is_clipped: bool,
     dead_ear: Option<usize>,
 }
@@ -74,13 +82,17 @@ impl Capture {
             .collect();
 
         let snrs_db = bands.iter().map(|band| band.snr_db(0).max(band.snr_db(1)));
+        let lost_bands = snrs_db.clone().filter(|&snr_db| snr_db < PRESENT_DB).count();
+        let transmission = Transmission::new(arrival);
 
         Self {
             taps: gated.taps.index_axis(Axis(0), 0).to_owned(),
             itd_seconds: spectra.itd_seconds[0],
             peak: arrival.peak(),
-            snr_db: snrs_db.clone().fold(f32::MAX, f32::min),
-            is_broadband: snrs_db.filter(|&snr_db| snr_db < PRESENT_DB).count() <= 1,
+            snr_db: snrs_db.fold(f32::MAX, f32::min),
+            is_broadband: lost_bands <= 1 || transmission.is_stalled,
+            envelope_db: envelope_db(response, starts[0], rate),
+            transmission,
             seconds: arrival.seconds,
             dead_ear: (0..2).find(|&ear| bands[0].is_dead(ear)),
             is_clipped: arrival.is_clipped(),
@@ -93,6 +105,10 @@ impl Capture {
             Some(Cause::DeadMicrophone { ear })
         } else if self.is_clipped {
             Some(Cause::Clipping)
+        } else if self.transmission.is_stalled {
+            Some(Cause::DropOut)
+        } else if self.transmission.is_cut_off() {
+            Some(Cause::LowBitRate)
         } else if self.snr_db < LEAST_SNR_DB {
             Some(Cause::Noise { snr_db: self.snr_db })
         } else {
@@ -141,6 +157,14 @@ fn find_onset(response: &[Vec<f32>; 2], search: Range<usize>) -> usize {
         search.clone().find(|&frame| ear[frame].abs() >= threshold)
     });
     onsets.min().unwrap_or(search.end)
+}
+
+fn envelope_db(response: &[Vec<f32>; 2], start: usize, rate: f32) -> Vec<f32> {
+    let edge = |step: usize| start + (step as f32 * ENVELOPE_STEP_SECONDS * rate) as usize;
+    let of_step = |step| response.iter().map(|ear| energy(&ear[edge(step)..edge(step + 1)])).sum();
+    let energies: Vec<f32> = (0..ENVELOPE_STEPS).map(of_step).collect();
+    let loudest_db = power_to_db(peak(&energies));
+    energies.into_iter().map(|energy| power_to_db(energy) - loudest_db).collect()
 }
 
 fn gate(rate: f32) -> Vec<f32> {

@@ -1,24 +1,34 @@
-//! What can go wrong in a take, from the plainest fault to the subtlest.
+//! Judges a take by what it would make of the listener's head: from the plainest fault to the
+//! subtlest. What does little harm is only advice.
 
-use std::f32::consts::{PI, TAU};
 use std::mem::discriminant;
-use std::ops::Range;
 
-use ndarray::{Array1, ArrayView1, Axis, s};
+use ndarray::Axis;
 
-use super::capture::Capture;
+use super::capture::{Capture, LEAST_SNR_DB};
+use super::deviation::Deviation;
 use super::pose::LEFT_EAR_POSE;
-use super::{Cause, Fault, POSE_COUNT, POSES, Take, resemblance};
-use crate::dsp::{Complex, db_to_gain, median};
+use super::{Cause, Fault, POSE_COUNT, POSES, RulerComparison, Take};
+use super::{echo, microphones, resemblance, transmission};
+use crate::dsp::median;
 use crate::geometry::Direction;
-use crate::hrtf::{BIN_HZ, Population, Responses, Spectra};
+use crate::hrtf::{HrtfSet, Population, Responses, Spectra};
 
-/// Ripple is measured from 0.5 to 6 kHz. Above that, the pinna's notches look just like it.
-const RIPPLE_BINS: Range<usize> = 3..36;
-/// A reflection may be this strong against the direct sound, divided by its delay in ms. The
-/// earlier it is, the more of it can be the shoulders' or the loudspeaker's own.
-const MOST_ECHO_AT_1_MS: f32 = 0.21;
-const MOST_LATE_ECHO: f32 = 0.12;
+/// In standard deviations. Microphones that stayed in reach 5, and those that fell out start at 8.
+const FALL_EVIDENCE: f32 = 6.5;
+/// A loudspeaker that seems this far above or below the ears is worth a word, and from the second
+/// angle on it costs what measuring gains.
+const NOTABLE_HEIGHT_DEGREES: f32 = 8.0;
+const MOST_HEIGHT_DEGREES: f32 = 11.0;
+/// Less than this above what a sweep needs is worth a word.
+const SPARE_SNR_DB: f32 = 6.0;
+
+/// An ear's poses must predict each other within this. Good ones do so within 5.8 dB.
+const MOST_EAR_ERROR_DB: f32 = 6.2;
+/// An ear that is worse than the other by this much has its microphone to blame.
+const ONE_SIDED_DB: f32 = 1.5;
+/// The comparison with the ruler's head is rough, so a take is dropped only if it loses by this.
+const MOST_LOSS_DB: f32 = 0.6;
 
 /// A sweep is from a wrong pose if another one explains it better by this log-likelihood. Poses
 /// that lie close need more, since ears differ in how they lean, and the nearest are not compared.
@@ -27,14 +37,82 @@ const FAR_EVIDENCE: f32 = 12.0;
 const NEAR_DEGREES: f32 = 35.0;
 const NEAR_EVIDENCE: f32 = 25.0;
 
-/// The take, if its sixteen `captures` have no fault.
-pub fn check(captures: &[Capture], rate: u32, population: &Population) -> Result<Take, Fault> {
-    let spectra = spectra(captures, rate);
-    let fault = first_problem(captures)
-        .or_else(|| wiring(captures))
-        .or_else(|| reflection(&spectra))
-        .or_else(|| wrong_poses(&spectra, population));
-    fault.map_or_else(|| Ok(Take::new(rate, responses(captures, rate).taps)), Err)
+/// The take of sixteen `captures` and how it compares, unless the `ruler`'s head is the better one.
+pub fn judge(
+    captures: &[Capture],
+    rate: u32,
+    ruler: &HrtfSet,
+    population: &Population,
+) -> Result<(Take, RulerComparison), Fault> {
+    if let Some(fault) = first_problem(captures).or_else(|| wiring(captures)) {
+        return Err(fault);
+    }
+    let take = Take::new(rate, responses(captures, rate).taps);
+    let spectra = take.spectra(population);
+    if let Some(cause) = microphones::without_pinna(&spectra) {
+        return Err(cause.at([]));
+    }
+    let deviation = Deviation::new(&spectra, population);
+    let degrees = deviation.loudspeaker_degrees();
+    let height = Cause::LoudspeakerHeight { is_low: degrees < 0.0 };
+    let sweeps = Vec::from_iter(captures.iter().map(|capture| &capture.transmission));
+    let drop_outs = transmission::with_drop_outs(&sweeps);
+    let reflection = echo::reflection(&spectra);
+    let mut comparison = take.compare(ruler, population);
+
+    let fault = fallen_microphone(&deviation)
+        .or_else(|| (degrees.abs() > MOST_HEIGHT_DEGREES).then(|| height.at([])))
+        .or_else(|| wrong_poses(&self::spectra(captures, rate), population))
+        .or_else(|| poor_result(&comparison, reflection));
+    if let Some(fault) = fault {
+        return Err(blame_drop_outs(fault, drop_outs));
+    }
+    let advice = [
+        (!drop_outs.is_empty()).then_some(Cause::DropOut),
+        (degrees.abs() > NOTABLE_HEIGHT_DEGREES).then_some(height),
+        reflection,
+        noise(captures),
+    ];
+    comparison.advice = advice.into_iter().flatten().collect();
+    comparison.drop_outs = drop_outs;
+    Ok((take, comparison))
+}
+
+fn fallen_microphone(deviation: &Deviation) -> Option<Fault> {
+    let fall = deviation.likeliest_fall();
+    let fault = Cause::FellOut { ear: fall.ear }.at(fall.first_pose..POSE_COUNT);
+    (fall.evidence > FALL_EVIDENCE).then_some(fault)
+}
+
+/// Whether the poses predict each other too poorly, with the likeliest cause.
+fn poor_result(comparison: &RulerComparison, reflection: Option<Cause>) -> Option<Fault> {
+    let RulerComparison { error_db, ruler_error_db, ear_errors_db, .. } = *comparison;
+    let ear = usize::from(ear_errors_db[1] > ear_errors_db[0]);
+    let is_poor = ear_errors_db[ear] > MOST_EAR_ERROR_DB;
+    let cause = if is_poor && ear_errors_db[ear] > ear_errors_db[1 - ear] + ONE_SIDED_DB {
+        Cause::BadlySeated { ear }
+    } else if is_poor || error_db > ruler_error_db + MOST_LOSS_DB {
+        reflection.unwrap_or(Cause::NoBetterThanRuler { error_db, ruler_error_db })
+    } else {
+        return None;
+    };
+    Some(cause.at([]))
+}
+
+/// A hole in a sweep makes it sound like another pose, or like no ear at all.
+fn blame_drop_outs(fault: Fault, drop_outs: Vec<usize>) -> Fault {
+    let is_explained = match fault.cause {
+        Cause::WrongPose { .. } => fault.poses.iter().any(|pose| drop_outs.contains(pose)),
+        Cause::NoBetterThanRuler { .. } | Cause::Reflection { .. } => !drop_outs.is_empty(),
+        _ => false,
+    };
+    if is_explained { Cause::DropOut.at(drop_outs) } else { fault }
+}
+
+/// As advice, if most of the `captures` are only just clear of the noise.
+pub fn noise(captures: &[Capture]) -> Option<Cause> {
+    let snr_db = median(captures.iter().map(|capture| capture.snr_db));
+    (LEAST_SNR_DB..LEAST_SNR_DB + SPARE_SNR_DB).contains(&snr_db).then_some(Cause::Noise { snr_db })
 }
 
 fn responses(captures: &[Capture], rate: u32) -> Responses {
@@ -72,59 +150,6 @@ fn wiring(captures: &[Capture]) -> Option<Fault> {
 pub fn is_one_signal(capture: &Capture) -> bool {
     let [left, right] = [0, 1].map(|ear| capture.taps.row(ear).mapv(f64::from));
     left.dot(&right).powi(2) > 0.99 * left.dot(&left) * right.dot(&right)
-}
-
-/// Finds a reflection within the gate, by the ripple that it leaves in the nearer ear's spectrum
-/// at most of the poses. `spectra` holds the first of the poses, or all.
-pub fn reflection(spectra: &Spectra) -> Option<Fault> {
-    let ripples = spectra.db.outer_iter().zip(&POSES).map(|(ears, pose)| {
-        let near_ears: &[usize] = match pose.direction().vector().y {
-            0.1.. => &[0],
-            ..-0.1 => &[1],
-            _ => &[0, 1],
-        };
-        Vec::from_iter(near_ears.iter().map(|&ear| ripple(ears.slice(s![ear, RIPPLE_BINS]))))
-    });
-    let ripples: Vec<_> = ripples.collect();
-    // For each pose, the echo's strength over the strength that is allowed.
-    let excesses = |delay_seconds: f32| {
-        let allowed = (MOST_ECHO_AT_1_MS * 1e-3 / delay_seconds).max(MOST_LATE_ECHO);
-        ripples.iter().map(move |ears| {
-            let sum: f32 = ears.iter().map(|ripple| echo_strength(ripple, delay_seconds)).sum();
-            sum / ears.len() as f32 / allowed
-        })
-    };
-    let delays = (6..=56).map(|step| step as f32 * 0.05e-3);
-    let (delay_seconds, excess) = delays
-        .map(|delay_seconds| (delay_seconds, median(excesses(delay_seconds))))
-        .max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let poses = excesses(delay_seconds).enumerate().filter(|(_, excess)| *excess > 1.0);
-    (excess > 1.0).then(|| Cause::Reflection { delay_seconds }.at(poses.map(|(pose, _)| pose)))
-}
-
-/// The levels less the parabola that fits them best, in nepers, under a window of unit area.
-fn ripple(db: ArrayView1<f32>) -> Array1<f32> {
-    let count = db.len();
-    let line = Array1::linspace(-1.0, 1.0, count);
-    let bow = line.pow2() - line.pow2().sum() / count as f32;
-    let mut rest = db.mapv(|db| db_to_gain(db).ln());
-    // The three shapes are orthogonal, so each can be taken out by itself.
-    for shape in [Array1::ones(count), line, bow] {
-        let share = rest.dot(&shape) / shape.dot(&shape);
-        rest.scaled_add(-share, &shape);
-    }
-    let window = Array1::from_shape_fn(count, |at| {
-        (PI * (at + 1) as f32 / (count + 1) as f32).sin().powi(2)
-    });
-    rest * &window / window.sum()
-}
-
-/// An echo of strength a and delay t adds a ripple of a cos(2π f t) nepers.
-fn echo_strength(ripple: &Array1<f32>, delay_seconds: f32) -> f32 {
-    let phase = |bin: usize| TAU * bin as f32 * BIN_HZ * delay_seconds;
-    let terms =
-        ripple.iter().enumerate().map(|(bin, &level)| Complex::from_polar(level, phase(bin)));
-    2.0 * terms.sum::<Complex>().norm()
 }
 
 fn wrong_poses(spectra: &Spectra, population: &Population) -> Option<Fault> {

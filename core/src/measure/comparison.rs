@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use ndarray::{Array3, Axis, s};
+use ndarray::{ArrayView3, Axis, s};
 
 use super::stored::with_usual_levels;
-use super::{Cause, Fault, POSE_COUNT, Take};
+use super::{Cause, POSE_COUNT, Take};
 use crate::chart::{self, Chart, PALETTE};
 use crate::geometry::Direction;
 use crate::hrtf::population::features;
@@ -22,45 +22,45 @@ pub struct RulerComparison {
     pub ruler_error_db: f32,
     /// At how many of the poses the take does better.
     pub poses_won: usize,
+    /// The take's error in the left and the right ear.
+    pub ear_errors_db: [f32; 2],
+    /// What would make another take better.
+    pub advice: Vec<Cause>,
+    /// The poses whose sweeps lack a piece.
+    pub drop_outs: Vec<usize>,
 }
 
 impl Take {
+    /// With no advice, which is for the checks to give.
     pub fn compare(&self, ruler: &HrtfSet, population: &Population) -> RulerComparison {
         let measured = self.spectra(population);
-        let own = mean_squares(&population.cross_validate(&measured));
+        let errors = population.cross_validate(&measured);
+        let own = mean_squares(errors.view());
+        let of_ear = |ear: usize| mean_squares(errors.slice(s![.., ear..=ear, ..]));
 
         let predicted = with_usual_levels(ruler.at(&measured.directions), population);
         let misses = measured.db - predicted.db;
         let [left, right] = [0, 1].map(|ear| features(misses.index_axis(Axis(1), ear)));
         let misses = ndarray::stack![Axis(1), left, right];
         let mean_of_others = (misses.sum_axis(Axis(0)) - &misses) / (POSE_COUNT - 1) as f32;
-        let rulers = mean_squares(&(misses - mean_of_others));
+        let rulers = mean_squares((misses - mean_of_others).view());
 
         let rms = |squares: &[f32]| (squares.iter().sum::<f32>() / POSE_COUNT as f32).sqrt();
         RulerComparison {
             error_db: rms(&own),
             ruler_error_db: rms(&rulers),
             poses_won: own.iter().zip(&rulers).filter(|(own, rulers)| own < rulers).count(),
+            ear_errors_db: [0, 1].map(|ear| rms(&of_ear(ear))),
+            advice: Vec::new(),
+            drop_outs: Vec::new(),
         }
     }
 }
 
 /// For each pose of `errors`: pose, ear, feature.
-fn mean_squares(errors: &Array3<f32>) -> Vec<f32> {
+fn mean_squares(errors: ArrayView3<f32>) -> Vec<f32> {
     let scored = errors.slice(s![.., .., ..SCORED_FEATURES]);
     scored.outer_iter().map(|pose| pose.pow2().sum() / pose.len() as f32).collect()
-}
-
-impl RulerComparison {
-    /// Fails unless the take beats the ruler's head.
-    pub fn verdict(self) -> Result<Self, Fault> {
-        let Self { error_db, ruler_error_db, .. } = self;
-        if error_db < ruler_error_db {
-            Ok(self)
-        } else {
-            Err(Cause::NoBetterThanRuler { error_db, ruler_error_db }.at([]))
-        }
-    }
 }
 
 impl fmt::Display for RulerComparison {
@@ -75,7 +75,15 @@ impl fmt::Display for RulerComparison {
             gain_db.abs(),
             if gain_db > 0.0 { "better" } else { "worse" },
             self.poses_won
-        )
+        )?;
+        if gain_db <= 0.0 {
+            write!(f, " So small a loss is within this check's own error.")?;
+        }
+        for &cause in &self.advice {
+            let poses = if cause == Cause::DropOut { &self.drop_outs[..] } else { &[] };
+            write!(f, "\nIt could be better: {}.", cause.at(poses.iter().copied()))?;
+        }
+        Ok(())
     }
 }
 

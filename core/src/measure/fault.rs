@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::capture::LEAST_SNR_DB;
 use super::{POSE_COUNT, POSES};
 
 pub(super) const SIDES: [&str; 2] = ["left", "right"];
@@ -12,6 +13,7 @@ pub struct Fault {
     pub poses: Vec<usize>,
 }
 
+/// What spoils a take, or as advice, what would make a good one better. An `ear` of 0 is the left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     NoSweep,
@@ -19,8 +21,19 @@ pub enum Cause {
     Noise {
         snr_db: f32,
     },
-    /// 0 is the left one.
+    /// A piece of the sweep is missing, or came late.
+    DropOut,
+    /// Compression has taken the treble away.
+    LowBitRate,
     DeadMicrophone {
+        ear: usize,
+    },
+    /// What it hears is not what an ear gives.
+    BadlySeated {
+        ear: usize,
+    },
+    /// It was in the ear for the first poses.
+    FellOut {
         ear: usize,
     },
     /// Both channels carry one signal.
@@ -39,6 +52,9 @@ pub enum Cause {
     Reflection {
         delay_seconds: f32,
     },
+    LoudspeakerHeight {
+        is_low: bool,
+    },
     NoBetterThanRuler {
         error_db: f32,
         ruler_error_db: f32,
@@ -54,10 +70,11 @@ impl Cause {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let numbers: Vec<_> = self.poses.iter().map(|pose| (pose + 1).to_string()).collect();
+        let is_run = self.poses.array_windows().all(|[pose, next]| pose + 1 == *next);
         match numbers.as_slice() {
             [] => {}
             [only] => write!(f, "pose {only} ({}): ", POSES[self.poses[0]].instruction)?,
-            all if all.len() == POSE_COUNT => write!(f, "poses 1 to {POSE_COUNT}: ")?,
+            [first, _, .., last] if is_run => write!(f, "poses {first} to {last}: ")?,
             [others @ .., last] => write!(f, "poses {} and {last}: ", others.join(", "))?,
         }
         self.cause.fmt(f)
@@ -75,16 +92,44 @@ impl fmt::Display for Cause {
             Self::Clipping => {
                 write!(f, "the recording is clipping; lower the microphones' gain or the volume")
             }
+            Self::Noise { snr_db } if snr_db >= LEAST_SNR_DB => write!(
+                f,
+                "the sweep is only {:.0} dB above the noise; raise the volume, or make the room \
+                 quieter",
+                snr_db.floor()
+            ),
             Self::Noise { snr_db } => write!(
                 f,
                 "there is too much noise: the sweep is {:.0} dB above it, and needs {:.0}; \
                  raise the volume, or make the room quieter",
                 snr_db.floor(),
-                super::capture::LEAST_SNR_DB
+                LEAST_SNR_DB
             ),
             Self::DeadMicrophone { ear } => {
                 write!(f, "the {} microphone is dead; check its plug and its power", SIDES[ear])
             }
+            Self::DropOut => write!(
+                f,
+                "the sweep has a drop-out; play and record by cable rather than by Bluetooth, close \
+                 other programs, or choose a larger buffer"
+            ),
+            Self::LowBitRate => write!(
+                f,
+                "the treble is cut off, as a low bit rate does; record as WAV or at 128 kb/s or \
+                 more, and play by cable rather than by Bluetooth"
+            ),
+            Self::BadlySeated { ear } => write!(
+                f,
+                "the {} microphone does not sound as if it were in an ear; seat it at the mouth of \
+                 the ear canal, facing out",
+                SIDES[ear]
+            ),
+            Self::FellOut { ear } => write!(
+                f,
+                "the {} microphone seems to have fallen out; seat it again, and tape its cable to \
+                 your neck",
+                SIDES[ear]
+            ),
             Self::OneMicrophone => write!(
                 f,
                 "both channels carry the same signal; record in stereo, one channel for each ear"
@@ -116,10 +161,17 @@ impl fmt::Display for Cause {
                  loudspeaker and your head a metre clear of any desk, wall or chair back",
                 1e3 * delay_seconds
             ),
+            Self::LoudspeakerHeight { is_low } => write!(
+                f,
+                "the loudspeaker seems to stand too {}; put it at the height of your ears, and hold \
+                 your head level",
+                if is_low { "low" } else { "high" }
+            ),
             Self::NoBetterThanRuler { error_db, ruler_error_db } => write!(
                 f,
-                "the take predicts its own poses within {error_db:.2} dB and the ruler's head \
-                 within {ruler_error_db:.2} dB, so the ruler's head is kept"
+                "the poses do not fit one pair of ears: they predict each other only within \
+                 {error_db:.2} dB, and the ruler's head does within {ruler_error_db:.2} dB, so the \
+                 ruler's head is kept"
             ),
         }
     }

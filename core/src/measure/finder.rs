@@ -112,6 +112,11 @@ impl<T> Finder<T> {
         self.found.into_iter().filter(is_loud).map(|(_, sweep)| sweep).collect()
     }
 
+    #[cfg(test)]
+    pub fn held_frames(&self) -> usize {
+        self.held[0].len()
+    }
+
     fn frames(&self, seconds: f32) -> usize {
         (seconds * self.rate as f32) as usize
     }

@@ -36,8 +36,6 @@ const MOST_ITD_ERROR_SECONDS: f32 = 450e-6;
 
 /// A pose is tried this often before the guide gives up.
 const TRIES: u32 = 3;
-/// After this many poses, a desk is looked for, to spare the listener the rest.
-const EARLY_CHECK_POSES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GuideStage {
@@ -266,19 +264,12 @@ impl Guide {
 
     fn go_on(&mut self) {
         let captures: Vec<_> = self.captures.iter().map_while(Clone::clone).collect();
-        if captures.len() == EARLY_CHECK_POSES
-            && let Some(fault) = checks::reflection(&checks::spectra(&captures, self.rate))
-        {
-            return self.enter(GuideStage::Failed(fault));
-        }
         if captures.len() < POSE_COUNT {
             return self.enter(GuideStage::Pose(captures.len()));
         }
         let population = Population::embedded();
-        let finished = checks::check(&captures, self.rate, population).and_then(|take| {
-            let comparison = take.compare(&self.ruler, population).verdict()?;
-            Ok(GuideStage::Finished(Arc::new(take), comparison))
-        });
+        let finished = checks::judge(&captures, self.rate, &self.ruler, population)
+            .map(|(take, comparison)| GuideStage::Finished(Arc::new(take), comparison));
         match finished {
             Err(fault) if matches!(fault.cause, Cause::WrongPose { .. }) => self.try_again(fault),
             outcome => self.enter(outcome.unwrap_or_else(GuideStage::Failed)),

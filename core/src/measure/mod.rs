@@ -7,13 +7,17 @@
 mod capture;
 mod checks;
 mod comparison;
+mod deviation;
+mod echo;
 mod fault;
 mod finder;
 mod guide;
 pub mod headphones;
+mod microphones;
 mod order;
 mod pass;
 mod pose;
+mod preview;
 mod recording;
 mod resemblance;
 mod script;
@@ -22,6 +26,7 @@ mod stored;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod transmission;
 mod voice;
 
 pub use comparison::{Curves, MedianPlane, RulerComparison};
@@ -29,6 +34,7 @@ pub use fault::{Cause, Fault};
 pub use guide::{Guide, GuideProgress, GuideStage};
 pub use pass::Pass;
 pub use pose::{POSE_COUNT, POSES, Pose};
+pub use preview::Preview;
 pub use recording::{RecordedSweeps, Recording};
 pub use script::{sweeps_frames, write_sweeps};
 pub use stored::Take;

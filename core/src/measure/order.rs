@@ -14,27 +14,41 @@ const HOLE_CREDIT: f32 = 40.0;
 /// With fewer or more sweeps than this, there is no telling which they are.
 const TRACEABLE: std::ops::RangeInclusive<usize> = 10..=22;
 
-pub fn explain_count(captures: &[Capture], rate: u32, population: &Population) -> Fault {
-    // Noise can hide sweeps, and is then the thing to mend.
-    if let Some(fault) = checks::first_problem(captures)
-        && 2 * fault.poses.len() >= captures.len()
-    {
-        return fault.cause.at([]);
-    }
+/// One capture for each pose: the one that was `redone`, or else the recording's own.
+pub fn by_pose(
+    captures: &[Capture],
+    redone: &[Option<Capture>; POSE_COUNT],
+    rate: u32,
+    population: &Population,
+) -> Result<Vec<Capture>, Fault> {
     let found = captures.len();
-    let mut counts = [1; POSE_COUNT];
-    if TRACEABLE.contains(&found) {
-        let costs = resemblance::costs(&checks::spectra(captures, rate), population);
-        counts.fill(0);
-        for pose in align(&costs, &holes(captures)) {
-            counts[pose] += 1;
-        }
-    }
-    if found < POSE_COUNT {
-        Cause::MissedSweep { found }.at((0..POSE_COUNT).filter(|&pose| counts[pose] == 0))
+    let miscount = match found {
+        0 => Cause::NoSweep,
+        1..POSE_COUNT => Cause::MissedSweep { found },
+        _ => Cause::DoubledSweep { found },
+    };
+    let poses = if found == POSE_COUNT {
+        Vec::from_iter(0..POSE_COUNT)
+    } else if let Some(fault) = checks::first_problem(captures)
+        && 2 * fault.poses.len() >= found
+    {
+        // Noise can hide sweeps, and is then the thing to mend.
+        return Err(fault.cause.at([]));
+    } else if TRACEABLE.contains(&found) {
+        align(&resemblance::costs(&checks::spectra(captures, rate), population), &holes(captures))
     } else {
-        Cause::DoubledSweep { found }.at((0..POSE_COUNT).filter(|&pose| counts[pose] > 1))
+        return Err(miscount.at([]));
+    };
+
+    let count = |pose: usize| poses.iter().filter(|&&own| own == pose).count();
+    let unsettled = || (0..POSE_COUNT).filter(|&pose| redone[pose].is_none() && count(pose) != 1);
+    if unsettled().next().is_some() {
+        return Err(
+            miscount.at(unsettled().filter(|&pose| (count(pose) == 0) == (found < POSE_COUNT)))
+        );
     }
+    let own = |pose: usize| Some(&captures[poses.iter().position(|&own| own == pose)?]);
+    Ok((0..POSE_COUNT).filter_map(|pose| redone[pose].as_ref().or(own(pose))).cloned().collect())
 }
 
 /// For each sweep, how many more would fit before it if the sweeps keep a steady rhythm.

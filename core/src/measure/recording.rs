@@ -5,7 +5,7 @@ use std::path::Path;
 use super::capture::Capture;
 use super::finder::{Arrival, Finder};
 use super::sweep::{RATES, Sweep};
-use super::{Cause, Fault, POSE_COUNT, RulerComparison, Take, checks, order};
+use super::{Cause, Fault, POSE_COUNT, Preview, RulerComparison, Take, checks, order};
 use crate::files::AudioReader;
 use crate::hrtf::{HrtfSet, Population};
 use crate::{Result, refuse};
@@ -21,7 +21,12 @@ pub struct Recording {
 
 impl Recording {
     pub fn sweeps(&self) -> RecordedSweeps {
-        RecordedSweeps { rate: self.rate, captures: self.captures() }
+        RecordedSweeps { rate: self.rate, captures: self.captures(), redone: Default::default() }
+    }
+
+    /// Of its first sweep, for which the listener faced the loudspeaker.
+    pub fn preview(&self) -> Option<Preview> {
+        self.captures().first().map(|capture| Preview::new(capture, self.rate))
     }
 
     /// Every whole sweep of a pose, in the order of time.
@@ -42,35 +47,40 @@ impl Recording {
 pub struct RecordedSweeps {
     rate: u32,
     captures: Vec<Capture>,
+    /// For each pose, a sweep from another recording that takes its place.
+    redone: [Option<Capture>; POSE_COUNT],
 }
 
 impl RecordedSweeps {
     /// Reads the two `channels` of an audio file, which count from 0, as the left and right ear.
     pub fn read(path: &Path, channels: [usize; 2]) -> Result<Self> {
         let (rate, captures) = find_in_file(path, channels, Sweep::POSE, Capture::new)?;
-        Ok(Self { rate, captures: true_sweeps(captures) })
+        Ok(Self { rate, captures: true_sweeps(captures), redone: Default::default() })
     }
 
-    /// The responses of the 16 poses, if they pass every check but the comparison with the ruler.
-    pub fn take(&self, population: &Population) -> Result<Take, Fault> {
-        if self.captures.is_empty() {
-            return Err(Cause::NoSweep.at([]));
+    /// Puts the sweep of one `pose` from another recording in the place of a bad or a missing one.
+    /// That recording holds only this sweep, or all of them.
+    pub fn redo(&mut self, pose: usize, mut again: Self) -> Result<()> {
+        if again.rate != self.rate {
+            refuse!("its sample rate is {} Hz, and the take's is {} Hz", again.rate, self.rate);
         }
-        if self.captures.len() != POSE_COUNT {
-            return Err(order::explain_count(&self.captures, self.rate, population));
-        }
-        checks::check(&self.captures, self.rate, population)
+        self.redone[pose] = Some(match again.captures.len() {
+            0 => refuse!("{}", Cause::NoSweep),
+            1 => again.captures.remove(0),
+            POSE_COUNT => again.captures.remove(pose),
+            found => refuse!("it holds {found} sweeps, where one pose has one"),
+        });
+        Ok(())
     }
 
-    /// The take, if it also beats the `ruler`'s head, and by how much.
+    /// The take and how it compares with the `ruler`'s head, or why that head is the better one.
     pub fn judge(
         &self,
         ruler: &HrtfSet,
         population: &Population,
     ) -> Result<(Take, RulerComparison), Fault> {
-        let take = self.take(population)?;
-        let comparison = take.compare(ruler, population).verdict()?;
-        Ok((take, comparison))
+        let captures = order::by_pose(&self.captures, &self.redone, self.rate, population)?;
+        checks::judge(&captures, self.rate, ruler, population)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::simulate::{Conditions, Home};
+use super::simulate::{Conditions, Home, StrayMicrophone};
 use super::*;
-use crate::dsp::{convolve, db_to_gain, resample};
+use crate::dsp::{Fourier, convolve, db_to_gain, resample};
 use crate::geometry::Direction;
 use crate::hrtf::{HrtfSet, Population, Responses};
 use crate::swm::{Method, Profile};
@@ -20,8 +20,16 @@ fn home(conditions: Conditions) -> Home<'static> {
     Home::new(&EARS, conditions, 1)
 }
 
+fn judge(recording: &Recording) -> Result<(Take, RulerComparison), Fault> {
+    recording.sweeps().judge(&RULER, Population::embedded())
+}
+
+fn take(recording: &Recording) -> Take {
+    judge(recording).unwrap().0
+}
+
 fn fault(recording: &Recording) -> Fault {
-    recording.sweeps().take(Population::embedded()).unwrap_err()
+    judge(recording).unwrap_err()
 }
 
 /// The frames of the good recording during which the sweep of `pose` sounds.
@@ -58,9 +66,8 @@ fn each_ear_gets_its_own_hrtf() {
     let mut mixed = EARS.clone();
     let other = RULER.responses(RATE as f32);
     mixed.taps.slice_mut(ndarray::s![.., 1, ..]).assign(&other.taps.slice(ndarray::s![.., 1, ..]));
-    let take =
-        Home::new(&mixed, Conditions::default(), 2).record().sweeps().take(Population::embedded());
-    let head = take.unwrap().head(Population::embedded());
+    let head =
+        take(&Home::new(&mixed, Conditions::default(), 2).record()).head(Population::embedded());
     let distance = |other: &HrtfSet, ear: usize| {
         (&head.spectra().db - &other.spectra().db).slice(ndarray::s![.., ear, 4..93]).pow2().sum()
     };
@@ -70,8 +77,7 @@ fn each_ear_gets_its_own_hrtf() {
 
 #[test]
 fn a_take_that_does_not_beat_the_ruler_s_head_is_refused() {
-    let take = GOOD.sweeps().take(Population::embedded()).unwrap();
-    let fault = take.compare(&KEMAR, Population::embedded()).verdict().unwrap_err();
+    let fault = GOOD.sweeps().judge(&KEMAR, Population::embedded()).unwrap_err();
     assert!(fault.to_string().ends_with("the ruler's head is kept"), "{fault}");
 }
 
@@ -88,9 +94,8 @@ fn rate_gain_long_gaps_and_talk_between_the_sweeps_change_nothing() {
     }
     ears.iter_mut().flatten().for_each(|sample| *sample *= 0.03);
     let ears = resample(&ears, RATE, 96_000).unwrap().try_into().unwrap();
-    let heads = [&*GOOD, &Recording { rate: 96_000, ears }].map(|recording| {
-        recording.sweeps().take(Population::embedded()).unwrap().head(Population::embedded())
-    });
+    let heads = [&*GOOD, &Recording { rate: 96_000, ears }]
+        .map(|recording| take(recording).head(Population::embedded()));
     let difference =
         (&heads[0].spectra().db - &heads[1].spectra().db).pow2().mean().unwrap().sqrt();
     assert!(difference < 0.15, "{difference}");
@@ -180,19 +185,125 @@ fn a_wrong_pose_is_named_with_the_one_that_was_held() {
 }
 
 #[test]
-fn a_desk_s_reflection_is_named_with_its_delay() {
-    for depth in [0.35, 0.45, 0.7] {
-        let conditions = Conditions { desk_metres: Some(depth), ..Conditions::default() };
-        let fault = fault(&home(conditions).record());
-        let Cause::Reflection { delay_seconds } = fault.cause else { panic!("{fault}") };
+fn a_take_with_a_desk_s_reflection_is_accepted_and_told_its_delay() {
+    assert_eq!(judge(&GOOD).unwrap().1.advice, []);
+    for depth in [0.35, 0.7] {
+        let conditions =
+            Conditions { desk_metres: Some(depth), desk_gain: 0.5, ..Conditions::default() };
+        let (_, comparison) = judge(&home(conditions).record()).unwrap();
+        let [.., Cause::Reflection { delay_seconds }] = comparison.advice[..] else {
+            panic!("{comparison}")
+        };
         let detour_metres = 1.2f32.hypot(2.0 * depth) - 1.2;
-        assert!((delay_seconds - detour_metres / 343.0).abs() < 0.2e-3, "{depth}: {fault}");
+        assert!((delay_seconds - detour_metres / 343.0).abs() < 0.2e-3, "{depth}: {comparison}");
     }
 }
 
 #[test]
+fn a_microphone_that_is_not_in_its_ear_is_named() {
+    let fault =
+        |stray| fault(&home(Conditions { stray: Some(stray), ..Conditions::default() }).record());
+    for ear in 0..2 {
+        assert_eq!(fault(StrayMicrophone::behind(ear)), Cause::BadlySeated { ear }.at([]));
+        assert_eq!(fault(StrayMicrophone::fallen(ear, 10)), Cause::FellOut { ear }.at(10..16));
+    }
+}
+
+#[test]
+fn the_first_sweep_shows_a_microphone_behind_the_ear_and_a_desk() {
+    let preview = |conditions| home(conditions).record_poses(&POSES[..1]).preview().unwrap();
+    assert_eq!(preview(Conditions::default()).problem, None);
+    let behind =
+        preview(Conditions { stray: Some(StrayMicrophone::behind(1)), ..Conditions::default() });
+    assert!(
+        behind.problem.iter().chain(&behind.advice).any(|&it| it == Cause::BadlySeated { ear: 1 })
+    );
+    let desk = preview(Conditions { desk_metres: Some(0.7), ..Conditions::default() });
+    assert!(matches!(desk.advice[..], [.., Cause::Reflection { .. }]), "{:?}", desk.advice);
+    // The envelope starts 0.5 ms before the sound, and the desk's path is 0.64 m longer.
+    let at_ms =
+        |preview: &Preview, ms: f32| preview.echo_db[((ms + 0.5) / Preview::ECHO_STEP_MS) as usize];
+    assert!(at_ms(&desk, 2.1) > at_ms(&preview(Conditions::default()), 2.1) + 6.0);
+}
+
+#[test]
+fn a_loudspeaker_far_from_the_height_of_the_ears_is_named() {
+    for loudspeaker_degrees in [-25.0, 25.0] {
+        let recording = home(Conditions { loudspeaker_degrees, ..Conditions::default() }).record();
+        let is_low = loudspeaker_degrees < 0.0;
+        assert_eq!(fault(&recording), Cause::LoudspeakerHeight { is_low }.at([]));
+    }
+}
+
+#[test]
+fn drop_outs_and_stalls_are_named_with_their_poses() {
+    let frames = |seconds: f32| (seconds * RATE as f32) as usize;
+    let mut recording = home(Conditions::default()).record_altered(&POSES, |pose, played| {
+        if pose == 2 {
+            played[frames(0.3)..frames(0.32)].fill(0.0);
+        }
+    });
+    // The player's, and then the recorder's.
+    let lost = frames_of(12).start + frames(0.25);
+    recording.ears.iter_mut().for_each(|ear| ear[lost..][..frames(0.01)].fill(0.0));
+    let (_, comparison) = judge(&recording).unwrap();
+    assert!(
+        comparison.to_string().contains("poses 3 and 13: the sweep has a drop-out"),
+        "{comparison}"
+    );
+
+    for (at_seconds, seconds) in [(0.26, 0.01), (0.4, 0.01), (0.33, 0.03)] {
+        let stalled = home(Conditions::default()).record_altered(&POSES, |pose, played| {
+            if pose == 5 {
+                played.splice(frames(at_seconds)..frames(at_seconds), vec![0.0; frames(seconds)]);
+            }
+        });
+        assert_eq!(fault(&stalled), Cause::DropOut.at([5]), "{at_seconds}");
+    }
+}
+
+#[test]
+fn treble_that_an_encoder_cut_off_is_named() {
+    let fourier = Fourier::new(GOOD.ears[0].len().next_power_of_two());
+    let ears = GOOD.ears.each_ref().map(|ear| {
+        let mut spectrum = fourier.forward(ear);
+        spectrum[fourier.size() * 12_000 / RATE as usize..].fill(0.0.into());
+        fourier.inverse(spectrum)
+    });
+    assert_eq!(fault(&Recording { rate: RATE, ears }).cause, Cause::LowBitRate);
+}
+
+#[test]
+fn a_pose_that_is_done_again_takes_the_place_of_a_wrong_or_a_missed_one() {
+    let mut wrong = POSES.to_vec();
+    wrong[1] = POSES[2];
+    let mut missed = POSES.to_vec();
+    missed.remove(1);
+    for poses in [wrong, missed] {
+        let mut home = home(Conditions::default());
+        let mut sweeps = home.record_poses(&poses).sweeps();
+        assert_eq!(sweeps.judge(&RULER, Population::embedded()).unwrap_err().poses, [1]);
+        assert!(sweeps.redo(1, home.record_poses(&POSES[..2]).sweeps()).is_err());
+        sweeps.redo(1, home.record_poses(&POSES[1..2]).sweeps()).unwrap();
+        assert!(sweeps.judge(&RULER, Population::embedded()).unwrap().1.poses_won > 10);
+    }
+}
+
+#[test]
+fn the_sweeps_are_found_alike_however_the_signal_is_cut_up() {
+    let mut finder = finder::Finder::new(sweep::Sweep::POSE, RATE, capture::Capture::new);
+    for (left, right) in GOOD.ears[0].chunks(1000).zip(GOOD.ears[1].chunks(1000)) {
+        finder.hear([left, right]);
+        assert!(finder.held_frames() < 3 * RATE as usize);
+    }
+    let taps =
+        |captures: Vec<capture::Capture>| Vec::from_iter(captures.into_iter().map(|it| it.taps));
+    assert_eq!(taps(finder.finish()), taps(GOOD.captures()));
+}
+
+#[test]
 fn a_take_comes_back_from_its_profile_whole_and_a_damaged_one_is_refused() {
-    let take = GOOD.sweeps().take(Population::embedded()).unwrap();
+    let take = take(&GOOD);
     let profile = Profile { take: Some(take.clone().into()), ..Profile::default() };
     let text = profile.to_toml();
     assert_eq!(Profile::parse(&text), Ok(profile));
@@ -293,16 +404,10 @@ fn the_guide_stays_quiet_while_it_hears_nothing() {
 }
 
 #[test]
-fn the_guide_names_a_dead_microphone_and_a_desk_early() {
+fn the_guide_names_a_dead_microphone_early() {
     let mut session = Volunteer::new(Conditions::default());
     let end = session.run(|pose| pose, |ears| ears[1].fill(0.0));
     assert_eq!(end, GuideStage::Failed(Cause::DeadMicrophone { ear: 1 }.at([3])));
-
-    let mut session =
-        Volunteer::new(Conditions { desk_metres: Some(0.45), ..Conditions::default() });
-    let GuideStage::Failed(fault) = session.run(|pose| pose, |_| {}) else { panic!() };
-    assert!(matches!(fault.cause, Cause::Reflection { .. }), "{fault}");
-    assert_eq!(session.count(GuideStage::Pose(8)), 0);
 }
 
 #[test]

@@ -1,15 +1,19 @@
 //! Heads completed from a simulated home take, and from a ring in a SOFA file. Each head is left
 //! out of the population and of the ruler's model alike.
 
+use std::path::Path;
+
 use anyhow::Result;
 use earprint_core::geometry::Direction;
 use earprint_core::hrtf::sofa::{self, SofaFile};
 use earprint_core::hrtf::{HrtfSet, ImportedHrtf, Population, Responses};
-use earprint_core::measure::simulate::{Conditions, Home};
+use earprint_core::measure::simulate::{Conditions, Home, RealRoom};
 use earprint_core::measure::{Fault, RulerComparison};
 use earprint_core::swm::{Profile, Weighting};
 use rayon::prelude::*;
 
+use super::checks::{self, Candidate, JudgedTake};
+use super::real_home::RealHome;
 use super::scoring::{Ceiling, Exported, ScoresOfEars, USUAL_FIGURES, usual_figures};
 use super::{Fold, Limits, mean};
 use crate::compact::population;
@@ -27,12 +31,8 @@ const RING_CEILINGS: [Ceiling; 2] = [
     Ceiling { lsd_db: 3.42, quadrant_error_pct: 17.8, itd_error_us: 14.0 },
 ];
 
-/// Of the takes that have no fault, the checks may refuse this share. Of those with a desk in the
-/// way, they must name it in this share.
+/// Of the takes that have no fault, the checks may refuse this share.
 const MOST_REFUSED: f32 = 0.03;
-const LEAST_DESKS_NAMED: f32 = 0.9;
-/// A desk is tried on one head in this many, which keeps the run short.
-const DESK_STRIDE: usize = 3;
 
 struct TakeScores {
     database: usize,
@@ -41,12 +41,22 @@ struct TakeScores {
     verdict: Result<RulerComparison, Fault>,
     ring: Scores,
     measured: Scores,
-    is_desk_named: Option<bool>,
+    mishaps: Vec<JudgedTake>,
 }
 
-pub fn run(pool: &HeadPool, folds: &[Fold], scorers: &[Scorer], limits: &mut Limits) -> Result<()> {
+/// The checks are tried on mishaps only if the folder of a `real_home` is given.
+pub fn run(
+    pool: &HeadPool,
+    folds: &[Fold],
+    scorers: &[Scorer],
+    real_home: Option<&Path>,
+    limits: &mut Limits,
+) -> Result<()> {
+    let real_home = real_home.map(RealHome::read).transpose()?;
+    let rooms = real_home.as_ref().map(RealHome::rooms);
+    let score = |fold| score_fold(pool, fold, scorers, rooms.as_ref());
     let outcomes = step("Measuring at home, and filling rings", || {
-        folds.par_iter().map(|fold| score_fold(pool, fold, scorers)).collect::<Result<Vec<_>>>()
+        folds.par_iter().map(score).collect::<Result<Vec<_>>>()
     })?;
     let outcomes: Vec<_> = outcomes.into_iter().flatten().collect();
     let results = |scores: fn(&TakeScores) -> Scores| {
@@ -67,42 +77,51 @@ pub fn run(pool: &HeadPool, folds: &[Fold], scorers: &[Scorer], limits: &mut Lim
         RING_CEILINGS[index].check(&format!("{name} ring"), ring.mean(index), real, limits);
     }
     report_checks(&outcomes, limits);
+    if let Some(real_home) = real_home {
+        checks::report(&Vec::from_iter(outcomes.iter().flat_map(|it| &it.mishaps)), limits);
+        real_home.check_first_sweep(limits);
+    } else {
+        println!("\nThe checks were not tried on mishaps: give --real-home.");
+    }
     Ok(())
 }
 
-fn score_fold(pool: &HeadPool, fold: &Fold, scorers: &[Scorer]) -> Result<Vec<TakeScores>> {
+fn score_fold(
+    pool: &HeadPool,
+    fold: &Fold,
+    scorers: &[Scorer],
+    rooms: Option<&[RealRoom; 2]>,
+) -> Result<Vec<TakeScores>> {
     let population = population(&pool.whole_heads(&fold.training)?);
+    // A population keeps its last regression, which the rings and the takes would take in turn.
+    let for_rings: Population = postcard::from_bytes(&postcard::to_stdvec(&population)?)?;
     let score = |&index: &usize| {
         let head = &pool.heads[index];
         let (measured, scorer) = (&head.subject.spectra, &scorers[head.database]);
         let responses = SofaFile::read(&head.subject.file)?.responses;
-        let take = |conditions| {
-            Home::new(&responses, conditions, SEED + index as u64)
-                .record()
-                .sweeps()
-                .take(&population)
-        };
-
         let profile = Profile { measurements: fold.typed(head), ..Profile::default() };
-        let mut kept = fold.model.synthesize(&profile, Weighting::Mapped, None);
-        let verdict = take(Conditions::default()).and_then(|take| {
-            let comparison = take.compare(&kept, &population).verdict()?;
-            kept = take.head(&population);
-            Ok(comparison)
-        });
-        let is_desk_named = (index % DESK_STRIDE == 0).then(|| {
-            // From a low desk to a high one.
-            let desk_metres = Some(0.35 + 0.05 * (index % 5) as f32);
-            let fault = take(Conditions { desk_metres, ..Conditions::default() }).err();
-            fault.is_some_and(|fault| fault.to_string().contains("desk"))
-        });
+        let ruler = fold.model.synthesize(&profile, Weighting::Mapped, None);
+        let candidate = Candidate {
+            index,
+            responses: &responses,
+            ruler: &ruler,
+            population: &population,
+            lsd_db: &|made| Exported::new(made).score(measured, scorer).lsd_db,
+        };
+        let mishaps = rooms.map(|rooms| candidate.judge_mishaps(rooms)).transpose()?;
+
+        let recording = Home::new(&responses, Conditions::default(), SEED + index as u64).record();
+        let (kept, verdict) = match recording.sweeps().judge(&ruler, &population) {
+            Ok((take, comparison)) => (take.head(&population), Ok(comparison)),
+            Err(fault) => (ruler, Err(fault)),
+        };
         Ok(TakeScores {
             database: head.database,
             home: Exported::new(kept).score(measured, scorer),
             verdict,
-            ring: Exported::new(import_ring(&responses, &population)?).score(measured, scorer),
+            ring: Exported::new(import_ring(&responses, &for_rings)?).score(measured, scorer),
             measured: scorer.score(measured, measured),
-            is_desk_named,
+            mishaps: mishaps.unwrap_or_default(),
         })
     };
     fold.scored.par_iter().map(score).collect()
@@ -127,9 +146,10 @@ fn report_checks(outcomes: &[TakeScores], limits: &mut Limits) {
     let passed = || outcomes.iter().filter_map(|outcome| outcome.verdict.as_ref().ok());
     let refused = outcomes.len() - passed().count();
     println!(
-        "\nThe checks refused {refused} of {} takes. The others predict their own poses within \
-         {:.2} dB, and the ruler's heads within {:.2} dB.",
+        "\nThe checks refused {refused} of {} takes, and had advice for {}. Those that passed predict \
+         their own poses within {:.2} dB, and the ruler's heads within {:.2} dB.",
         outcomes.len(),
+        passed().filter(|comparison| !comparison.advice.is_empty()).count(),
         mean(passed().map(|comparison| comparison.error_db)),
         mean(passed().map(|comparison| comparison.ruler_error_db)),
     );
@@ -137,9 +157,4 @@ fn report_checks(outcomes: &[TakeScores], limits: &mut Limits) {
         println!("- {fault}");
     }
     limits.at_most("takes refused", refused as f32 / outcomes.len() as f32, MOST_REFUSED);
-
-    let desks: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.is_desk_named).collect();
-    let named = desks.iter().filter(|&&is_named| is_named).count();
-    println!("With a desk in the way, they named it in {named} of {} takes.", desks.len());
-    limits.at_least("desks named", named as f32 / desks.len() as f32, LEAST_DESKS_NAMED);
 }

@@ -1,14 +1,18 @@
 //! Held-out scores, as Markdown tables. The run fails if one of them misses its limit.
 
+mod checks;
+mod headphones;
 mod heads;
 mod hearing_aid;
 mod localizer;
 mod measuring;
+mod mishaps;
 mod paper;
+mod real_home;
 mod scoring;
 mod talkers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use earprint_core::dsp::seeded;
@@ -39,6 +43,12 @@ pub struct EvaluateOptions {
     /// A SOFA file of a head that is in neither database
     #[arg(long)]
     dummy_head: Option<PathBuf>,
+    /// The folder of Impulcifer's demonstration, with a real loudspeaker and room for the checks
+    #[arg(long)]
+    real_home: Option<PathBuf>,
+    /// A folder with Geier and Erbes's responses of headphones on a KEMAR
+    #[arg(long, required_if_eq("only", "headphones"))]
+    headphones: Option<PathBuf>,
     /// Where to draw the localizer's confusion matrices, as SVG
     #[arg(long)]
     plot: Option<PathBuf>,
@@ -54,6 +64,7 @@ pub struct EvaluateOptions {
 enum Part {
     Heads,
     Measuring,
+    Headphones,
     Paper,
     HearingAid,
     Localizer,
@@ -64,7 +75,13 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
     let wanted = |part| options.only.is_none_or(|only| only == part);
     let mut limits = Limits::default();
     if wanted(Part::Heads) || wanted(Part::Measuring) {
-        score_heads(&databases, options.export_heads.as_deref(), wanted, &mut limits)?;
+        score_heads(&databases, options, wanted, &mut limits)?;
+    }
+    if wanted(Part::Headphones) {
+        match &options.headphones {
+            Some(folder) => headphones::run(folder, &mut limits)?,
+            None => println!("\nThe headphone correction was not scored: give --headphones."),
+        }
     }
     if wanted(Part::Paper) {
         paper::run(&databases[0], &mut limits)?;
@@ -96,7 +113,7 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
 /// The two parts that need the ruler's model of each fold, which is fitted once for both.
 fn score_heads(
     databases: &[Database],
-    export: Option<&Path>,
+    options: &EvaluateOptions,
     wanted: impl Fn(Part) -> bool,
     limits: &mut Limits,
 ) -> Result<()> {
@@ -113,10 +130,10 @@ fn score_heads(
         folds(pool.heads.len()).into_par_iter().map(fit).collect::<Result<Vec<_>>>()
     })?;
     if wanted(Part::Heads) {
-        heads::run(&pool, &folds, &scorers, export, limits)?;
+        heads::run(&pool, &folds, &scorers, options.export_heads.as_deref(), limits)?;
     }
     if wanted(Part::Measuring) {
-        measuring::run(&pool, &folds, &scorers, limits)?;
+        measuring::run(&pool, &folds, &scorers, options.real_home.as_deref(), limits)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ mod examples;
 mod itd;
 mod regression;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use ndarray::{Array2, Array3, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,9 @@ pub struct Population {
     itd_seconds: Array2<f32>,
     #[serde(skip)]
     mesh: OnceLock<Triangulation>,
+    /// A take is judged by several fits at the same directions, and then completed by another.
+    #[serde(skip)]
+    last_regression: Mutex<Option<Arc<Regression>>>,
 }
 
 /// What was measured of one ear, as if it were a left ear.
@@ -62,7 +65,13 @@ impl Population {
     }
 
     pub fn new(directions: Vec<Direction>, ears: CompactSpectra, itd_seconds: Array2<f32>) -> Self {
-        Self { directions, ears, itd_seconds, mesh: OnceLock::new() }
+        Self {
+            directions,
+            ears,
+            itd_seconds,
+            mesh: OnceLock::new(),
+            last_regression: Mutex::new(None),
+        }
     }
 
     pub fn directions(&self) -> &[Direction] {
@@ -122,7 +131,7 @@ impl Population {
         let in_order = Vec::from_iter(0..directions.len());
         let left =
             MeasuredEar { directions: directions.clone(), features: levels(0), sources: in_order };
-        let regression = Regression::new(self, &left.directions);
+        let regression = self.regression(&left.directions);
         let left_result = work(&regression, &left);
 
         let mirrors = mirrors(directions);
@@ -137,7 +146,13 @@ impl Population {
         }
         let directions = directions.iter().map(|direction| direction.mirrored()).collect();
         let right = MeasuredEar { directions, features: levels(1), ..left };
-        [left_result, work(&Regression::new(self, &right.directions), &right)]
+        [left_result, work(&self.regression(&right.directions), &right)]
+    }
+
+    fn regression(&self, directions: &[Direction]) -> Arc<Regression> {
+        let mut last = self.last_regression.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|regression| regression.directions != directions);
+        last.get_or_insert_with(|| Arc::new(Regression::new(self, directions))).clone()
     }
 
     /// A head on the grid, from two left ears.

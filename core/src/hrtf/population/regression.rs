@@ -3,6 +3,8 @@
 //! With the examples' standardised features as the rows of Z and the listener's as y, the weights
 //! are 1/N + Z (ZᵀZ + D)⁻¹ y. The diagonal D grows with a feature's distance from the band.
 
+use std::sync::OnceLock;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
 use super::Population;
@@ -35,6 +37,7 @@ pub fn band_share(band: usize, bin: f32) -> f32 {
 }
 
 pub struct Regression {
+    pub directions: Vec<Direction>,
     /// The examples' mean (direction, feature), and each feature's spread about it.
     mean_db: Array2<f32>,
     spread_db: Array1<f32>,
@@ -50,6 +53,8 @@ struct Band {
     /// The entry of D for each feature.
     noise: Vec<f32>,
     covariance: Factored,
+    /// Only a take needs it, for its check on itself.
+    precision: OnceLock<Array2<f32>>,
 }
 
 impl Regression {
@@ -71,7 +76,7 @@ impl Regression {
         let ridge = RIDGE / population.ears.heads() as f32;
         let bands =
             (0..BANDS).map(|band| Band::new(band, &gram, directions.len(), ridge)).collect();
-        Self { mean_db, spread_db, examples, bands }
+        Self { directions: directions.to_vec(), mean_db, spread_db, examples, bands }
     }
 
     /// y, from the features of each direction.
@@ -102,7 +107,7 @@ impl Regression {
         let scores = self.scores(features);
         let mut errors = Array2::zeros(features.dim());
         for (index, band) in self.bands.iter().enumerate() {
-            let precision = band.precision_without_mean(count);
+            let precision = band.precision.get_or_init(|| band.precision_without_mean(count));
             let pulls = precision.dot(&scores.select(Axis(0), &band.columns));
             for direction in 0..count {
                 let block =
@@ -146,7 +151,8 @@ impl Band {
         for (place, entry) in covariance.diag_mut().iter_mut().enumerate() {
             *entry += noise[place / directions];
         }
-        Self { covariance: Factored::new(covariance.view()), features, columns, noise }
+        let covariance = Factored::new(covariance.view());
+        Self { covariance, precision: OnceLock::new(), features, columns, noise }
     }
 
     /// The inverse of the covariance, for levels whose mean over the directions is unknown rather

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ndarray::{Array1, Axis, s};
+use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
 use super::levels::{self, Levels, frequencies, point_at};
@@ -34,10 +34,11 @@ const CURVE_STRIDE: usize = 2;
 /// Seatings are compared where good ones agree. One may lie this far from their median, RMS.
 const COMPARED_HZ: Range<f32> = 100.0..6000.0;
 const MOST_UNLIKE_DB: f32 = 3.0;
-/// A seating is swapped if that would leave it under this share of its distance from the median,
-/// and nearer by this much. Where the two ears are more alike, a swap does no harm.
-const SWAPPED_SHARE: f32 = 0.5;
-const SWAPPED_DB: f32 = 1.0;
+/// A seating is swapped if swapping it back would leave the difference between its ears under this
+/// share of its distance from the usual one, and nearer by this much. Where the two ears are more
+/// alike, a swap does no harm.
+const SWAPPED_SHARE: f32 = 0.7;
+const SWAPPED_DB: f32 = 0.5;
 
 /// A loaded correction is read at this sample rate, and a fitted one checked.
 const USUAL_RATE: f32 = 48_000.0;
@@ -179,28 +180,31 @@ fn curve(gains_db: Levels) -> Curve {
 
 /// Fails for the seating that lies furthest from the median, if it is swapped or too far.
 fn check_agreement(seatings: &[Seating]) -> Result<(), SeatingFault> {
-    let bands = |seating: &Seating| {
-        let [left, right] = seating.ears.each_ref().map(|ear| levels::in_bands(ear, COMPARED_HZ));
-        ndarray::stack![Axis(0), left + seating.balance_db / 2.0, right - seating.balance_db / 2.0]
-    };
-    let all = Vec::from_iter(seatings.iter().map(bands));
-    let usual = ndarray::Array2::from_shape_fn(all[0].dim(), |place| {
-        median(all.iter().map(|bands| bands[place]))
-    });
-    let faults = all.iter().enumerate().filter_map(|(index, bands)| {
-        let misses = bands - &usual;
-        let distance_db = misses.std(0.0);
-        let swapped_db = (&bands.slice(s![..;-1, ..]) - &usual).std(0.0);
-        let errors_db: Array1<f32> = misses.std_axis(Axis(1), 0.0);
+    let bands = |seating: &Seating, ear: usize| levels::in_bands(&seating.ears[ear], COMPARED_HZ);
+    let difference = |seating: &Seating| bands(seating, 0) - bands(seating, 1) + seating.balance_db;
+    let usual_ears = [0, 1].map(|ear| medians(seatings.iter().map(|seating| bands(seating, ear))));
+    let usual_difference = medians(seatings.iter().map(difference));
+    let rms = |db: Array1<f32>| (db.dot(&db) / db.len() as f32).sqrt();
+
+    let faults = seatings.iter().enumerate().filter_map(|(index, seating)| {
+        let straight_db = rms(difference(seating) - &usual_difference);
+        let swapped_db = rms(difference(seating) + &usual_difference);
+        let errors_db = [0, 1].map(|ear| (bands(seating, ear) - &usual_ears[ear]).std(0.0));
         let ear = usize::from(errors_db[1] > errors_db[0]);
-        let cause = if swapped_db < (SWAPPED_SHARE * distance_db).min(distance_db - SWAPPED_DB) {
+        let cause = if swapped_db < (SWAPPED_SHARE * straight_db).min(straight_db - SWAPPED_DB) {
             SeatingCause::Swapped
         } else if errors_db[ear] > MOST_UNLIKE_DB {
             SeatingCause::Unlike { ear, error_db: errors_db[ear] }
         } else {
             return None;
         };
-        Some((distance_db, cause.at(index)))
+        Some((errors_db[ear], cause.at(index)))
     });
     faults.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Ok(()), |(_, fault)| Err(fault))
+}
+
+/// Of each band.
+fn medians(curves: impl Iterator<Item = Array1<f32>>) -> Array1<f32> {
+    let curves = Vec::from_iter(curves);
+    Array1::from_shape_fn(curves[0].len(), |band| median(curves.iter().map(|curve| curve[band])))
 }

@@ -1,20 +1,28 @@
 //! A simulated home, for the evaluation and the tests: a phone, two coloured microphones, a room,
 //! noise, and clocks that differ.
 //!
-//! It leaves out movement during a sweep, distortion, the neck bending against the torso, and
-//! microphones that sit anywhere but where the laboratory's did.
+//! It leaves out the neck bending against the torso, and microphones that sit in the ear but not
+//! where the laboratory's did.
+
+mod colour;
+mod listener;
+mod real_room;
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use rand::RngExt;
 
+use self::colour::{add_resonances, phone_band};
+use self::listener::Listener;
+pub use self::listener::StrayMicrophone;
+pub use self::real_room::RealRoom;
 use super::sweep::SWEEP_SECONDS;
 use super::{POSES, Pose, Recording, sweep};
 use crate::SPEED_OF_SOUND;
 use crate::dsp::{
     Complex, Fourier, Random, convolve, db_to_gain, energy, gaussian, seeded, white_noise,
 };
-use crate::geometry::{Direction, HeadPose, Vector, nearest};
+use crate::geometry::{Direction, HeadPose, Vector};
 use crate::hrtf::Responses;
 
 const DISTANCE_METRES: f32 = 1.2;
@@ -45,12 +53,28 @@ const IMAGES: [Image; 7] = [
     Image { place: [-DISTANCE_METRES - 3.6, 0.0, 0.0], reflectance: 0.9 },
 ];
 
+/// One way from the loudspeaker to the head.
+struct SoundPath {
+    /// From the head to where the sound seems to come from, in metres.
+    vector: Vector,
+    gain: f32,
+    /// At 1 the treble falls from 4 kHz on, and at 0 not at all.
+    dullness: f32,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Conditions {
     /// The RMS angle between the pose that is asked for and the one that is held.
     pub pose_error_degrees: f32,
     /// How far below the ears a desk lies between the listener and the loudspeaker.
     pub desk_metres: Option<f32>,
+    /// The desk's echo against the direct sound, at all frequencies.
+    pub desk_gain: f32,
+    /// How far above the ears the loudspeaker stands, as the listener sees it.
+    pub loudspeaker_degrees: f32,
+    /// How far the head turns during each sweep.
+    pub movement_degrees: f32,
+    pub stray: Option<StrayMicrophone>,
     /// The level of the sweeps over pink noise, in a recording.
     pub snr_db: f32,
     /// How much faster the player's clock runs than the recorder's.
@@ -64,6 +88,10 @@ impl Default for Conditions {
         Self {
             pose_error_degrees: 5.0,
             desk_metres: None,
+            desk_gain: 0.7,
+            loudspeaker_degrees: 0.0,
+            movement_degrees: 0.0,
+            stray: None,
             snr_db: 30.0,
             clock_ppm: 100.0,
             gap_seconds: 0.25,
@@ -72,11 +100,14 @@ impl Default for Conditions {
 }
 
 pub struct Home<'a> {
-    /// The listener. Each path takes the nearest of its directions.
-    head: &'a Responses,
+    listener: Listener<'a>,
+    rate: f32,
+    /// In place of the phone and the simulated room.
+    real_room: Option<&'a RealRoom>,
     conditions: Conditions,
     random: Random,
     fourier: Fourier,
+    microphones: [Vec<Complex>; 2],
     /// The phone's response times each microphone's.
     transducers: [Vec<Complex>; 2],
 }
@@ -89,13 +120,26 @@ impl<'a> Home<'a> {
             (0..fourier.bins()).map(|bin| bin as f32 * head.rate / fourier.size() as f32).collect();
         let mut phone: Vec<_> = hz.iter().map(|&hz| phone_band(hz)).collect();
         add_resonances(&mut phone, &hz, 5, 8.0, &mut random);
-        let transducers = [0, 1].map(|_| {
+        let microphones = [0, 1].map(|_| {
             let gain = db_to_gain(random.random_range(-2.0..2.0));
-            let mut chain: Vec<_> = phone.iter().map(|value| value * gain).collect();
-            add_resonances(&mut chain, &hz, 3, 3.0, &mut random);
-            chain
+            let mut microphone = vec![Complex::from(gain); hz.len()];
+            add_resonances(&mut microphone, &hz, 3, 3.0, &mut random);
+            microphone
         });
-        Self { head, conditions, random, fourier, transducers }
+        Self {
+            listener: Listener::new(head, conditions.stray, fourier.clone()),
+            rate: head.rate,
+            real_room: None,
+            conditions,
+            random,
+            fourier,
+            transducers: microphones.each_ref().map(|microphone| product(microphone, &phone)),
+            microphones,
+        }
+    }
+
+    pub fn move_to(&mut self, room: &'a RealRoom) {
+        self.real_room = Some(room);
     }
 
     /// From the loudspeaker to the two microphones, for one attempt to hold `pose`.
@@ -103,45 +147,82 @@ impl<'a> Home<'a> {
         let deviation = self.conditions.pose_error_degrees * FRAC_1_SQRT_2;
         let [yaw, pitch, roll] = [0; 3].map(|_| deviation * gaussian(&mut self.random));
         let held = pose.head().then(HeadPose::new(yaw, pitch, roll));
-        let sway = SWAY_METRES * gaussian(&mut self.random);
-        let desk = self
-            .conditions
-            .desk_metres
-            .map(|depth| Image { place: [DISTANCE_METRES, 0.0, -2.0 * depth], reflectance: 0.9 });
+        let response = match self.real_room {
+            Some(room) => [0, 1].map(|ear| self.in_real_room(room, held, ear)),
+            None => self.in_simulated_room(held),
+        };
+        self.listener.sweeps += 1;
+        response
+    }
 
-        let mut spectra = [0, 1].map(|_| vec![Complex::ZERO; self.fourier.bins()]);
-        for image in IMAGES.into_iter().chain(desk) {
-            self.add_path(&mut spectra, image, held, sway);
-        }
+    fn in_real_room(&self, room: &RealRoom, held: HeadPose, ear: usize) -> Vec<f32> {
+        let heard = room.parts().iter().map(|part| {
+            let hrtf = self.listener.spectrum(ear, held.to_head(part.direction));
+            let filter = self.fourier.inverse(product(&hrtf, &self.microphones[ear]));
+            convolve(&part.responses[ear], &filter)
+        });
+        let longest_first = heard.rev().reduce(|mut sum, part| {
+            add(&mut sum, &part);
+            sum
+        });
+        longest_first.expect("a room has parts")
+    }
+
+    fn in_simulated_room(&mut self, held: HeadPose) -> [Vec<f32>; 2] {
+        let sway = SWAY_METRES * gaussian(&mut self.random);
+        let paths = self.paths(sway);
         let early = [0, 1].map(|ear| {
-            let coloured = spectra[ear].iter().zip(&self.transducers[ear]).map(|(a, b)| a * b);
-            self.fourier.inverse(coloured.collect())
+            let mut sum = vec![Complex::ZERO; self.fourier.bins()];
+            paths.iter().for_each(|path| self.add_path(&mut sum, path, held, ear));
+            self.fourier.inverse(product(&sum, &self.transducers[ear]))
         });
         self.with_tail(early)
     }
 
-    fn add_path(&self, spectra: &mut [Vec<Complex>; 2], image: Image, held: HeadPose, sway: f32) {
-        let path = Vector::from(image.place) - Vector::x() * sway;
-        let metres = path.norm();
-        let direction = Direction::from_vector(path).expect("no image lies in the head");
-        let measured = nearest(&self.head.directions, held.to_head(direction));
-        // Treble goes mostly forwards, and the wall behind the loudspeaker gets the least.
-        let is_behind = image.place[0] > DISTANCE_METRES;
-        let off_axis = 1.0 + if is_behind { path.x } else { -path.x.abs() } / metres;
-        let gain = image.reflectance * DISTANCE_METRES / metres;
-        for (ear, spectrum) in spectra.iter_mut().enumerate() {
-            let seconds = metres / SPEED_OF_SOUND + self.head.delays_seconds[[measured, ear]];
-            let hrtf = self.fourier.forward(self.head.response(measured, ear));
-            for (bin, (sum, hrtf)) in spectrum.iter_mut().zip(hrtf).enumerate() {
-                let hz = bin as f32 * self.head.rate / self.fourier.size() as f32;
-                let beam = Complex::new(1.0, hz / 4000.0 * off_axis.max(0.0).sqrt()).inv();
-                *sum += hrtf * beam * Complex::from_polar(gain, -TAU * hz * seconds);
+    fn paths(&self, sway: f32) -> Vec<SoundPath> {
+        let height = DISTANCE_METRES * self.conditions.loudspeaker_degrees.to_radians().tan();
+        let paths = IMAGES.iter().map(|image| {
+            // The floor and the ceiling turn the loudspeaker's height over.
+            let rise = if image.place[2] == 0.0 { height } else { -height };
+            let vector = Vector::from(image.place) + Vector::new(-sway, 0.0, rise);
+            // Treble goes mostly forwards, and the wall behind the loudspeaker gets the least.
+            let is_behind = image.place[0] > DISTANCE_METRES;
+            let off_axis = 1.0 + if is_behind { vector.x } else { -vector.x.abs() } / vector.norm();
+            let is_direct = image.reflectance == 1.0;
+            let dullness = if is_direct { 0.0 } else { off_axis.max(0.0).sqrt() };
+            SoundPath {
+                vector,
+                gain: image.reflectance * DISTANCE_METRES / vector.norm(),
+                dullness,
             }
+        });
+        let mut paths = Vec::from_iter(paths);
+        if let Some(depth) = self.conditions.desk_metres {
+            let vector = Vector::new(DISTANCE_METRES - sway, 0.0, -2.0 * depth - height);
+            let gain = self.conditions.desk_gain * paths[0].gain;
+            paths.push(SoundPath { vector, gain, dullness: 0.0 });
+        }
+        paths
+    }
+
+    fn add_path(&self, sum: &mut [Complex], path: &SoundPath, held: HeadPose, ear: usize) {
+        let direction = Direction::from_vector(path.vector).expect("no image lies in the head");
+        let turned = held.then(HeadPose::new(self.conditions.movement_degrees, 0.0, 0.0));
+        let [first, last] =
+            [held, turned].map(|head| self.listener.spectrum(ear, head.to_head(direction)));
+        let seconds = path.vector.norm() / SPEED_OF_SOUND;
+        for (bin, sum) in sum.iter_mut().enumerate() {
+            let hz = bin as f32 * self.rate / self.fourier.size() as f32;
+            // Each frequency meets the head as it is when the sweep has come that far.
+            let progress = (hz / 100.0).max(1.0).log(210.0);
+            let hrtf = (1.0 - progress) * first[bin] + progress * last[bin];
+            let beam = Complex::new(1.0, hz / 4000.0 * path.dullness).inv();
+            *sum += hrtf * beam * Complex::from_polar(path.gain, -TAU * hz * seconds);
         }
     }
 
     fn with_tail(&mut self, early: [Vec<f32>; 2]) -> [Vec<f32>; 2] {
-        let rate = self.head.rate;
+        let rate = self.rate;
         let [start, end] = TAIL_SECONDS.map(|seconds| (seconds * rate) as usize);
         let mut tails = [0, 1].map(|ear| {
             let mut noise = white_noise(end, &mut self.random);
@@ -169,12 +250,23 @@ impl<'a> Home<'a> {
 
     /// A recording of any `poses`, one sweep each.
     pub fn record_poses(&mut self, poses: &[Pose]) -> Recording {
-        let rate = self.head.rate;
+        self.record_altered(poses, |_, _| {})
+    }
+
+    /// The same with a faulty player: `alter` gets each sweep's number, and its samples to change.
+    pub fn record_altered(
+        &mut self,
+        poses: &[Pose],
+        mut alter: impl FnMut(usize, &mut Vec<f32>),
+    ) -> Recording {
+        let rate = self.rate;
         let played = sweep(f64::from(rate) / (1.0 + 1e-6 * self.conditions.clock_ppm));
         let period = ((SWEEP_SECONDS + self.conditions.gap_seconds) * rate) as usize;
         let start = (self.random.random_range(0.1..0.6) * rate) as usize;
         let mut ears = [0, 1].map(|_| vec![0.0; start + (poses.len() + 1) * period]);
         for (index, pose) in poses.iter().enumerate() {
+            let mut played = played.clone();
+            alter(index, &mut played);
             for (ear, response) in ears.iter_mut().zip(self.response(pose)) {
                 add(&mut ear[start + index * period..], &convolve(&played, &response));
             }
@@ -195,7 +287,7 @@ impl<'a> Home<'a> {
         let fourier = Fourier::new(frames.next_multiple_of(1 << 14));
         let mut spectrum = fourier.forward(&white_noise(fourier.size(), &mut self.random));
         for (bin, value) in spectrum.iter_mut().enumerate() {
-            *value /= (bin as f32 * self.head.rate / fourier.size() as f32).max(50.0).sqrt();
+            *value /= (bin as f32 * self.rate / fourier.size() as f32).max(50.0).sqrt();
         }
         let noise = &fourier.inverse(spectrum)[..frames];
         let gain = rms / (energy(noise) / frames as f32).sqrt();
@@ -203,33 +295,10 @@ impl<'a> Home<'a> {
     }
 }
 
+fn product(a: &[Complex], b: &[Complex]) -> Vec<Complex> {
+    a.iter().zip(b).map(|(a, b)| a * b).collect()
+}
+
 fn add(sum: &mut [f32], signal: &[f32]) {
     sum.iter_mut().zip(signal).for_each(|(sum, sample)| *sum += sample);
-}
-
-/// Butterworth filters: a fourth-order high-pass at 600 Hz and a second-order low-pass at 15 kHz.
-fn phone_band(hz: f32) -> Complex {
-    let poles = |s: Complex, q: f32| s * s + s / q + 1.0;
-    let low = Complex::new(0.0, hz / 600.0);
-    let high = Complex::new(0.0, hz / 15_000.0);
-    low.powi(4) / poles(low, 0.541_196_1) / poles(low, 1.306_563) / poles(high, FRAC_1_SQRT_2)
-}
-
-/// Adds peaks and dips of up to `most_db`, between 1 and 14 kHz, with a Q from 1 to 5.
-fn add_resonances(
-    response: &mut [Complex],
-    hz: &[f32],
-    count: usize,
-    most_db: f32,
-    random: &mut Random,
-) {
-    for _ in 0..count {
-        let centre_hz = 1000.0 * 14f32.powf(random.random());
-        let root_gain = db_to_gain(random.random_range(-most_db..most_db) / 2.0);
-        let q = random.random_range(1.0..5.0);
-        for (value, hz) in response.iter_mut().zip(hz) {
-            let s = Complex::new(0.0, hz / centre_hz);
-            *value *= (s * s + s * root_gain / q + 1.0) / (s * s + s / (root_gain * q) + 1.0);
-        }
-    }
 }

@@ -7,7 +7,8 @@ use toml::Value;
 
 use super::{Measure, Measurements};
 use crate::files::{
-    config_folder, parse_number, parse_settings_with, read_text, unknown_name, write_atomically,
+    Correction, config_folder, parse_number, parse_settings_with, read_text, unknown_name,
+    write_atomically,
 };
 use crate::measure::Take;
 use crate::{Error, Result, refuse};
@@ -15,7 +16,7 @@ use crate::{Error, Result, refuse};
 const TRIMS: [&str; 2] = ["ear_size_trim", "head_size_trim"];
 /// The trims as the window calls them.
 const TRIM_LABELS: [&str; 2] = ["ear_size", "head_size"];
-const OTHER_KEYS: [&str; 5] = ["name", "emphasis", "ears", "take", "take_rate"];
+const OTHER_KEYS: [&str; 6] = ["name", "emphasis", "ears", "take", "take_rate", "headphones"];
 
 /// A listener, as a TOML file or a project keeps them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub struct Profile {
     pub take: Option<Arc<Take>>,
     /// Personal plays the ruler's head although there is a take.
     pub prefers_ruler: bool,
+    /// The correction of the listener's headphones, as measured on their own ears.
+    pub headphones: Option<Arc<Correction>>,
 }
 
 impl Profile {
@@ -111,6 +114,10 @@ impl Profile {
         }
         match key {
             "name" => self.name = text.to_owned(),
+            "headphones" => {
+                let correction = Correction::try_from(text.to_owned());
+                self.headphones = Some(Arc::new(correction.map_err(|error| error.at(key))?));
+            }
             "ear_size_trim" => self.ear_size_trim = parse_trim(key, text)?,
             "head_size_trim" => self.head_size_trim = parse_trim(key, text)?,
             "emphasis" => {
@@ -152,6 +159,10 @@ impl Profile {
             let ears = if self.prefers_ruler { "ruler" } else { "measured" };
             text += &format!("ears = \"{ears}\" # measured or ruler\n");
             text += &format!("take_rate = {}\ntake = \"{}\"\n", take.rate(), take.encode());
+        }
+        if let Some(correction) = &self.headphones {
+            let lines = String::from(Correction::clone(correction));
+            text += &format!("headphones = {}\n", Value::from(lines));
         }
         text
     }
@@ -232,6 +243,18 @@ mod tests {
             Profile::parse("body_height = 178\npinna_height = 6.4\nhead_width = 15.2").unwrap();
         let typed = "My ears\n\nBody Height = 1,78 m\nLEFT_PINNA_HEIGHT = \"64 mm\"\nhead-width = 15,2 # callipers";
         assert_eq!(Profile::parse(typed), Ok(clean));
+    }
+
+    #[test]
+    fn a_correction_comes_back_from_its_profile_even_if_that_was_then_typed_in() {
+        let apo = "Channel: L\nGraphicEQ: 20 -1; 900 -6.5\nChannel: R\nGraphicEQ: 20 0; 900 -3";
+        let headphones = Some(Arc::new(Correction::parse(apo).unwrap()));
+        let text = Profile { headphones: headphones.clone(), ..Profile::default() }.to_toml();
+        for text in [text.clone(), format!("{text}Head Width = 15,2")] {
+            assert_eq!(Profile::parse(&text).unwrap().headphones, headphones);
+        }
+        let message = Profile::parse(&text.replace("900", "nine")).unwrap_err().to_string();
+        assert!(message.starts_with("headphones"), "{message}");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use earprint_core::files::write_atomically;
 use earprint_core::hrtf::Population;
-use earprint_core::measure::{Cause, Fault, MedianPlane, POSE_COUNT, RecordedSweeps, write_sweeps};
+use earprint_core::measure::{Cause, Fault, MedianPlane, POSE_COUNT, RecordedSweeps, SweepsFile};
 use earprint_core::swm::Profile;
 
 use self::headphones::TargetName;
@@ -16,7 +16,8 @@ use crate::output::Product;
 const MOST_POSES_TO_REDO: usize = 4;
 
 #[derive(clap::Args)]
-#[command(override_usage = "earprint measure --sweeps <FILE.wav>\n       \
+#[command(override_usage = "earprint measure --sweeps <FILE.wav> [--pose <POSE>]\n       \
+    earprint measure --headphone-sweeps <FILE.wav>\n       \
     earprint measure <RECORDING> [--profile <FILE>] -o <OUT.toml>\n       \
     earprint measure --headphone-recording <FILE> -o <OUT.txt>\n       \
     earprint measure --headphone-responses <FILE>... -o <OUT.txt>")]
@@ -26,8 +27,14 @@ pub struct MeasureOptions {
     #[arg(group = "task", requires = "output")]
     recording: Option<PathBuf>,
     /// Write the file to play from a phone: spoken cues, and a sweep for each of 16 poses
-    #[arg(long, value_name = "FILE.wav", group = "task", exclusive = true)]
+    #[arg(long, value_name = "FILE.wav", group = "task", conflicts_with_all = ["output", "profile", "plot"])]
     sweeps: Option<PathBuf>,
+    /// With --sweeps, write only this pose, to do it again
+    #[arg(long, value_parser = parse_pose, requires = "sweeps", conflicts_with = "output")]
+    pose: Option<usize>,
+    /// Write the file to play on the headphones: spoken cues, and sweeps for each of 6 seatings
+    #[arg(long, value_name = "FILE.wav", group = "task", exclusive = true)]
+    headphone_sweeps: Option<PathBuf>,
     /// A pose that was done again, with its own recording; may be given for several poses
     #[arg(long, value_name = "POSE=FILE", value_parser = parse_redone, requires = "recording")]
     #[arg(conflicts_with_all = ["headphone_recording", "headphone_responses"])]
@@ -74,10 +81,15 @@ struct RedonePose {
     file: PathBuf,
 }
 
+/// Users count from 1, and the result from 0.
+fn parse_pose(text: &str) -> Result<usize, String> {
+    let pose = text.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    pose.filter(|&pose| pose < POSE_COUNT).ok_or(format!("give a pose from 1 to {POSE_COUNT}"))
+}
+
 fn parse_redone(text: &str) -> Result<RedonePose, String> {
     let redone = text.split_once('=').and_then(|(number, file)| {
-        let pose = number.trim().parse::<usize>().ok()?.checked_sub(1)?;
-        (pose < POSE_COUNT).then(|| RedonePose { pose, file: file.into() })
+        Some(RedonePose { pose: parse_pose(number).ok()?, file: file.into() })
     });
     redone.ok_or_else(|| {
         format!("give a pose from 1 to {POSE_COUNT} and a file, such as 7=again.wav")
@@ -92,15 +104,22 @@ fn parse_channels(text: &str) -> Result<[usize; 2], &'static str> {
 }
 
 pub fn run(options: &MeasureOptions) -> Result<()> {
-    match (&options.sweeps, &options.recording, &options.output) {
-        (Some(sweeps), ..) => {
-            Product::Sweeps.check(sweeps, [])?;
-            Ok(write_sweeps(sweeps)?)
-        }
-        (None, Some(recording), Some(output)) => measure(options, recording, output),
-        (None, None, Some(output)) => headphones::run(options, output),
-        _ => unreachable!("the parser requires the sweeps, or an output"),
+    if let Some(file) = &options.sweeps {
+        return write_sweeps(options.pose.map_or(SweepsFile::Ears, SweepsFile::Pose), file);
     }
+    if let Some(file) = &options.headphone_sweeps {
+        return write_sweeps(SweepsFile::Headphones, file);
+    }
+    let output = options.output.as_ref().expect("the parser requires sweeps, or an output");
+    match &options.recording {
+        Some(recording) => measure(options, recording, output),
+        None => headphones::run(options, output),
+    }
+}
+
+fn write_sweeps(kind: SweepsFile, file: &Path) -> Result<()> {
+    Product::Sweeps.check(file, [])?;
+    Ok(kind.write(file)?)
 }
 
 fn measure(options: &MeasureOptions, file: &Path, output: &Path) -> Result<()> {

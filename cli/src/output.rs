@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use earprint_core::experiment::{StudyPreset, is_scores_csv};
 use earprint_core::files::sofa::read_sofa;
 use earprint_core::files::{AudioReader, is_own_wav};
-use earprint_core::measure::sweeps_frames;
+use earprint_core::measure::SweepsFile;
 use earprint_core::render::OutputFormat;
 use earprint_core::swm::Profile;
 
@@ -78,7 +78,7 @@ impl Product<'_> {
             Self::Rendering => OutputFormat::all().any(|format| is_own_wav(file, format)),
             Self::HesuviHead => is_own_wav(file, 14),
             Self::Sweeps => {
-                let is_as_long = |audio: AudioReader| audio.frames == Some(sweeps_frames());
+                let is_as_long = |audio: AudioReader| audio.frames.is_some_and(SweepsFile::any_has);
                 is_own_wav(file, 2) && AudioReader::open(file).is_ok_and(is_as_long)
             }
             Self::SofaHead => {

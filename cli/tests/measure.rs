@@ -106,6 +106,22 @@ fn the_file_of_sweeps_holds_sixteen_among_its_cues_in_one_channel() {
 }
 
 #[test]
+fn the_files_for_one_pose_and_for_headphones_hold_what_the_command_reads_back() {
+    let folder = Scratch::new();
+    folder.earprint("measure --sweeps pose.wav --pose 7").unwrap();
+    let message = folder.earprint("measure pose.wav -o me.toml").unwrap_err();
+    assert!(message.contains("the right microphone is dead"), "{message}");
+    let message = folder.earprint("measure --sweeps pose.wav --pose 17").unwrap_err();
+    assert!(message.contains("from 1 to 16"), "{message}");
+
+    // The file is its own recording by perfect headphones, and the sixth seating gives the check.
+    folder.earprint("measure --headphone-sweeps cans.wav").unwrap();
+    let read = "measure --headphone-recording cans.wav --target flat -o flat.txt";
+    let verdict = folder.earprint(read).unwrap();
+    assert!(verdict.contains("the last seating is 0.0 dB from the target"), "{verdict}");
+}
+
+#[test]
 fn an_output_replaces_only_an_earlier_one_of_its_kind() {
     let folder = Scratch::new();
     write_wav(&folder.file("in.wav"), RATE, &[[0.1; 4800], [0.2; 4800]]).unwrap();

@@ -42,8 +42,6 @@ pub struct Capture {
     pub taps: Array2<f32>,
     /// Positive when the left ear leads.
     pub itd_seconds: f32,
-    /// The recording's highest sample during the sweep.
-    pub peak: f32,
     /// In the worst band of the better ear.
     pub snr_db: f32,
     /// When the sweep arrived in the recording.
@@ -88,7 +86,6 @@ impl Capture {
         Self {
             taps: gated.taps.index_axis(Axis(0), 0).to_owned(),
             itd_seconds: spectra.itd_seconds[0],
-            peak: arrival.peak(),
             snr_db: snrs_db.fold(f32::MAX, f32::min),
             is_broadband: lost_bands <= 1 || transmission.is_stalled,
             envelope_db: envelope_db(response, starts[0], rate),

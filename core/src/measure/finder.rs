@@ -187,7 +187,7 @@ impl<T> Finder<T> {
 
 /// A clipped wave dwells at its limit, wherever a later gain has put that. A clean sine spends a
 /// sixth as long within 0.1% of its peak as in the next 5% below.
-fn is_clipped(samples: &[f32]) -> bool {
+pub fn is_clipped(samples: &[f32]) -> bool {
     [1.0, -1.0].into_iter().any(|sign: f32| {
         let limit = samples.iter().fold(0.0f32, |most, sample| most.max(sign * sample));
         let count_above =

@@ -2,7 +2,8 @@
 //!
 //! The loudspeaker plays one sweep for each of 16 [`POSES`]. Each sweep gives a [`Capture`], either
 //! out of a recording or during a [`Guide`]d session. Captures that pass the checks form a
-//! [`Take`], from which the population completes a head.
+//! [`Take`], from which the population completes a head. The same guide measures [`headphones`]
+//! and a room's loudspeakers, and each ends in an [`Outcome`].
 
 mod capture;
 mod checks;
@@ -13,8 +14,10 @@ mod fault;
 mod finder;
 mod guide;
 pub mod headphones;
+mod loudspeaker;
 mod microphones;
 mod order;
+mod outcome;
 mod pass;
 mod pose;
 mod preview;
@@ -24,6 +27,7 @@ mod script;
 pub mod simulate;
 mod stored;
 mod sweep;
+mod sweeps_file;
 #[cfg(test)]
 mod tests;
 mod transmission;
@@ -31,11 +35,15 @@ mod voice;
 
 pub use comparison::{Curves, MedianPlane, RulerComparison};
 pub use fault::{Cause, Fault};
-pub use guide::{Guide, GuideProgress, GuideStage};
+pub use guide::{
+    Guide, GuideProgress, GuideStage, Level, Prior, Setback, Step, Subject, Trouble, Wiring,
+};
+pub use loudspeaker::{LoudspeakerReport, MeasuredLoudspeakers};
+pub use outcome::{MeasuredHeadphones, Outcome};
 pub use pass::Pass;
 pub use pose::{POSE_COUNT, POSES, Pose};
 pub use preview::Preview;
 pub use recording::{RecordedSweeps, Recording};
-pub use script::{sweeps_frames, write_sweeps};
 pub use stored::Take;
 pub use sweep::{RATES, sweep};
+pub use sweeps_file::SweepsFile;

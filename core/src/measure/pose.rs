@@ -36,6 +36,7 @@ pub const POSES: [Pose; POSE_COUNT] = [
     pose(-90.0, 40.0, "right ear to the loudspeaker, and tilt your head 40° towards it"),
 ];
 
+pub(super) const FACING_POSE: usize = 0;
 /// The pose in which the left ear faces the loudspeaker.
 pub(super) const LEFT_EAR_POSE: usize = 3;
 

@@ -1,89 +1,119 @@
-//! What the loudspeaker plays: cues, time to move, and sweeps.
+//! What a measurement plays: cues, time to move, and sweeps.
 
-use std::path::Path;
-
+use super::headphones::seating_sweeps;
+use super::loudspeaker::LISTENING_SECONDS;
+use super::sweep::Sweep;
 use super::voice::{self, Phrase};
-use super::{POSE_COUNT, sweep};
-use crate::Result;
 use crate::dsp::db_to_gain;
-use crate::files::write_wav;
 
-/// From the start of a pose's cue until "Hold still", and until the sweep. The longest cue leaves
-/// two seconds to finish moving, and the room has a second to fall silent.
-const HOLD_AT_SECONDS: f32 = 7.0;
-const SWEEP_AT_SECONDS: f32 = 9.0;
-/// Left after a sweep, for the room's echo and for the delay of a wireless loudspeaker.
+/// From the start of a cue until "Hold still", and until the sweep. The longest cue leaves two
+/// seconds to finish moving, and the room has a second to fall silent.
+const HOLD_AT_SECONDS: f32 = 8.5;
+const SWEEP_AT_SECONDS: f32 = 11.0;
+/// Left after a short sweep, for the room's echo and for the delay of a wireless loudspeaker.
 const AFTER_SWEEP_SECONDS: f32 = 1.0;
 
-/// A file's voice is as loud as a phone usually speaks. Its sweeps are about as loud as the voice,
-/// so whoever sets the volume by the voice gets no shock.
-const FILE_RATE: u32 = 48_000;
-const FILE_VOICE_PEAK_DB: f32 = -3.0;
-const FILE_SWEEP_DB: f32 = -14.0;
-/// After the welcome, for setting the volume and sitting down.
-const FILE_SETTLING_SECONDS: f32 = 8.0;
+/// The outputs that feed one loudspeaker, and headphones. A second loudspeaker would spoil a take.
+pub const LOUDSPEAKER: &[usize] = &[0];
+pub const HEADPHONES: &[usize] = &[0, 1];
 
-/// A signal for the loudspeaker, built up from its start.
+/// Sounds for any outputs, one after the other.
 pub struct Script {
-    pub samples: Vec<f32>,
-    rate: u32,
-    voice_peak: f32,
+    pub rate: u32,
+    /// Its length so far.
+    pub frames: usize,
+    pub voice_peak_db: f32,
+    voice_outputs: &'static [usize],
+    sounds: Vec<Sound>,
+}
+
+struct Sound {
+    output: usize,
+    start: usize,
+    samples: Vec<f32>,
 }
 
 impl Script {
-    pub fn new(rate: u32, voice_peak_db: f32) -> Self {
-        Self { samples: Vec::new(), rate, voice_peak: db_to_gain(voice_peak_db) }
-    }
-
-    fn frames(&self, seconds: f32) -> usize {
-        (seconds * self.rate as f32) as usize
+    pub fn new(rate: u32, voice_outputs: &'static [usize], voice_peak_db: f32) -> Self {
+        Self { rate, frames: 0, voice_peak_db, voice_outputs, sounds: Vec::new() }
     }
 
     pub fn say(&mut self, phrase: Phrase) {
-        self.samples.extend(phrase.samples(self.rate, self.voice_peak));
+        let samples = phrase.samples(self.rate, 1.0);
+        let parts = self.voice_outputs.iter().map(|&output| (output, samples.clone()));
+        self.play(parts, self.voice_peak_db);
     }
 
     pub fn wait(&mut self, seconds: f32) {
-        self.samples.resize(self.samples.len() + self.frames(seconds), 0.0);
+        self.wait_until(self.frames, seconds);
     }
 
-    /// Asks for a pose, and leaves time to take it. All cues take equally long.
-    pub fn cue(&mut self, pose: Phrase) {
-        let start = self.samples.len();
-        self.say(pose);
-        self.samples.resize(start + self.frames(HOLD_AT_SECONDS), 0.0);
+    fn wait_until(&mut self, start: usize, seconds_later: f32) {
+        self.frames = self.frames.max(start + (seconds_later * self.rate as f32) as usize);
+    }
+
+    /// Asks the listener to move, and leaves time for it. All cues take equally long.
+    pub fn cue(&mut self, phrase: Phrase) {
+        let start = self.frames;
+        self.say(phrase);
+        self.wait_until(start, HOLD_AT_SECONDS);
         self.say(voice::HOLD_STILL);
-        self.samples.resize(start + self.frames(SWEEP_AT_SECONDS), 0.0);
+        self.wait_until(start, SWEEP_AT_SECONDS);
     }
 
-    pub fn sweep(&mut self, peak_db: f32) {
-        let gain = db_to_gain(peak_db);
-        self.samples.extend(sweep(self.rate.into()).iter().map(|sample| gain * sample));
+    pub fn sweep_pose(&mut self, peak_db: f32) {
+        self.play([(LOUDSPEAKER[0], Sweep::POSE.samples(self.rate.into()))], peak_db);
         self.wait(AFTER_SWEEP_SECONDS);
     }
-}
 
-/// Writes the whole measurement as a WAV file for a phone to play. Only its left channel sounds,
-/// since many phones have two loudspeakers, and the second would act as a reflection.
-pub fn write_sweeps(path: &Path) -> Result<()> {
-    let script = whole_measurement();
-    let silence = vec![0.0; script.samples.len()];
-    write_wav(path, FILE_RATE, &[script.samples, silence])
-}
-
-/// The length of that file.
-pub fn sweeps_frames() -> u64 {
-    whole_measurement().samples.len() as u64
-}
-
-fn whole_measurement() -> Script {
-    let mut script = Script::new(FILE_RATE, FILE_VOICE_PEAK_DB);
-    script.say(voice::WELCOME);
-    script.wait(FILE_SETTLING_SECONDS);
-    for pose in 0..POSE_COUNT {
-        script.cue(voice::POSES[pose]);
-        script.sweep(FILE_SWEEP_DB);
+    pub fn sweep_headphones(&mut self, peak_db: f32) {
+        self.play(HEADPHONES.iter().copied().zip(seating_sweeps(self.rate)), peak_db);
+        self.wait(AFTER_SWEEP_SECONDS);
     }
-    script.say(voice::DONE);
-    script
+
+    pub fn sweep_loudspeaker(&mut self, output: usize, peak_db: f32) {
+        self.play([(output, Sweep::LOUDSPEAKER.samples(self.rate.into()))], peak_db);
+        self.wait(LISTENING_SECONDS);
+    }
+
+    /// Plays samples of full scale on each of some outputs at once.
+    pub fn play(&mut self, parts: impl IntoIterator<Item = (usize, Vec<f32>)>, peak_db: f32) {
+        let (start, gain) = (self.frames, db_to_gain(peak_db));
+        for (output, mut samples) in parts {
+            samples.iter_mut().for_each(|sample| *sample *= gain);
+            self.frames = self.frames.max(start + samples.len());
+            self.sounds.push(Sound { output, start, samples });
+        }
+    }
+
+    /// Overwrites all the `channels` with what sounds from the frame `first` on. It does not
+    /// allocate, so the audio thread can call it.
+    pub fn write(&self, first: usize, channels: &mut [&mut [f32]]) {
+        for channel in channels.iter_mut() {
+            channel.fill(0.0);
+        }
+        for Sound { output, start, samples } in &self.sounds {
+            let Some(channel) = channels.get_mut(*output) else { continue };
+            let from = first.max(*start);
+            let until = (first + channel.len()).min(start + samples.len());
+            if from < until {
+                channel[from - first..until - first]
+                    .copy_from_slice(&samples[from - start..until - start]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cue_leaves_two_seconds_to_move_and_one_of_silence() {
+        let seconds = |phrase: Phrase| phrase.samples(16_000, 1.0).len() as f32 / 16_000.0;
+        for phrase in voice::POSES.into_iter().chain([voice::LEVELS, voice::CHECK]) {
+            assert!(seconds(phrase) + 2.0 <= HOLD_AT_SECONDS, "{}", seconds(phrase));
+        }
+        assert!(HOLD_AT_SECONDS + seconds(voice::HOLD_STILL) + 1.0 <= SWEEP_AT_SECONDS);
+    }
 }

@@ -27,6 +27,8 @@ impl Sweep {
     /// Short enough to hold still for.
     pub const POSE: Self = Self { seconds: 0.5, lowest_hz: 100.0 };
     pub const HEADPHONES: Self = Self { seconds: 1.0, lowest_hz: 10.0 };
+    /// Long, to lift a room's decay above the noise. Lower than this, a woofer would only strain.
+    pub const LOUDSPEAKER: Self = Self { seconds: 4.0, lowest_hz: 15.0 };
 
     /// At full scale.
     pub fn samples(self, rate: f64) -> Vec<f32> {

@@ -5,7 +5,39 @@ use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, Ui, Vec2, vec2};
 
 use super::theme;
 
-type Point = [i16; 2];
+pub type Point = [i16; 2];
+
+/// Where a figure's sheet lies on the screen.
+#[derive(Clone, Copy)]
+pub struct Sheet {
+    rect: Rect,
+    is_mirrored: bool,
+}
+
+impl Sheet {
+    pub fn new(rect: Rect) -> Self {
+        Self { rect, is_mirrored: false }
+    }
+
+    /// About its middle.
+    pub fn mirrored(self) -> Self {
+        Self { is_mirrored: !self.is_mirrored, ..self }
+    }
+
+    /// The length on the screen of one step on the sheet.
+    pub fn unit(self) -> f32 {
+        self.rect.height() / 130.0
+    }
+
+    pub fn place(self, [x, y]: Point) -> Pos2 {
+        let x = if self.is_mirrored { 100 - x } else { x };
+        self.rect.min + vec2(x.into(), y.into()) * self.unit()
+    }
+
+    pub fn curve(self, points: &[Point]) -> Vec<Pos2> {
+        smooth(&Vec::from_iter(points.iter().map(|&point| self.place(point))))
+    }
+}
 
 pub struct Drawing {
     curves: &'static [&'static [Point]],
@@ -114,17 +146,10 @@ impl Drawing {
     ) -> Rect {
         let (response, painter) = ui.allocate_painter(vec2(height / 1.3, height), Sense::hover());
         let (rect, painter) = (response.rect, painter.with_clip_rect(ui.clip_rect()));
-        let place = |[x, y]: Point| rect.min + vec2(x.into(), y.into()) * height / 130.0;
-        for curve in self.curves {
-            let sides = [
-                Some(curve.to_vec()),
-                self.is_symmetric.then(|| curve.iter().map(|&[x, y]| [100 - x, y]).collect()),
-            ];
-            for points in sides.into_iter().flatten() {
-                painter.line(
-                    smooth(&Vec::from_iter(points.into_iter().map(place))),
-                    Stroke::new(1.3, theme::MUTED),
-                );
+        let sheet = Sheet::new(rect);
+        for side in [Some(sheet), self.is_symmetric.then(|| sheet.mirrored())].iter().flatten() {
+            for curve in self.curves {
+                painter.line(side.curve(curve), Stroke::new(1.3, theme::MUTED));
             }
         }
         for &(symbol, from, to, label) in self.rulers {
@@ -136,15 +161,17 @@ impl Drawing {
             } else {
                 Color32::TRANSPARENT
             };
-            let (ends, stroke) =
-                ([from, to].map(place), Stroke::new(if is_active { 2.0 } else { 1.0 }, colour));
+            let (ends, stroke) = (
+                [from, to].map(|end| sheet.place(end)),
+                Stroke::new(if is_active { 2.0 } else { 1.0 }, colour),
+            );
             let tick: Vec2 = (ends[1] - ends[0]).normalized().rot90() * 3.5;
             [ends, [ends[0] - tick, ends[0] + tick], [ends[1] - tick, ends[1] + tick]]
                 .into_iter()
                 .for_each(|line| _ = painter.line_segment(line, stroke));
             if is_annotated {
                 painter.text(
-                    place(label),
+                    sheet.place(label),
                     Align2::CENTER_CENTER,
                     short_symbol(symbol),
                     theme::small(),

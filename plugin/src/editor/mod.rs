@@ -13,7 +13,6 @@ mod measuring;
 mod meter;
 mod panels;
 mod plot;
-mod pose_drawing;
 mod second_click;
 pub mod size;
 mod stage;
@@ -131,7 +130,7 @@ impl Editor {
             if tab == Tab::Test && !view.experiment.results.scores.is_empty() {
                 experiment::results::show(ui, view);
             } else if tab == Tab::Listener && self.listener.shows_ears() {
-                measuring::show(ui, view);
+                self.listener.measuring.show_stage(ui, view);
             } else {
                 // Ordinary stereo has directions too, which would only puzzle whoever is mixing.
                 let shows_localizer = tab == Tab::Localizer || view.values.passes_track();
@@ -166,6 +165,15 @@ fn show_tabs(ui: &mut Ui, view: &View, chosen: &mut Tab) {
         let name = if tab == Tab::Source && view.values.is_multi { "Sources" } else { name };
         ui.selectable_value(chosen, tab, name).on_hover_text(tip);
     }
+}
+
+/// With a capital and a full stop.
+fn sentence(clause: impl ToString) -> String {
+    let mut text = clause.to_string();
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text + "."
 }
 
 /// Ends the gesture, and the step that would undo it, once the user has let go.

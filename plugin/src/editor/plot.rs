@@ -19,6 +19,9 @@ pub const ELEVATION: PlotAxis = PlotAxis {
     ends: [-90.0, 90.0],
     ticks: &[(-60.0, "-60°"), (-30.0, "-30°"), (0.0, "0°"), (30.0, "30°"), (60.0, "60°")],
 };
+/// The logarithm of the frequency, from 20 Hz to 20 kHz.
+pub const DECADES: PlotAxis =
+    PlotAxis { ends: [1.3, 4.3], ticks: &[(2.0, "100 Hz"), (3.0, "1 kHz"), (4.0, "10 kHz")] };
 
 pub struct Plot {
     pub painter: Painter,

@@ -15,7 +15,8 @@ const SHIELD: Vec2 = Vec2::splat(16.0);
 #[derive(PartialEq)]
 struct Screen {
     is_testing: bool,
-    is_measuring: bool,
+    /// The guide is open, and whether it has ended.
+    measuring: Option<bool>,
     asks_for_file: bool,
     advice: Vec<String>,
 }
@@ -24,7 +25,7 @@ impl Screen {
     fn of(view: &View) -> Self {
         Self {
             is_testing: view.experiment.prompt.is_some(),
-            is_measuring: view.measuring.progress.is_some(),
+            measuring: view.measuring.progress.as_ref().map(|guide| guide.step().is_none()),
             asks_for_file: view.file_question.is_some(),
             advice: advice::on_the_project(view).into_iter().map(|advice| advice.text).collect(),
         }

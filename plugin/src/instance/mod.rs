@@ -2,6 +2,7 @@
 //!
 //! The editor never gets hold of it. That sees a [`snapshot`], and answers with [`command`]s.
 
+mod adopting;
 pub mod advice;
 pub mod command;
 mod editing;
@@ -22,6 +23,7 @@ use earprint_core::swm::Profile;
 use nice_plug::prelude::{ParamPtr, Params};
 use parking_lot::Mutex;
 
+use self::adopting::adopting;
 use self::editing::Outstanding;
 use self::gestures::Gestures;
 use self::meters::Meters;
@@ -69,7 +71,8 @@ impl Instance {
             notices.tell(Err(error.at("The default profile was not loaded")));
             Profile::default()
         });
-        let state = State { profile, ..State::default() };
+        let mut state = State::default();
+        state.set_profile(profile);
         let project = Arc::new(Project::new(state, audio.is_input_muted.clone()));
         let supply = Arc::new(Supply::new(audio.clone(), project.clone()));
         let worker = Arc::new(Worker::new(supply.clone(), notices.clone(), audio.live.clone()));
@@ -90,6 +93,7 @@ impl Instance {
                 worker.clone(),
                 notices.clone(),
                 editing(this.clone()),
+                adopting(this.clone()),
             )),
             gestures: Gestures::new(audio.clone()),
             meters: Mutex::new(Meters::new()),

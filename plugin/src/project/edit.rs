@@ -5,19 +5,18 @@ use std::sync::Arc;
 use earprint_core::experiment::{Plan, StudyPreset};
 use earprint_core::heads::HeadChoice;
 use earprint_core::hrtf::ImportedHrtf;
-use earprint_core::measure::Take;
 use earprint_core::swm::Profile;
 
 use super::{
-    AnalysisSettings, HeadphoneCorrection, Membership, NamedRoom, RandomId, RoomInUse, Seat, State,
-    StateChange, Tracking,
+    AnalysisSettings, HeadphoneCorrection, Measured, Membership, NamedRoom, RandomId, RoomInUse,
+    Seat, State, StateChange, Tracking,
 };
 
 #[derive(Clone, Debug)]
 pub enum Edit {
     Profile(Box<Profile>),
-    /// Newly measured ears, for whatever the profile is by then.
-    Take(Arc<Take>),
+    /// Newly measured ears, loudspeakers or headphones, for whatever the state is by then.
+    Measured(Measured),
     Sofa {
         slot: usize,
         file: Option<Arc<ImportedHrtf>>,
@@ -56,8 +55,8 @@ pub enum Edit {
 impl Edit {
     pub(super) fn apply(self, state: &mut State) {
         match self {
-            Self::Profile(profile) => state.profile = *profile,
-            Self::Take(take) => state.profile.adopt(take),
+            Self::Profile(profile) => state.set_profile(*profile),
+            Self::Measured(measured) => measured.apply(state),
             Self::Sofa { slot, file } => state.sofa[slot] = file,
             Self::Headphones(headphones) => state.headphones = Some(*headphones),
             Self::Plan(plan) => state.plan = *plan,

@@ -3,6 +3,7 @@
 mod change;
 mod edit;
 mod history;
+mod measured;
 mod measured_room;
 mod membership;
 mod migration;
@@ -20,6 +21,7 @@ use parking_lot::Mutex;
 pub use self::change::StateChange;
 pub use self::edit::Edit;
 pub use self::history::{Edited, History, Moved, Step, TrackKey, Way};
+pub use self::measured::{Measured, OWN_ROOM};
 pub use self::measured_room::RoomInUse;
 pub use self::membership::{Membership, RandomId, Seat};
 pub use self::state::{AnalysisSettings, HeadphoneCorrection, NamedRoom, State};

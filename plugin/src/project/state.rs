@@ -62,6 +62,12 @@ pub struct HeadphoneCorrection {
     pub is_on: bool,
 }
 
+impl HeadphoneCorrection {
+    pub fn own(correction: &Correction) -> Self {
+        Self { name: "Measured on your ears".into(), correction: correction.clone(), is_on: true }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AnalysisSettings {
@@ -91,6 +97,30 @@ impl Default for AnalysisSettings {
 }
 
 impl State {
+    /// A listener's own correction comes and goes with them.
+    pub fn set_profile(&mut self, profile: Profile) {
+        if profile.headphones != self.profile.headphones {
+            if self.has_own_correction() {
+                self.headphones = None;
+            }
+            if let Some(correction) = &profile.headphones {
+                self.headphones = Some(HeadphoneCorrection::own(correction));
+            }
+        }
+        self.profile = profile;
+    }
+
+    /// Whether the loaded correction is the one that was measured on the listener.
+    pub fn has_own_correction(&self) -> bool {
+        let loaded = self.headphones.as_ref().map(|headphones| &headphones.correction);
+        loaded.is_some() && loaded == self.profile.headphones.as_deref()
+    }
+
+    /// A correction from elsewhere, such as AutoEq's, whose broad trend a measured one can follow.
+    pub fn published_correction(&self) -> Option<&HeadphoneCorrection> {
+        self.headphones.as_ref().filter(|_| !self.has_own_correction())
+    }
+
     /// The head that plays when the `HRTF` lane is on this choice. Personal means the scene's head,
     /// which also stands in for an empty slot.
     pub fn playing(&self, choice: HeadChoice) -> HeadChoice {

@@ -6,8 +6,8 @@ use earprint_core::files::Correction;
 use egui::{Label, Stroke, Ui, vec2};
 
 use crate::editor::controls::button;
-use crate::editor::plot::{Plot, PlotAxis};
-use crate::editor::{View, theme};
+use crate::editor::plot::{DECADES, Plot, PlotAxis};
+use crate::editor::{View, measuring, sentence, theme};
 use crate::instance::files;
 use crate::project::{Edit, HeadphoneCorrection};
 
@@ -29,6 +29,7 @@ pub fn show(ui: &mut Ui, view: &View) {
         }
         ui.add(Label::new(&headphones.name).truncate());
     });
+    own(ui, view);
     if let Some(headphones) = &view.state.headphones {
         let rate = view.head.as_ref().map_or(48_000.0, |head| head.rate);
         let response = Response::remembered(ui, &headphones.correction, rate);
@@ -37,6 +38,20 @@ pub fn show(ui: &mut Ui, view: &View) {
             theme::caution(ui, note);
         }
     }
+}
+
+fn own(ui: &mut Ui, view: &View) {
+    let Some(correction) = &view.state.profile.headphones else {
+        return theme::note(ui, "To measure your own, see Your own ears on the Listener tab.");
+    };
+    ui.horizontal(|ui| {
+        ui.label("Your measured correction");
+        let tip = "In place of the one that is loaded";
+        if !view.state.has_own_correction() && button(ui, "Use it", tip) {
+            view.edit(Edit::Headphones(Box::new(HeadphoneCorrection::own(correction))));
+        }
+        measuring::export_correction(ui, view, correction);
+    });
 }
 
 /// A correction as it plays at one rate.
@@ -77,20 +92,11 @@ impl Response {
     }
 }
 
-fn sentence(mut note: String) -> String {
-    if let Some(first) = note.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    note + "."
-}
-
 fn plot(ui: &mut Ui, response: &Response, is_on: bool) {
-    let decades =
-        PlotAxis { ends: [1.3, 4.3], ticks: &[(2.0, "100 Hz"), (3.0, "1 kHz"), (4.0, "10 kHz")] };
     let levels =
         PlotAxis { ends: [-24.0, 6.0], ticks: &[(0.0, "0 dB"), (-10.0, "-10"), (-20.0, "-20")] };
     let size = vec2(ui.available_width(), 120.0);
-    let plot = Plot::new(ui, size, [decades, levels], "The correction, with its preamp");
+    let plot = Plot::new(ui, size, [DECADES, levels], "The correction, with its preamp");
 
     let [left, right] = &response.curves;
     let stroke = |colour| Stroke::new(1.8, if is_on { colour } else { theme::MUTED });

@@ -8,10 +8,10 @@ use earprint_core::swm::{Measure, Profile};
 use egui::{Ui, vec2};
 
 use super::compare;
-use super::ears::{self, EarsPanel};
 use super::measurements::{MeasureFields, usual_range};
 use crate::editor::controls::{SettingRow, button, label_of_width};
 use crate::editor::drawings::Drawing;
+use crate::editor::measuring::{self, MeasuringPage};
 use crate::editor::plot::{Plot, PlotAxis};
 use crate::editor::{View, theme};
 use crate::instance::command::Command;
@@ -39,7 +39,7 @@ enum Page {
 pub struct ListenerPanel {
     fields: MeasureFields,
     page: Page,
-    ears: EarsPanel,
+    pub measuring: MeasuringPage,
     /// The head that was plotted last, and its plot.
     plotted: (Weak<Head>, Vec<f32>),
 }
@@ -60,8 +60,9 @@ impl ListenerPanel {
                 .on_hover_text("The six that your head is made from. The first three matter most.");
             ui.selectable_value(&mut self.page, Page::All, "All 37")
                 .on_hover_text("Published SWM and Sparse weights use them all");
-            ui.selectable_value(&mut self.page, Page::Ears, "Your own ears")
-                .on_hover_text("Measure them with microphones, which gains far more than a ruler");
+            ui.selectable_value(&mut self.page, Page::Ears, "Your own ears").on_hover_text(
+                "Measure them, your headphones or your loudspeakers with microphones",
+            );
             ui.selectable_value(&mut self.page, Page::Heads, "Other heads")
                 .on_hover_text("SOFA files and other heads, and sounds to compare them by");
         });
@@ -69,9 +70,9 @@ impl ListenerPanel {
             return compare::show(ui, view);
         }
         if self.shows_ears() {
-            return self.ears.show(ui, view);
+            return self.measuring.show_panel(ui, view);
         }
-        ears::switch(ui, view);
+        measuring::switch(ui, view);
         if self.page == Page::All {
             let used = Measure::all()
                 .filter(|&measure| {

@@ -7,7 +7,7 @@ use egui::{Label, RichText, Ui};
 
 use super::speakers::place;
 use crate::editor::controls::{SettingRow, button, label, label_of_width};
-use crate::editor::{View, theme};
+use crate::editor::{View, measuring, theme};
 use crate::instance::files::measured_room as files;
 use crate::instance::snapshot::RoomUse;
 use crate::project::{Edit, RoomInUse};
@@ -17,7 +17,11 @@ pub fn show(ui: &mut Ui, view: &View) {
     let mut edited = view.state.measured_room.clone();
     ui.horizontal(|ui| choose(ui, view, &mut edited));
     match &mut edited {
-        None => theme::note(ui, "Hear the track through real loudspeakers in a real room."),
+        None => theme::note(
+            ui,
+            "Hear the track through real loudspeakers in a real room. To measure yours, see Your own \
+ ears on the Listener tab.",
+        ),
         Some(room) => {
             theme::note(ui, summary(&room.room));
             if room.is_on {
@@ -25,6 +29,7 @@ pub fn show(ui: &mut Ui, view: &View) {
                 loudspeakers(ui, view, room.room.speakers());
             }
             room.room.notes().iter().for_each(|note| theme::note(ui, note));
+            measuring::export_room(ui, view, "Export", room);
         }
     }
     if edited != view.state.measured_room {

@@ -1,7 +1,6 @@
 //! The tabs of the side panel.
 
 mod compare;
-mod ears;
 mod headphones;
 pub mod listener;
 pub mod localizer;

@@ -162,7 +162,7 @@ fn muted_input(snapshot: &Snapshot) -> Option<Advice> {
     let status = &snapshot.measuring;
     (status.is_input_muted && !status.is_running).then(|| {
         let text = "The input is muted for measuring, in exports too. Before you unmute it, make \
-                    sure that no microphone on this track can hear a loudspeaker.";
+                    sure that no microphone on this track can hear a loudspeaker or headphones.";
         let commands = vec![Command::Measuring(MeasuringCommand::UnmuteInput)];
         Advice::caution(text).offer("Unmute the input", "Play the track again", commands)
     })

@@ -18,7 +18,7 @@ use crate::project::{Edit, Way};
 use crate::services::devices::DeviceChoice;
 pub use crate::services::dialog::DialogCommand;
 pub use crate::services::experiment::{ExperimentCommand, Start};
-pub use crate::services::measuring::MeasuringCommand;
+pub use crate::services::measuring::{MeasuringCommand, Request};
 
 #[derive(Clone)]
 pub enum Command {

@@ -1,4 +1,5 @@
-//! Measuring the listener's own ears: the guided measurement, and the review of a stored take.
+//! Measuring the listener's ears, loudspeakers and headphones: the guided measurement, and what
+//! there is to show of the results.
 
 mod run;
 
@@ -6,8 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
 
+use earprint_core::Result;
 use earprint_core::hrtf::Population;
-use earprint_core::measure::{GuideProgress, MedianPlane, RulerComparison};
+use earprint_core::measure::{
+    GuideProgress, MeasuredHeadphones, MeasuredLoudspeakers, MedianPlane, Outcome, RecordedSweeps,
+    RulerComparison, Step, Subject, Take,
+};
 use earprint_core::swm::Profile;
 use parking_lot::Mutex;
 
@@ -24,17 +29,24 @@ pub enum MeasuringCommand {
     MuteInput,
     /// Only the user can know that the microphones no longer hear the loudspeaker.
     UnmuteInput,
-    /// With the channels of the two microphones, from 0.
-    Start {
-        inputs: [usize; 2],
-    },
-    Repeat {
-        pose: usize,
-    },
+    Start(Request),
+    Repeat(Step),
     Stop,
     /// Compares the profile's take with its ruler's head.
     Review,
 }
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub subject: Subject,
+    /// The channels of the two microphones, from 0.
+    pub inputs: [usize; 2],
+    /// The headphones' correction follows the broad trend of the one that is loaded.
+    pub follows_trend: bool,
+}
+
+/// Makes a result the listener's, and keeps it. Returns what to tell them.
+pub type Adopting = Box<dyn Fn(&Outcome) -> Result<String> + Send + Sync>;
 
 #[derive(Clone)]
 pub struct MeasuringStatus {
@@ -46,6 +58,18 @@ pub struct MeasuringStatus {
     /// The last one made, which may be of an earlier profile.
     pub review: Option<Arc<Review>>,
     pub is_reviewing: bool,
+    pub latest: Latest,
+}
+
+/// The last of each kind since the plugin was loaded. The project keeps only what plays.
+#[derive(Clone, Default)]
+pub struct Latest {
+    /// With the advice on it, which a stored take no longer tells.
+    ears: Option<(Arc<Take>, RulerComparison)>,
+    pub loudspeakers: Option<Arc<MeasuredLoudspeakers>>,
+    pub headphones: Option<Arc<MeasuredHeadphones>>,
+    /// A phone's recording of the poses, accepted or not, so that one of them can be done again.
+    pub recording: Option<Arc<RecordedSweeps>>,
 }
 
 /// A profile's take beside its ruler's head.
@@ -61,6 +85,8 @@ pub struct Measuring {
     worker: Arc<Worker>,
     notices: Arc<Notices>,
     edit: Editing,
+    adopt: Adopting,
+    pub latest: Mutex<Latest>,
     /// The newest run. Each one's thread waits for that of the one before.
     run: Mutex<Option<(Arc<Measurement>, JoinHandle<()>)>>,
     reviews: Mutex<Reviews>,
@@ -79,6 +105,7 @@ impl Measuring {
         worker: Arc<Worker>,
         notices: Arc<Notices>,
         edit: Editing,
+        adopt: Adopting,
     ) -> Self {
         Self {
             audio,
@@ -86,6 +113,8 @@ impl Measuring {
             worker,
             notices,
             edit,
+            adopt,
+            latest: Mutex::default(),
             run: Mutex::default(),
             reviews: Mutex::default(),
         }
@@ -99,6 +128,7 @@ impl Measuring {
             progress: self.run.lock().as_ref().and_then(|(run, _)| run.progress()),
             review: reviews.last.clone(),
             is_reviewing: reviews.is_pending,
+            latest: self.latest.lock().clone(),
         }
     }
 
@@ -109,10 +139,10 @@ impl Measuring {
                 self.stop();
                 self.set_muted(false);
             }
-            MeasuringCommand::Start { inputs } => self.start(inputs),
-            MeasuringCommand::Repeat { pose } => {
+            MeasuringCommand::Start(request) => self.start(request),
+            MeasuringCommand::Repeat(step) => {
                 if let Some((run, thread)) = &*self.run.lock() {
-                    run.repeat(pose, &self.audio.exchange);
+                    run.repeat(step, &self.audio.exchange);
                     thread.thread().unpark();
                 }
             }
@@ -126,12 +156,24 @@ impl Measuring {
         }
     }
 
+    /// For a result that has passed every check. Returns what to tell the user.
+    pub fn conclude(&self, outcome: &Outcome) -> Result<String> {
+        match outcome {
+            Outcome::Ears { take, comparison } => {
+                self.latest.lock().ears = Some((take.clone(), comparison.clone()));
+            }
+            Outcome::Loudspeakers(room) => self.latest.lock().loudspeakers = Some(room.clone()),
+            Outcome::Headphones(fit) => self.latest.lock().headphones = Some(fit.clone()),
+        }
+        (self.adopt)(outcome)
+    }
+
     /// The project keeps the mute, since it may be reopened with the microphones still live.
     fn set_muted(&self, is_muted: bool) {
         (self.edit)(Edit::InputMuted(is_muted));
     }
 
-    fn start(self: &Arc<Self>, inputs: [usize; 2]) {
+    fn start(self: &Arc<Self>, request: Request) {
         self.stop();
         self.set_muted(true);
         self.audio.live.sound.store(Sound::Track);
@@ -146,7 +188,7 @@ impl Measuring {
             if let Some((_, thread)) = before {
                 thread.join().ok();
             }
-            own_run.lead(&measuring, inputs);
+            own_run.lead(&measuring, request);
         };
         match thread::Builder::new().name("earprint-guide".into()).spawn(work) {
             Ok(thread) => *newest = Some((run, thread)),
@@ -175,8 +217,13 @@ impl Measuring {
         let review = profile.take.clone().map(|take| {
             let population = Population::embedded();
             let ruler = profile.ruler_head();
+            let mut comparison = take.compare(&ruler, population);
+            if let Some((_, judged)) = self.latest.lock().ears.as_ref().filter(|it| it.0 == take) {
+                comparison.advice.clone_from(&judged.advice);
+                comparison.drop_outs.clone_from(&judged.drop_outs);
+            }
             Arc::new(Review {
-                comparison: take.compare(&ruler, population),
+                comparison,
                 median_plane: MedianPlane::new(&take.head(population), &ruler),
                 profile,
             })

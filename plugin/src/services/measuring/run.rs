@@ -4,13 +4,12 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::thread;
 use std::time::Duration;
 
-use earprint_core::measure::{Guide, GuideProgress, GuideStage, Pass};
+use earprint_core::measure::{Guide, GuideProgress, GuideStage, Pass, Prior, Step, Wiring};
 use earprint_core::{Result, refuse};
 use parking_lot::Mutex;
 
-use super::Measuring;
+use super::{Measuring, Request};
 use crate::engine::measuring::Exchange;
-use crate::project::Edit;
 
 /// The audio thread can wake no one, so its passes are looked for this often.
 const POLL: Duration = Duration::from_millis(20);
@@ -24,7 +23,7 @@ pub struct Measurement {
 #[derive(Default)]
 struct Orders {
     progress: Option<GuideProgress>,
-    pose_to_repeat: Option<usize>,
+    step_to_repeat: Option<Step>,
     is_stopped: bool,
 }
 
@@ -34,10 +33,10 @@ impl Measurement {
         orders.progress.clone().filter(|_| !orders.is_stopped)
     }
 
-    pub fn repeat(&self, pose: usize, exchange: &Exchange) {
+    pub fn repeat(&self, step: Step, exchange: &Exchange) {
         let mut orders = self.orders.lock();
         if !orders.is_stopped {
-            orders.pose_to_repeat = Some(pose);
+            orders.step_to_repeat = Some(step);
             exchange.cut_short();
         }
     }
@@ -51,24 +50,34 @@ impl Measurement {
         }
     }
 
-    /// Returns when the run has been stopped. Until then its poses can be repeated.
-    pub fn lead(&self, service: &Measuring, inputs: [usize; 2]) {
-        if let Some(Err(error)) = service.audio.live.guard(|| self.guide(service, inputs)) {
-            service.notices.tell(Err(error.at("Your ears cannot be measured")));
+    /// Returns when the run has been stopped. Until then its steps can be repeated.
+    pub fn lead(&self, service: &Measuring, request: Request) {
+        if let Some(Err(error)) = service.audio.live.guard(|| self.guide(service, request)) {
+            service.notices.tell(Err(error.at("Nothing can be measured")));
         }
         self.stop(&service.audio.exchange);
     }
 
-    fn guide(&self, service: &Measuring, inputs: [usize; 2]) -> Result<()> {
+    fn guide(&self, service: &Measuring, request: Request) -> Result<()> {
         let exchange = &service.audio.exchange;
         let rate = || service.audio.bus.rate.load(Relaxed) as u32;
-        let channels = service.audio.bus.inputs.load(Relaxed);
-        let ruler = service.project.state().profile.ruler_head();
-        let mut guide = Guide::new(rate(), channels, inputs, ruler)?;
+        let wiring = Wiring {
+            rate: rate(),
+            inputs: service.audio.bus.inputs.load(Relaxed),
+            outputs: service.audio.bus.outputs.load(Relaxed),
+            microphones: request.inputs,
+        };
+        let state = service.project.state();
+        let trend = state.published_correction().filter(|_| request.follows_trend);
+        let prior = Prior {
+            ruler: state.profile.ruler_head(),
+            trend: trend.map(|published| published.correction.clone()),
+        };
+        let mut guide = Guide::new(request.subject, wiring, prior)?;
         loop {
-            let pose_to_repeat = self.orders.lock().pose_to_repeat.take();
-            if let Some(pose) = pose_to_repeat {
-                guide.repeat(pose);
+            let step_to_repeat = self.orders.lock().step_to_repeat.take();
+            if let Some(step) = step_to_repeat {
+                guide.repeat(step);
             }
             let pass = guide.next_pass();
             let number = {
@@ -76,7 +85,7 @@ impl Measurement {
                 if orders.is_stopped {
                     return Ok(());
                 }
-                if orders.pose_to_repeat.is_some() {
+                if orders.step_to_repeat.is_some() {
                     continue;
                 }
                 orders.progress = Some(guide.progress().clone());
@@ -89,16 +98,19 @@ impl Measurement {
                 refuse!("the host changed the sample rate; start again");
             }
             // One that the host cut short is simply asked for again.
-            if pass.is_finished() && guide.progress().pose().is_some() {
+            if pass.is_finished() && guide.progress().step().is_some() {
                 guide.hear(&pass);
-                self.conclude(guide.progress(), service);
+                // Even if the window was closed while the last sweep was being worked out.
+                if let GuideStage::Finished(outcome) = &guide.progress().stage {
+                    service.notices.tell(service.conclude(outcome));
+                }
             }
         }
     }
 
     /// Waits for the pass with this `number`, if there is one, but only until a command comes.
     fn wait(&self, number: Option<u64>, exchange: &Exchange) -> Option<Pass> {
-        let has_command = |orders: &Orders| orders.is_stopped || orders.pose_to_repeat.is_some();
+        let has_command = |orders: &Orders| orders.is_stopped || orders.step_to_repeat.is_some();
         while !has_command(&self.orders.lock()) {
             let Some(number) = number else {
                 thread::park();
@@ -110,17 +122,5 @@ impl Measurement {
             thread::park_timeout(POLL);
         }
         None
-    }
-
-    /// Only a take that has passed every check reaches the project.
-    fn conclude(&self, progress: &GuideProgress, service: &Measuring) {
-        if let GuideStage::Finished(take, _) = &progress.stage
-            && !self.orders.lock().is_stopped
-        {
-            (service.edit)(Edit::Take(take.clone()));
-            service.notices.tell(Ok(
-                "Personal now plays your measured ears. Save the project to keep them.".into(),
-            ));
-        }
     }
 }

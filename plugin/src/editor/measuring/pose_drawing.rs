@@ -4,13 +4,15 @@ use earprint_core::geometry::{Direction, HeadPose, Vector};
 use earprint_core::measure::Pose;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
-use super::theme;
+use crate::editor::theme;
 
 /// Lengths are in head radii, in a room whose loudspeaker lies along x.
 const LOUDSPEAKER_AT: f32 = 4.2;
 /// The part of the room that one view shows: its width and height, and where the head is in it.
 const SHEET: Vec2 = vec2(8.0, 5.4);
 const HEAD_ON_SHEET: Vec2 = vec2(5.4, 2.7);
+/// In a smaller view the title would run into the head.
+const LEAST_TITLED_RADIUS: f32 = 20.0;
 
 /// Both views have the loudspeaker on their left.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +34,9 @@ pub fn draw(painter: &Painter, rect: Rect, pose: &Pose, viewpoint: Viewpoint) {
     let canvas = Canvas { painter, viewpoint, head, radius };
     let title = if viewpoint == Viewpoint::Above { "From above" } else { "From the side" };
     let title_at = rect.center() - vec2(0.0, radius * SHEET.y / 2.0);
-    painter.text(title_at, Align2::CENTER_TOP, title, theme::small(), theme::MUTED);
+    if radius > LEAST_TITLED_RADIUS {
+        painter.text(title_at, Align2::CENTER_TOP, title, theme::small(), theme::MUTED);
+    }
     canvas.loudspeaker();
     // The chair turns, and the head alone nods or tilts.
     canvas.shoulders(HeadPose::new(-pose.azimuth, 0.0, 0.0));

@@ -2,9 +2,7 @@
 
 import os
 import subprocess
-import threading
 import time
-from contextlib import contextmanager
 
 import numpy as np
 from scipy import ndimage
@@ -23,24 +21,6 @@ def eventually(probe, seconds=60):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(0.05)
     return answer
-
-
-@contextmanager
-def repeating(step):
-    """Takes a step again and again on another thread, for as long as the block lasts."""
-    is_over = threading.Event()
-
-    def repeat():
-        while not is_over.is_set():
-            step()
-
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        is_over.set()
-        thread.join()
 
 
 class Desktop:
@@ -90,12 +70,10 @@ class Desktop:
         names = "Absolute upper-left X", "Absolute upper-left Y", "Width", "Height"
         return [int(facts[name]) for name in names]
 
-    def pixels(self, colour, area=(0, 0, WIDTH, HEIGHT)):
-        """For each pixel of the screen, or of an area as `geometry` gives it, whether it has this colour."""
-        left, top, width, height = area
-        crop = f"{width}x{height}+{left}+{top}"
-        image = self.ask("import", "-silent", "-window", "root", "-crop", crop, "-depth", 8, "rgb:-")
-        return (np.frombuffer(image, np.uint8).reshape(height, width, 3) == colour).all(axis=2)
+    def pixels(self, colour):
+        """For each pixel of the screen, whether it has this colour."""
+        image = self.ask("import", "-silent", "-window", "root", "-depth", 8, "rgb:-")
+        return (np.frombuffer(image, np.uint8).reshape(HEIGHT, WIDTH, 3) == colour).all(axis=2)
 
     def patches(self, colour, fewest_pixels, thickness):
         """The middles of the patches of a colour that are at least so large and thick, from the left."""

@@ -6,6 +6,7 @@ import json
 import re
 import socket
 import struct
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from pytest import approx
 
 import ardour
 from conftest import COMMAND, run
-from desktop import PANEL, repeating
+from desktop import PANEL
 
 MANUAL = Path(__file__).parents[2] / "docs" / "listening-tests.md"
 # In the editor at its usual size.
@@ -35,16 +36,24 @@ class Head:
 
     @contextmanager
     def sending(self):
-        sides = itertools.cycle([1] * 5 + [-1] * 5)
+        is_over = threading.Event()
 
         def send():
-            yaw, pitch = self.pose
-            angles = struct.pack(">3f", yaw + next(sides) * self.shaking_degrees, pitch, 0)
-            sender.sendto(b"/adm/lis/ypr\0\0\0\0,fff\0\0\0\0" + angles, ("127.0.0.1", self.port))
-            time.sleep(0.01)
+            sides = itertools.cycle([1] * 5 + [-1] * 5)
+            with socket.socket(type=socket.SOCK_DGRAM) as sender:
+                while not is_over.wait(0.01):
+                    yaw, pitch = self.pose
+                    yaw += next(sides) * self.shaking_degrees
+                    packet = b"/adm/lis/ypr\0\0\0\0,fff\0\0\0\0" + struct.pack(">3f", yaw, pitch, 0)
+                    sender.sendto(packet, ("127.0.0.1", self.port))
 
-        with socket.socket(type=socket.SOCK_DGRAM) as sender, repeating(send):
+        thread = threading.Thread(target=send)
+        thread.start()
+        try:
             yield
+        finally:
+            is_over.set()
+            thread.join()
 
 
 def set_up(plan, port):
@@ -72,7 +81,7 @@ class Listener:
         self.desktop.do("mousemove", self.left + x, self.top + y, "sleep", 0.5, "click", 1, "sleep", 0.5)
 
     def screen(self):
-        row = self.desktop.pixels(PANEL, (self.left, self.top + self.height // 3, self.width, 1))[0]
+        row = self.desktop.pixels(PANEL)[self.top + self.height // 3, self.left :]
         if row[self.width // 2 - 10]:
             return "sight"
         return "views" if row[self.width // 4 - 10] else "words"

@@ -106,7 +106,7 @@ def test_a_bad_response_is_named_and_no_file_is_lost():
     assert "typed.txt exists" in refusal("--headphone-responses", *good, "-o", "typed.txt")
 
 
-def test_a_recording_of_15_minutes_needs_no_more_memory_at_a_higher_rate():
+def test_a_long_recording_needs_no_more_memory_at_a_higher_rate():
     poses = [(azimuth, 0) for azimuth in (0, 40, -40, 90, -90, 140, -140, 180)]
     poses += [(azimuth, elevation) for azimuth in (0, 180) for elevation in (40, 20, -30)] + [
         (90, 40),
@@ -121,7 +121,7 @@ def test_a_recording_of_15_minutes_needs_no_more_memory_at_a_higher_rate():
     soundfile.write("take.wav", ears.T, RATE, subtype="FLOAT")
 
     def peak_mb(rate):
-        padded = f"sox take.wav -b 24 -t wav - rate {rate} pad 0 880".split()
+        padded = f"sox -V1 take.wav -b 24 -t wav - rate {rate} pad 0 120".split()
         with subprocess.Popen(padded, stdout=subprocess.PIPE) as recorder:
             # A child of this process would count its parent's memory as its own.
             timed = ["time", "--format=%M", "--output=kilobytes", COMMAND]

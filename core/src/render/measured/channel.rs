@@ -141,6 +141,10 @@ impl Channel {
             self.legs[0].take(route, &mut shared.lines, room);
         }
         self.legs[0].placement = placement;
+        // Two direct sounds from one direction add up, where from two they would partly cancel.
+        if !self.legs[1].gain.is_silent() {
+            self.legs[1].placement = placement;
+        }
         self.legs[0].gain.aim(placement.gain);
     }
 

@@ -15,8 +15,8 @@ use super::{Bins, Buffer, pair_halves, rows, rows_mut, splat};
 /// A transform can be done a few of its [`Fft::passes`] at a time. This is the whole of it.
 pub const ALL_PASSES: Range<usize> = 0..usize::MAX;
 
-pub const FORWARD: bool = true;
-pub const INVERSE: bool = false;
+const FORWARD: bool = true;
+const INVERSE: bool = false;
 
 /// Transforms the blocks of a spectrum side by side.
 pub struct Fft<const BLOCKS: usize> {

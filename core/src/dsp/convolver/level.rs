@@ -1,16 +1,19 @@
 //! Overlap-save convolution with partitions of one size, as jobs that can be done a piece at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use pulp::Simd;
 
-use super::filter::{PartitionedFilter, Piece, TILE, transform};
+use super::filter::{PartitionedFilter, TILE};
 use super::input::Input;
+use super::transform::{BlockTransform, Piece};
 use super::{BLOCKS, STEP, partitions_of_level};
-use crate::simd::{Bins, Buffer, FORWARD, add_product, rows, rows_mut, vectors, vectors_mut};
+use crate::simd::{Bins, Buffer, Kernel, add_product, rows, rows_mut, vectors, vectors_mut};
 
 pub struct Level {
-    pub index: usize,
+    index: usize,
+    pub transform: Arc<BlockTransform>,
     pub block: usize,
     pub partitions: usize,
     histories: Vec<History>,
@@ -38,7 +41,7 @@ struct Term {
 }
 
 impl Level {
-    pub fn new(index: usize, inputs: usize, most_taps: usize) -> Self {
+    pub fn new(index: usize, inputs: usize, most_taps: usize, kernel: Kernel) -> Self {
         let block = BLOCKS[index];
         let most_partitions = partitions_of_level(index, most_taps);
         let history = |_| History {
@@ -48,6 +51,7 @@ impl Level {
         };
         Self {
             index,
+            transform: BlockTransform::shared(block, kernel),
             block,
             partitions: 0,
             histories: (0..inputs).map(history).collect(),
@@ -90,7 +94,7 @@ impl Level {
         history.sounding_slots
     }
 
-    /// Takes an input's window that ends at the time `end`. It is then transformed, and stored.
+    /// Takes an input's window that ends at the time `end`. It is then analysed, and stored.
     #[inline(always)]
     pub fn fold<S: Simd>(&mut self, input: &Input, end: usize, piece: Piece) {
         let [earlier, later] = input.window(end, self.block);
@@ -104,8 +108,8 @@ impl Level {
     }
 
     #[inline(always)]
-    pub fn transform<S: Simd>(&mut self, simd: S, piece: Piece) {
-        transform(simd, self.index, FORWARD, piece, &mut self.window);
+    pub fn analyse<S: Simd>(&mut self, simd: S, piece: Piece) {
+        self.transform.forward(simd, piece, &mut self.window);
     }
 
     /// Makes the window an input's newest spectrum.

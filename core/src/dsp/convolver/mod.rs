@@ -19,6 +19,7 @@ mod prompt;
 mod spread;
 #[cfg(test)]
 mod tests;
+mod transform;
 
 use std::ops::Range;
 
@@ -26,6 +27,7 @@ use pulp::{Simd, WithSimd};
 
 pub use self::filter::PartitionedFilter;
 use self::input::Input;
+use self::level::Level;
 use self::prompt::PromptLevel;
 use self::spread::SpreadLevel;
 use crate::simd::{Kernel, add};
@@ -62,8 +64,10 @@ impl<const OUTPUTS: usize> Convolver<OUTPUTS> {
         let later = (1..BLOCKS.len()).filter(|&level| partitions_of_level(level, most_taps) > 0);
         Self {
             inputs: (0..inputs).map(|_| Input::new(most_taps)).collect(),
-            first: PromptLevel::new(inputs, most_taps),
-            later: later.map(|level| SpreadLevel::new(level, inputs, most_taps)).collect(),
+            first: PromptLevel::new(Level::new(0, inputs, most_taps, kernel)),
+            later: later
+                .map(|level| SpreadLevel::new(Level::new(level, inputs, most_taps, kernel), inputs))
+                .collect(),
             now: 0,
             kernel,
         }

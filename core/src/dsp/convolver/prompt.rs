@@ -6,10 +6,11 @@ use std::ops::Range;
 use pulp::Simd;
 
 use super::STEP;
-use super::filter::{PartitionedFilter, Piece, transform};
+use super::filter::PartitionedFilter;
 use super::input::Input;
 use super::level::{Level, Sums};
-use crate::simd::{INVERSE, add};
+use super::transform::Piece;
+use crate::simd::add;
 
 pub struct PromptLevel<const OUTPUTS: usize> {
     level: Level,
@@ -19,8 +20,7 @@ pub struct PromptLevel<const OUTPUTS: usize> {
 }
 
 impl<const OUTPUTS: usize> PromptLevel<OUTPUTS> {
-    pub fn new(inputs: usize, most_taps: usize) -> Self {
-        let level = Level::new(0, inputs, most_taps);
+    pub fn new(level: Level) -> Self {
         Self { sums: Sums::new(&level), older: Sums::new(&level), level }
     }
 
@@ -56,7 +56,7 @@ impl<const OUTPUTS: usize> PromptLevel<OUTPUTS> {
             }
             if has_sound {
                 level.fold::<S>(input, step_start.wrapping_add(STEP), Piece::WHOLE);
-                level.transform(simd, Piece::WHOLE);
+                level.analyse(simd, Piece::WHOLE);
                 level.store::<S>(index, Piece::WHOLE);
             }
             let filter = filter_of(index);
@@ -72,7 +72,7 @@ impl<const OUTPUTS: usize> PromptLevel<OUTPUTS> {
                 add(spectrum, older_spectrum);
             }
             if sums.has_sound {
-                transform(simd, level.index, INVERSE, Piece::WHOLE, spectrum);
+                level.transform.inverse(simd, Piece::WHOLE, spectrum);
             }
         }
         sums.add_step(simd, 0, step);

@@ -4,10 +4,10 @@
 use pulp::Simd;
 
 use super::STEP;
-use super::filter::{PartitionedFilter, Piece, transform};
+use super::filter::PartitionedFilter;
 use super::input::Input;
 use super::level::{Level, Sums};
-use crate::simd::INVERSE;
+use super::transform::Piece;
 
 /// A job is done in pieces of this many bins, each of which takes well under a microsecond.
 const PIECE_BINS: usize = 256;
@@ -15,7 +15,7 @@ const PIECE_BINS: usize = 256;
 #[derive(Clone, Copy)]
 enum Job {
     Fold { input: usize },
-    Transform,
+    Analyse,
     Store { input: usize },
     Multiply { input: usize, partitions: usize },
     Synthesise { output: usize },
@@ -27,7 +27,7 @@ impl Job {
         match self {
             Self::Multiply { partitions, .. } => partitions,
             Self::Fold { .. } | Self::Store { .. } => 1,
-            Self::Transform | Self::Synthesise { .. } => 3,
+            Self::Analyse | Self::Synthesise { .. } => 3,
         }
     }
 }
@@ -45,8 +45,7 @@ pub struct SpreadLevel<const OUTPUTS: usize> {
 }
 
 impl<const OUTPUTS: usize> SpreadLevel<OUTPUTS> {
-    pub fn new(index: usize, inputs: usize, most_taps: usize) -> Self {
-        let level = Level::new(index, inputs, most_taps);
+    pub fn new(level: Level, inputs: usize) -> Self {
         Self {
             playing: Sums::new(&level),
             next: Sums::new(&level),
@@ -120,7 +119,7 @@ impl<const OUTPUTS: usize> SpreadLevel<OUTPUTS> {
             let has_sound = samples.has_sounded_within(2 * self.level.block);
             let partitions = self.level.mark(input, has_sound);
             if has_sound {
-                self.jobs.extend([Job::Fold { input }, Job::Transform, Job::Store { input }]);
+                self.jobs.extend([Job::Fold { input }, Job::Analyse, Job::Store { input }]);
             }
             if partitions > 0 {
                 self.jobs.push(Job::Multiply { input, partitions });
@@ -147,13 +146,13 @@ impl<const OUTPUTS: usize> SpreadLevel<OUTPUTS> {
         let Self { level, next, .. } = self;
         match job {
             Job::Fold { input } => level.fold::<S>(&inputs[input], window_end, piece),
-            Job::Transform => level.transform(simd, piece),
+            Job::Analyse => level.analyse(simd, piece),
             Job::Store { input } => level.store::<S>(input, piece),
             Job::Multiply { input, .. } => {
                 level.multiply(simd, input, filter_of(input), 0..level.partitions, piece, next);
             }
             Job::Synthesise { output } => {
-                transform(simd, level.index, INVERSE, piece, &mut next.spectra[output]);
+                level.transform.inverse(simd, piece, &mut next.spectra[output]);
             }
         }
         self.pieces_done += 1;

@@ -36,7 +36,7 @@ fn a_room_is_loaded_shown_changed_and_undone() {
     studio.wait_for("plays as part of the mix");
     studio.wait_for("45° right");
     assert!(studio.shows("turned to 30° right") && !studio.shows("turned to 30° left"));
-    assert!(studio.shows("An export holds the room") && !studio.shows("Its own room"));
+    assert!(studio.shows("An export holds the room") && !studio.shows("Pre-delay"));
 
     studio.click("Monitoring");
     studio.wait_for("An export holds the track as it comes in");
@@ -46,7 +46,7 @@ fn a_room_is_loaded_shown_changed_and_undone() {
         |studio: &Studio| Some(studio.snapshot().state.measured_room.as_ref()?.treatment.head);
     assert_eq!(head(&studio), Some(RoomHead::Chosen));
     studio.click("Remove");
-    studio.wait_for("Its own room");
+    studio.wait_for("Pre-delay");
     studio.click("Undo");
     assert_eq!(head(&studio), Some(RoomHead::Chosen));
 }

@@ -1,7 +1,7 @@
 //! The bar at the top of the window.
 
 use earprint_core::heads::HeadChoice;
-use egui::{Align, Button, Context, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
+use egui::{Align, Button, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
 
 use super::controls::{button, choice, choice_of_width};
 use super::size::ZOOMS;
@@ -49,12 +49,12 @@ pub fn show(ui: &mut Ui, view: &View) {
     }
 }
 
-/// The keys for undo are the editor's while the pointer is over it, and otherwise the host's.
-pub fn takes_key(context: &Context, key: Key, modifiers: Modifiers) -> bool {
+/// Whether it undoes or redoes.
+pub fn is_history_key(key: Key, modifiers: Modifiers) -> bool {
     let is_shortcut = |&(needed, listed, _): &(Modifiers, Key, Way)| {
         key == listed && modifiers.matches_logically(needed)
     };
-    SHORTCUTS.iter().any(is_shortcut) && context.input(|input| input.pointer.has_pointer())
+    SHORTCUTS.iter().any(is_shortcut)
 }
 
 /// The heads that serve only research are chosen on the Listener tab.

@@ -22,7 +22,7 @@ mod view;
 
 use egui::{CentralPanel, Context, Panel, ScrollArea, Ui, UiBuilder};
 
-pub use self::header::takes_key;
+pub use self::header::is_history_key;
 use self::view::View;
 use crate::instance::command::Command;
 use crate::instance::snapshot::{Snapshot, TrackerStatus};

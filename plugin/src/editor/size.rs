@@ -26,6 +26,10 @@ pub fn nearest_zoom(zoom: f32) -> usize {
     (0..ZOOMS.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0)
 }
 
+pub fn allowed(size: Vec2) -> Vec2 {
+    size.clamp(SMALLEST, LARGEST)
+}
+
 pub fn request(ui: &Ui, size: Vec2) {
-    ui.ctx().send_viewport_cmd(ViewportCommand::InnerSize(size.clamp(SMALLEST, LARGEST)));
+    ui.ctx().send_viewport_cmd(ViewportCommand::InnerSize(allowed(size)));
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use egui::{Event, Key, Ui};
+use egui::Ui;
 use nice_plug::context::gui::GuiContext;
 use nice_plug::prelude::PluginApi;
-use nice_plug_egui::{Frame, KeyCapture, NiceEguiApp, baseview};
+use nice_plug_egui::{Frame, NiceEguiApp, baseview};
 
-use super::system;
-use crate::editor::{self, Editor, size, theme};
+use super::keys::Claim;
+use super::{Shared, system};
+use crate::editor::{Editor, theme};
 use crate::instance::Instance;
 use crate::instance::command::Command;
 use crate::instance::snapshot::Snapshot;
@@ -25,72 +26,49 @@ pub fn run_frame(editor: &mut Editor, instance: &Arc<Instance>, ui: &mut Ui) {
     instance.deliver_gestures();
 }
 
-/// A key that the host should get.
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "X11 alone needs all of it"))]
-pub struct HostKey {
-    /// A space, a digit or a capital letter, in ASCII.
-    pub character: u8,
-    pub is_pressed: bool,
-    pub modifiers: egui::Modifiers,
-}
-
 pub struct App {
     instance: Arc<Instance>,
     editor: Editor,
     wake_host: Box<dyn Fn() + Send>,
     is_embedded: bool,
-    is_first_frame: bool,
+    shared: Arc<Shared>,
+    /// The claim and the zoom are those of the last frame.
+    claim: Claim,
+    zoom: f32,
 }
 
 impl App {
-    pub fn new(instance: Arc<Instance>, wake_host: Box<dyn Fn() + Send>) -> Self {
-        let editor = Editor::default();
-        Self { instance, editor, wake_host, is_embedded: false, is_first_frame: true }
+    pub(super) fn new(
+        instance: Arc<Instance>,
+        shared: Arc<Shared>,
+        wake_host: Box<dyn Fn() + Send>,
+    ) -> Self {
+        let (editor, claim) = (Editor::default(), Claim::default());
+        Self { instance, editor, wake_host, is_embedded: false, shared, claim, zoom: 1.0 }
     }
 
     fn frame(&mut self, ui: &mut Ui, frame: &mut Frame) {
-        let window = frame.baseview_window();
-        if self.is_embedded && !self.editor.has_keyboard(ui.ctx()) {
-            for key in take_host_keys(ui) {
-                system::send_to_host(window, &key);
-            }
+        if let Some(keyboard) = &mut *self.shared.keyboard.lock() {
+            keyboard.begin_frame(ui.ctx());
         }
-        self.keep_size(ui);
+        self.claim.hide_others(ui.ctx());
+        self.zoom = ui.ctx().zoom_factor();
+        self.shared.fit.keep(ui, frame.baseview_window().scale_factor());
         run_frame(&mut self.editor, &self.instance, ui);
         if self.instance.needs_host_thread() {
             (self.wake_host)();
         }
-        let has_keyboard = self.editor.has_keyboard(ui.ctx());
-        win_focus_after_click(ui, has_keyboard);
-        frame.set_key_capture(if has_keyboard {
-            KeyCapture::CaptureAll
-        } else {
-            // A widget that Tab has reached still gets Enter and the arrows.
-            let names =
-                ["Tab", "Enter", "Escape", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
-            let modifiers = ui.input(|input| input.modifiers);
-            let takes_undo = editor::takes_key(ui.ctx(), Key::Z, modifiers);
-            let letters = ["z", "Z", "y"].into_iter().filter(|_| takes_undo);
-            KeyCapture::CaptureKeys(names.into_iter().chain(letters).flat_map(str::parse).collect())
-        });
+        self.claim_keys(ui, frame);
     }
 
-    /// Restores the project's size in the first frame, and notes it from then on. The window grows
-    /// with the zoom, so that its size in points stays the same.
-    fn keep_size(&mut self, ui: &Ui) {
-        let project = &self.instance.project;
-        let is_first_frame = std::mem::take(&mut self.is_first_frame);
-        let zoom = size::ZOOMS[size::nearest_zoom(project.zoom())];
-        if zoom != ui.ctx().zoom_factor() {
-            ui.ctx().set_zoom_factor(zoom);
-        }
-        let size = ui.ctx().content_rect().size();
-        match project.window_size() {
-            Some(wanted) if is_first_frame && size != wanted.into() => {
-                size::request(ui, wanted.into());
-            }
-            None if size == size::USUAL => {}
-            _ => project.keep_window_size(size.into()),
+    fn claim_keys(&mut self, ui: &Ui, frame: &mut Frame) {
+        let has_keyboard = self.editor.has_keyboard(ui.ctx());
+        win_focus_after_click(ui, has_keyboard);
+        let is_testing = has_keyboard && !ui.ctx().text_edit_focused();
+        self.claim = Claim::of(ui.ctx(), is_testing || !self.is_embedded);
+        match &mut *self.shared.keyboard.lock() {
+            Some(keyboard) => keyboard.set_claim(self.claim),
+            None => frame.set_key_capture(self.claim.capture(ui.input(|input| input.modifiers))),
         }
     }
 }
@@ -113,27 +91,6 @@ fn win_focus_after_click(ui: &Ui, needs_keys: bool) {
     }
 }
 
-/// Removes the keys that a DAW uses for its transport and its shortcuts from this frame's input.
-fn take_host_keys(ui: &Ui) -> Vec<HostKey> {
-    let mut keys = Vec::new();
-    let mut events = ui.input_mut(|input| std::mem::take(&mut input.events));
-    events.retain(|event| {
-        let Event::Key { key, pressed, repeat, modifiers, .. } = *event else { return true };
-        let character = match key.name().as_bytes() {
-            _ if editor::takes_key(ui.ctx(), key, modifiers) => return true,
-            _ if key == Key::Space => b' ',
-            &[character] => character,
-            _ => return true,
-        };
-        if !repeat {
-            keys.push(HostKey { character, is_pressed: pressed, modifiers });
-        }
-        false
-    });
-    ui.input_mut(|input| input.events = events);
-    keys
-}
-
 impl NiceEguiApp for App {
     fn build(
         &mut self,
@@ -144,11 +101,12 @@ impl NiceEguiApp for App {
         let window = frame.baseview_window();
         let instance = &self.instance;
         self.is_embedded = host.plugin_api() != PluginApi::Standalone;
-        self.is_first_frame = true;
+        (self.claim, self.zoom) = (Claim::default(), context.zoom_factor());
         self.editor.open();
         instance.guard(|| {
             theme::apply(&context);
             system::prepare(window, self.is_embedded);
+            *self.shared.keyboard.lock() = system::Keyboard::of(window);
             *instance.dialog.owner.lock() = Some(window.platform_handle());
         });
         Ok(())
@@ -156,5 +114,9 @@ impl NiceEguiApp for App {
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
         self.instance.clone().guard(|| self.frame(ui, frame));
+    }
+
+    fn resized(&mut self, size: baseview::WindowSize) {
+        self.shared.fit.note_resized(size, self.zoom);
     }
 }

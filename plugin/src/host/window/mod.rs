@@ -3,6 +3,8 @@
 //! This wraps the framework's egui window, to learn exactly when it opens and closes.
 
 pub mod app;
+mod fit;
+mod keys;
 #[cfg_attr(target_os = "linux", path = "x11.rs")]
 #[cfg_attr(windows, path = "win32.rs")]
 #[cfg_attr(target_os = "macos", path = "cocoa.rs")]
@@ -13,15 +15,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use nice_plug::context::gui::GuiContext;
-use nice_plug::editor::dpi::{LogicalSize, NativeSize};
+use nice_plug::editor::dpi::NativeSize;
 use nice_plug::editor::{EditorHandle, HostMethods, SpawnedEditor};
 use nice_plug::plugin::TrackInfo;
 use nice_plug::prelude::{ParentWindowHandle, ResizeHint};
 use nice_plug_egui::{
     EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, baseview, create_egui_editor,
 };
+use parking_lot::Mutex;
 
 use self::app::App;
+use self::fit::{Fit, logical};
 use crate::editor::size::{SMALLEST, USUAL};
 use crate::instance::Instance;
 use crate::scene::TrackLabel;
@@ -32,6 +36,14 @@ const FRAME: Duration = Duration::from_millis(33);
 pub struct Window {
     egui: EguiEditor<App>,
     instance: Arc<Instance>,
+    shared: Arc<Shared>,
+}
+
+/// What the host's calls and the window's frames both work with.
+struct Shared {
+    fit: Fit,
+    /// It is `None` while the window is closed.
+    keyboard: Mutex<Option<system::Keyboard>>,
 }
 
 impl Window {
@@ -41,19 +53,24 @@ impl Window {
         title: &str,
         wake_host: Box<dyn Fn() + Send>,
     ) -> Option<Self> {
-        let hint =
-            ResizeHint::resizable().with_min_logical_size(LogicalSize::new(SMALLEST.x, SMALLEST.y));
+        let fit = Fit::new(instance.project.clone());
+        let shared = Arc::new(Shared { fit, keyboard: Mutex::default() });
+        // A host is told the true limit when it asks. The window must be able to take the size of
+        // a frame that was made for a screen of half the scale.
+        let is_app = instance.surroundings.app.is_some();
+        let smallest = if is_app { SMALLEST } else { SMALLEST / 2.0 };
+        let hint = ResizeHint::resizable().with_min_logical_size(logical(smallest));
         let settings = EguiNiceSettings::new()
             .with_tile(title)
             .with_resize_hint(hint)
             .with_repaint_poll_interval(FRAME);
         let egui = create_egui_editor(
-            EguiEditorState::from_size(LogicalSize::new(USUAL.x, USUAL.y), 1.0),
+            EguiEditorState::from_size(logical(USUAL), 1.0),
             instance.audio.live.repaint.clone(),
             settings,
-            App::new(instance.clone(), wake_host),
+            App::new(instance.clone(), shared.clone(), wake_host),
         )?;
-        Some(Self { egui, instance })
+        Some(Self { egui, instance, shared })
     }
 }
 
@@ -69,14 +86,18 @@ impl nice_plug::prelude::Editor for Window {
         host_methods: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Handle>, Box<dyn Error>> {
         // It is made first, so that it also undoes an opening that fails.
-        let opening = Opening::begin(self.instance.clone());
+        let opening = Opening::begin(self.instance.clone(), self.shared.clone());
+        let frame_size = self.size();
         let SpawnedEditor { handle, window } =
             self.egui.spawn(parent, waits_for_parent, scale, host, host_methods)?;
+        if let Some(parent) = parent {
+            self.shared.fit.enter(&window, parent, frame_size)?;
+        }
         Ok(SpawnedEditor { handle: Handle(handle), window: OpenWindow { window, opening } })
     }
 
     fn size(&self) -> NativeSize<u32> {
-        self.egui.size()
+        self.shared.fit.frame_size()
     }
 
     fn resize_hint(&self) -> ResizeHint {
@@ -101,18 +122,23 @@ pub struct OpenWindow {
 }
 
 /// Lasts for as long as the host keeps the editor's window, and ends on the host's thread.
-struct Opening(Arc<Instance>);
+struct Opening {
+    instance: Arc<Instance>,
+    shared: Arc<Shared>,
+}
 
 impl Opening {
-    fn begin(instance: Arc<Instance>) -> Self {
+    fn begin(instance: Arc<Instance>, shared: Arc<Shared>) -> Self {
         instance.guard(|| instance.open_editor());
-        Self(instance)
+        Self { instance, shared }
     }
 }
 
 impl Drop for Opening {
     fn drop(&mut self) {
-        let instance = &self.0;
+        let Self { instance, shared } = self;
+        shared.fit.note_closed();
+        *shared.keyboard.lock() = None;
         instance.guard(|| instance.close_editor());
         *instance.dialog.owner.lock() = None;
     }
@@ -125,7 +151,7 @@ impl EditorHandle for Handle {
     type Error = baseview::Error;
 
     fn show(&self, open: &OpenWindow) -> Result<(), Self::Error> {
-        let instance = &open.opening.0;
+        let instance = &open.opening.instance;
         self.0.show(&open.window)?;
         instance.note_host_thread();
         instance.guard(|| instance.open_editor());
@@ -133,7 +159,7 @@ impl EditorHandle for Handle {
     }
 
     fn hide(&self, open: &OpenWindow) -> Result<(), Self::Error> {
-        let instance = &open.opening.0;
+        let instance = &open.opening.instance;
         instance.guard(|| instance.close_editor());
         self.0.hide(&open.window)
     }
@@ -143,7 +169,10 @@ impl EditorHandle for Handle {
     }
 
     fn set_parent(&self, parent: ParentWindowHandle, open: &OpenWindow) -> Result<(), Self::Error> {
-        self.0.set_parent(parent, &open.window)
+        let fit = &open.opening.shared.fit;
+        let frame_size = fit.frame_size();
+        self.0.set_parent(parent, &open.window)?;
+        fit.enter(&open.window, parent, frame_size)
     }
 
     fn set_size(&self, size: NativeSize<u32>, open: &OpenWindow) -> Result<(), Self::Error> {
@@ -151,11 +180,13 @@ impl EditorHandle for Handle {
     }
 
     fn adjust_size(&self, size: NativeSize<u32>, open: &OpenWindow) -> Option<NativeSize<u32>> {
-        self.0.adjust_size(size, &open.window)
+        Some(open.opening.shared.fit.nearest(size))
     }
 
     fn set_fallback_scale_factor(&self, scale: f64, open: &OpenWindow) -> Result<(), Self::Error> {
-        self.0.set_fallback_scale_factor(scale, &open.window)
+        let Opening { instance, shared } = &open.opening;
+        instance.audio.live.repaint.request_repaint();
+        shared.fit.rescale(&open.window, scale)
     }
 
     fn host_main_thread_callback(&self, open: &OpenWindow) {

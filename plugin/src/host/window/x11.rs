@@ -2,17 +2,19 @@
 
 use std::error::Error;
 
+use egui::{Context, Key, Modifiers, Vec2};
+use nice_plug::prelude::ParentWindowHandle;
 use nice_plug_egui::baseview::WindowContext;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 use x11rb::connection::Connection;
+use x11rb::protocol::Event;
 use x11rb::protocol::present::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    ChangeWindowAttributesAux, ConnectionExt as _, EventMask, KEY_PRESS_EVENT, KEY_RELEASE_EVENT,
-    KeyButMask, KeyPressEvent,
+    ChangeWindowAttributesAux, ConnectionExt as _, EventMask, KeyButMask, KeyPressEvent,
 };
 use x11rb::xcb_ffi::XCBConnection;
 
-use super::app::HostKey;
+use super::keys::{Claim, Sorter, Stroke};
 
 type X11Result<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -26,9 +28,17 @@ pub fn prepare(window: &WindowContext, is_embedded: bool) {
     }
 }
 
-/// A click gives this window the focus, and baseview drops the keys that the editor ignores.
-pub fn send_to_host(window: &WindowContext, key: &HostKey) {
-    X11::of(window).and_then(|x11| x11.send_to_parent(key)).ok();
+/// The scale is not known until there is a window.
+pub fn main_scale() -> f64 {
+    1.0
+}
+
+pub fn scale_of(_: ParentWindowHandle) -> Option<f64> {
+    None
+}
+
+pub fn room() -> Option<Vec2> {
+    None
 }
 
 /// baseview's own connection, which must not be kept beyond its window.
@@ -69,45 +79,85 @@ impl X11 {
         let attributes = ChangeWindowAttributesAux::new().override_redirect(1);
         Ok(self.connection.change_window_attributes(self.window, &attributes)?.check()?)
     }
+}
 
-    fn send_to_parent(&self, key: &HostKey) -> X11Result {
-        let tree = self.connection.query_tree(self.window)?.reply()?;
-        let mut state = KeyButMask::default();
-        for (is_down, mask) in [
-            (key.modifiers.shift, KeyButMask::SHIFT),
-            (key.modifiers.ctrl, KeyButMask::CONTROL),
-            (key.modifiers.alt, KeyButMask::MOD1),
-        ] {
-            if is_down {
-                state |= mask;
-            }
-        }
-        let (response_type, listeners) = if key.is_pressed {
-            (KEY_PRESS_EVENT, EventMask::KEY_PRESS)
-        } else {
-            (KEY_RELEASE_EVENT, EventMask::KEY_RELEASE)
-        };
-        let event = KeyPressEvent {
-            response_type,
-            detail: self.keycode(key.character)?,
-            root: tree.root,
-            event: tree.parent,
-            state,
-            same_screen: true,
-            ..KeyPressEvent::default()
-        };
-        // It travels up from the parent to the first of the host's windows that listens for keys.
-        Ok(self.connection.send_event(true, tree.parent, listeners, event)?.check()?)
+/// Hears a window's keys on a connection of its own, and sends the host's on to the host.
+/// baseview hears them too, and draws a frame for each.
+pub struct Keyboard {
+    connection: XCBConnection,
+    sorter: Sorter,
+}
+
+impl Keyboard {
+    pub fn of(window: &WindowContext) -> Option<Self> {
+        let window = X11::of(window).ok()?.window;
+        let (connection, _) = XCBConnection::connect(None).ok()?;
+        let keys = EventMask::KEY_PRESS | EventMask::KEY_RELEASE;
+        let attributes = ChangeWindowAttributesAux::new().event_mask(keys);
+        connection.change_window_attributes(window, &attributes).ok()?.check().ok()?;
+        Some(Self { connection, sorter: Sorter::default() })
     }
 
-    /// The key that types `character` in the user's layout. An ASCII code is its own keysym.
-    fn keycode(&self, character: u8) -> X11Result<u8> {
-        let setup = self.connection.setup();
-        let count = setup.max_keycode - setup.min_keycode + 1;
-        let map = self.connection.get_keyboard_mapping(setup.min_keycode, count)?.reply()?;
-        let keysym = u32::from(character.to_ascii_lowercase());
-        let mut keys = map.keysyms.chunks(map.keysyms_per_keycode.into());
-        let index = keys.position(|keysyms| keysyms.contains(&keysym)).ok_or("no such key")?;
-        Ok(setup.min_keycode + index as u8)
+    pub fn begin_frame(&mut self, context: &Context) {
+        self.sort_waiting().ok();
+        self.sorter.mend_shortcuts(context);
+    }
+
+    pub fn set_claim(&mut self, claim: Claim) {
+        self.sorter.claim = claim;
+    }
+
+    fn sort_waiting(&mut self) -> X11Result {
+        // The answer to any question comes behind the keys that baseview has already heard.
+        self.connection.get_input_focus()?.reply()?;
+        while let Some(event) = self.connection.poll_for_event()? {
+            let (event, is_pressed) = match event {
+                Event::KeyPress(event) => (event, true),
+                Event::KeyRelease(event) => (event, false),
+                _ => continue,
+            };
+            let stroke = self.stroke(&event, is_pressed)?;
+            if self.sorter.is_for_host(stroke) {
+                self.send_to_parent(event, is_pressed)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn stroke(&self, event: &KeyPressEvent, is_pressed: bool) -> X11Result<Stroke> {
+        // A key has a symbol for each of the user's layouts, and the first may not be Latin.
+        let symbols = self.connection.get_keyboard_mapping(event.detail, 1)?.reply()?.keysyms;
+        let key = symbols.into_iter().find_map(key);
+        let [alt, ctrl, shift] = [KeyButMask::MOD1, KeyButMask::CONTROL, KeyButMask::SHIFT]
+            .map(|mask| event.state.contains(mask));
+        let modifiers = Modifiers { alt, ctrl, shift, mac_cmd: false, command: ctrl };
+        Ok(Stroke { code: event.detail.into(), key, modifiers, is_pressed })
+    }
+
+    fn send_to_parent(&self, event: KeyPressEvent, is_pressed: bool) -> X11Result {
+        let parent = self.connection.query_tree(event.event)?.reply()?.parent;
+        let listeners = if is_pressed { EventMask::KEY_PRESS } else { EventMask::KEY_RELEASE };
+        let event = KeyPressEvent { event: parent, ..event };
+        // It travels up from the parent to the first of the host's windows that listens for keys.
+        Ok(self.connection.send_event(true, parent, listeners, event)?.check()?)
+    }
+}
+
+/// Only those that a [`Claim`] tells apart.
+fn key(symbol: u32) -> Option<Key> {
+    use x11_dl::keysym::*;
+    #[expect(non_upper_case_globals, reason = "they are Xlib's names")]
+    match symbol {
+        XK_Tab => Some(Key::Tab),
+        XK_Return | XK_KP_Enter => Some(Key::Enter),
+        XK_Escape => Some(Key::Escape),
+        XK_Left => Some(Key::ArrowLeft),
+        XK_Right => Some(Key::ArrowRight),
+        XK_Up => Some(Key::ArrowUp),
+        XK_Down => Some(Key::ArrowDown),
+        XK_F1..=XK_F24 => Key::from_name(&format!("F{}", symbol - XK_F1 + 1)),
+        // A letter's symbol is its code in ASCII.
+        XK_a..=XK_z => Key::from_name(&char::from(symbol as u8).to_string()),
+        _ => None,
     }
 }

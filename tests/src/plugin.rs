@@ -1,10 +1,11 @@
 use std::collections::HashMap;
 use std::ffi::CString;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use clack_extensions::audio_ports::{AudioPortInfoBuffer, PluginAudioPorts};
 use clack_extensions::audio_ports_config::{AudioPortsConfigBuffer, PluginAudioPortsConfig};
-use clack_extensions::gui::PluginGui;
+use clack_extensions::gui::{GuiSize, HostGui, HostGuiImpl, PluginGui};
 use clack_extensions::params::{ParamInfoBuffer, PluginParams};
 use clack_extensions::render::{PluginRender, RenderMode};
 use clack_extensions::state::PluginState;
@@ -16,13 +17,46 @@ use crate::Audio;
 pub struct Handlers;
 
 impl HostHandlers for Handlers {
-    type Shared<'a> = ();
+    type Shared<'a> = FrameRequests;
     type MainThread<'a> = ();
     type AudioProcessor<'a> = TailChanges;
 
-    fn declare_extensions(extensions: &mut HostExtensions<Self>, _: &()) {
+    fn declare_extensions(extensions: &mut HostExtensions<Self>, requests: &FrameRequests) {
         extensions.register::<HostTail>();
+        if requests.has_frame {
+            extensions.register::<HostGui>();
+        }
     }
+}
+
+/// What the editor has asked of its frame, in a host that has one.
+pub struct FrameRequests {
+    has_frame: bool,
+    size: Mutex<Option<GuiSize>>,
+}
+
+impl SharedHandler<'_> for FrameRequests {
+    fn request_restart(&self) {}
+    fn request_process(&self) {}
+    fn request_callback(&self) {}
+}
+
+impl HostGuiImpl for FrameRequests {
+    fn request_resize(&self, size: GuiSize) -> Result<(), HostError> {
+        *self.size.lock().expect("nothing panics with the lock") = Some(size);
+        Ok(())
+    }
+
+    fn request_show(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+
+    fn request_hide(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+
+    fn resize_hints_changed(&self) {}
+    fn closed(&self, _: bool) {}
 }
 
 /// How often the plugin has said that its tail has changed.
@@ -52,6 +86,15 @@ pub struct Plugin {
 impl Plugin {
     /// The plugin of this `name`, set to this many `inputs`.
     pub fn new(entry: &PluginEntry, name: &str, inputs: usize) -> Result<Self> {
+        Self::in_host(entry, name, inputs, false)
+    }
+
+    /// The same, in a host that can show its editor.
+    pub fn with_frame(entry: &PluginEntry, name: &str, inputs: usize) -> Result<Self> {
+        Self::in_host(entry, name, inputs, true)
+    }
+
+    fn in_host(entry: &PluginEntry, name: &str, inputs: usize, has_frame: bool) -> Result<Self> {
         let factory = entry.get_plugin_factory().context("the library has no plugins")?;
         let descriptor = factory.plugin_descriptors().find(|descriptor| {
             descriptor.name().is_some_and(|found| found.to_bytes() == name.as_bytes())
@@ -60,7 +103,7 @@ impl Plugin {
             .and_then(|descriptor| descriptor.id())
             .with_context(|| format!("there is no {name}"))?;
         let mut instance = PluginInstance::<Handlers>::new(
-            |_| (),
+            |_| FrameRequests { has_frame, size: Mutex::default() },
             |_| (),
             entry,
             id,
@@ -119,6 +162,15 @@ impl Plugin {
                 .text_to_value(&self.instance.plugin_handle(), id, &text)
                 .expect("the plugin reads its own values"),
         )
+    }
+
+    pub fn handle(&mut self) -> PluginMainThreadHandle<'_> {
+        self.instance.plugin_handle()
+    }
+
+    /// The size that the editor has asked its frame to take, since the last call.
+    pub fn take_asked_size(&self) -> Option<GuiSize> {
+        self.instance.access_shared_handler(|requests| requests.size.lock().ok()?.take())
     }
 
     pub fn offers_editor(&mut self) -> bool {

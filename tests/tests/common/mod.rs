@@ -22,18 +22,18 @@ fn isolate() {
     });
 }
 
-/// The library that cargo has just built, or the bundle that `EARPRINT_CLAP` names.
-pub fn library() -> PathBuf {
+/// The library that cargo has just built, or the one that this environment `variable` names.
+pub fn library(variable: &str) -> PathBuf {
     isolate();
     let name =
         format!("{}earprint_plugin{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
-    std::env::var_os("EARPRINT_CLAP")
+    std::env::var_os(variable)
         .map_or_else(|| std::env::current_exe().unwrap().with_file_name(name), Into::into)
 }
 
 pub fn built() -> PluginEntry {
     // SAFETY: it is this project's own plugin.
-    unsafe { PluginEntry::load(library()) }.unwrap()
+    unsafe { PluginEntry::load(library("EARPRINT_CLAP")) }.unwrap()
 }
 
 /// The same entry point, linked in, so that its allocations go through this program's allocator.

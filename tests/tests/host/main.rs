@@ -5,6 +5,8 @@ mod bodies;
 mod common;
 
 mod ambix;
+#[cfg(windows)]
+mod editor;
 mod export;
 mod headphones;
 mod headroom;

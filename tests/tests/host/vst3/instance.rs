@@ -15,7 +15,7 @@ use crate::{RATE, common};
 
 // SAFETY: it is this project's own plugin.
 static LIBRARY: LazyLock<Library> =
-    LazyLock::new(|| unsafe { Library::new(common::library()) }.unwrap());
+    LazyLock::new(|| unsafe { Library::new(common::library("EARPRINT_VST3")) }.unwrap());
 
 pub struct Vst3 {
     component: ComPtr<IComponent>,
@@ -116,6 +116,12 @@ impl Vst3 {
         // SAFETY: see the top of the file.
         unsafe { self.controller.setComponentHandler(handler.as_com_ref().unwrap().as_ptr()) };
         handler
+    }
+
+    #[cfg(windows)]
+    pub fn new_view(&self) -> ComPtr<IPlugView> {
+        // SAFETY: see the top of the file.
+        unsafe { ComPtr::from_raw(self.controller.createView(ViewType::kEditor)) }.unwrap()
     }
 
     pub fn may_be_rendered_ahead(&self) -> bool {

@@ -9,7 +9,7 @@ mod stand_ins;
 
 use ::vst3::Steinberg::Vst::RestartFlags_::kPrefetchableSupportChanged;
 
-use self::instance::Vst3;
+pub use self::instance::Vst3;
 use super::*;
 
 #[test]

@@ -14,6 +14,18 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
+/// To 0.02%, for arguments below 80. Below -40 it stays put, to keep clear of denormals.
+#[inline(always)]
+pub fn fast_exp(value: f32) -> f32 {
+    // Adding this rounds to a whole number, which lands in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let octaves = if value > -40.0 { value } else { -40.0 } * std::f32::consts::LOG2_E;
+    let rounded = octaves + ROUNDER;
+    let rest = octaves - (rounded - ROUNDER);
+    let power = 0.999_925 + rest * (0.693_121 + rest * (0.242_640 + rest * 0.055_922));
+    f32::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 23))
+}
+
 impl Bands {
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
@@ -45,18 +57,9 @@ impl Bands {
         self.map(f32::sqrt)
     }
 
-    /// To 0.02%, for arguments below 80. Below -40 it stays put, to keep clear of denormals.
     #[inline(always)]
     pub fn exp(self) -> Self {
-        // Adding this rounds to a whole number, which lands in the lowest bits.
-        const ROUNDER: f32 = 12_582_912.0;
-        self.at_least(-40.0).map(|value| {
-            let octaves = value * std::f32::consts::LOG2_E;
-            let rounded = octaves + ROUNDER;
-            let rest = octaves - (rounded - ROUNDER);
-            let power = 0.999_925 + rest * (0.693_121 + rest * (0.242_640 + rest * 0.055_922));
-            f32::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 23))
-        })
+        self.map(fast_exp)
     }
 
     /// To 0.0001, for positive arguments.

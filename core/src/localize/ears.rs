@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::gammatone::Hearing;
 use super::lateral::Laterals;
-use super::spectral::Spectrogram;
+use super::spectral::{Likeness, Spectrogram};
 use super::voting::Voting;
 use super::{AnyHead, Estimate, FRAMES_PER_SECOND, HeardSource, KnownHead, Verdict};
 use crate::dsp::Hop;
@@ -20,6 +20,7 @@ pub struct EarAnalysis {
     known: Option<Arc<KnownHead>>,
     laterals: Laterals,
     spectrogram: Spectrogram,
+    likeness: Likeness,
     voting: Voting,
 }
 
@@ -38,6 +39,7 @@ impl EarAnalysis {
             known,
             laterals: Laterals::new(window_frames),
             spectrogram: Spectrogram::new(window_frames, input_rate),
+            likeness: Likeness::default(),
             voting: Voting::new(window_frames),
         }
     }
@@ -47,6 +49,7 @@ impl EarAnalysis {
         if std::mem::replace(&mut self.known, known).is_some() {
             self.spectrogram.clear();
         }
+        self.likeness = Likeness::default();
         self.voting.clear();
     }
 
@@ -54,6 +57,7 @@ impl EarAnalysis {
         self.laterals.push(&narrow, &self.any_head.laterals);
         self.spectrogram.push(&wide);
         if self.known.is_some() {
+            self.likeness.count_frame();
             self.voting.push(wide);
         }
     }
@@ -66,11 +70,17 @@ impl EarAnalysis {
             let most_likely = estimate.most_likely;
             return Estimate { verdict: Verdict::Narrow, most_likely, ..Estimate::default() };
         }
+        if let (Some(known), Verdict::Located) = (&self.known, estimate.verdict) {
+            self.likeness.take_in(
+                &known.templates.ild_curves,
+                &self.spectrogram,
+                &estimate.sources,
+            );
+        }
         match estimate.sources[..] {
             [] => {}
             [source] => self.place_one(source, &mut estimate),
-            // The spectrum of a mix is no single source's.
-            _ => self.ask_the_mixtures(&mut estimate),
+            _ => self.place_several(&mut estimate),
         }
         estimate
     }
@@ -102,6 +112,16 @@ impl EarAnalysis {
         }
         if !may_be_mono && heard.median_snr_db() < CLEAN_SNR_DB {
             self.ask_the_mixtures(estimate);
+        }
+    }
+
+    /// The spectrum of a mix is no single source's, so only the mixtures can place them. They take
+    /// any head for their own, so on another one their answer is no more than a best guess.
+    fn place_several(&mut self, estimate: &mut Estimate) {
+        let on_cones = estimate.sources.clone();
+        self.ask_the_mixtures(estimate);
+        if !self.likeness.is_the_named_head() {
+            estimate.sources = on_cones;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Verdict;
-use crate::geometry::{Direction, Hemisphere};
+use crate::geometry::{Direction, Hemisphere, wrap_degrees};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HeardSource {
@@ -24,6 +24,21 @@ pub struct HeardSource {
 impl HeardSource {
     pub(super) fn on_cone(lateral: f32, strength: f32) -> Self {
         Self { track: 0, lateral, speed: 0.0, direction: None, hemisphere: None, strength }
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.speed != 0.0
+    }
+
+    /// Its cone after so many `seconds` of steady circling. Beyond an ear the lateral angle comes back.
+    pub(super) fn after(&self, seconds: f32) -> Self {
+        let azimuth = wrap_degrees(self.lateral + self.speed * seconds);
+        let (lateral, speed) = if azimuth.abs() > 90.0 {
+            (180f32.copysign(azimuth) - azimuth, -self.speed)
+        } else {
+            (azimuth, self.speed)
+        };
+        Self { speed, ..Self::on_cone(lateral, self.strength) }
     }
 
     pub(super) fn place_at(&mut self, direction: Direction) {

@@ -1,17 +1,24 @@
 //! A classifier always has a favourite. These checks say when it means nothing.
 
+use super::Verdict;
 use super::bands::{BANDS, Bands};
 use super::cues::Frame;
 
-/// A head gives every source with a level difference this large an ITD of more than the next,
-/// in the bands where the ITD is unambiguous.
+/// Below this a period is longer than the longest ITD, so a delay cannot pass for none.
+const UNAMBIGUOUS_HZ: f32 = 1500.0;
+/// A head gives every source with a level difference this large an ITD of more than the next.
+/// ITDs are in 100 µs, as in a [`Frame`].
 const PANNED_ILD_DB: f32 = 1.5;
 const PANNED_ITD: f32 = 0.25;
-const UNAMBIGUOUS_HZ: f32 = 1500.0;
+/// One panned source leaves this share of the units panned, and most of those off the centre.
+const PANNED_SHARE: f32 = 0.25;
 /// In a mix of several panned sources only some units are clean, but those stand out further.
 const CLEARLY_PANNED_ILD_DB: f32 = 3.0;
 const CLEARLY_PANNED_SHARE: f32 = 0.07;
-const CLEARLY_PANNED_UNITS: usize = 20;
+/// A share of fewer units than this says nothing.
+const FEWEST_UNITS: usize = 20;
+/// A unit is rising if its level is this many times that of 20 ms before.
+const RISE: f32 = 1.4;
 /// No head makes one ear's level this small a share of the other's.
 const ONE_SIDED_RATIO: f32 = 1e-3;
 /// A unit with a smaller ITD and ILD than these lies near the median plane. Of the reliable units,
@@ -24,78 +31,58 @@ const IDENTICAL_ILD_DB: f32 = 0.3;
 const IDENTICAL_ITD: f32 = 0.05;
 const IDENTICAL_TDOA: f32 = 0.2;
 
-/// What kind of sound a window held.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Verdict {
-    #[default]
-    Silence,
-    Diffuse,
-    Panned,
-    Centre,
-    Narrow,
-    Located,
+pub struct Inspection {
+    /// What the cues alone show. `Located` leaves it to the classifier.
+    pub verdict: Verdict,
+    pub sounding_units: usize,
 }
 
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Silence => "silence",
-            Self::Diffuse => "diffuse",
-            Self::Panned => "panned",
-            Self::Centre => "centre",
-            Self::Narrow => "narrow",
-            Self::Located => "located",
-        }
-    }
-
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::Silence => "Silence.",
-            Self::Diffuse => {
-                "No direction stands out: the sound is diffuse, or the channels are unrelated."
-            }
-            Self::Panned => {
-                "The channels differ in level or polarity, not in time: this is panned stereo, not binaural sound."
-            }
-            Self::Centre => {
-                "Both channels are the same: this is mono, or a source somewhere in the median plane."
-            }
-            Self::Narrow => {
-                "The sound is too narrow to place: a single tone fits several directions alike."
-            }
-            Self::Located => "",
-        }
-    }
+/// The cues of one band in one frame.
+#[derive(Clone, Copy)]
+struct Cues {
+    itd: f32,
+    ild: f32,
+    tdoa: f32,
 }
 
-/// What the cues alone show, and how many units hold sound. `Located` leaves it to the classifier.
-pub fn inspect<'a>(frames: impl Iterator<Item = &'a Frame>, centres_hz: Bands) -> (Verdict, usize) {
+pub fn inspect<'a>(frames: impl Iterator<Item = &'a Frame>, centres_hz: Bands) -> Inspection {
     let mut levels = LevelCounts::default();
     let mut panning = PanningCounts::default();
+    let mut panning_while_rising = PanningCounts::default();
     let mut centre = CentreSums::default();
+    let [mut last_level, mut level_before] = [Bands::splat(f32::MAX); 2];
     for frame in frames {
+        let [left, right] = frame.levels;
+        let rise = (left + right) / level_before;
+        (level_before, last_level) = (last_level, left + right);
         for band in 0..BANDS {
-            levels.add(frame.levels.map(|level| level.0[band]), frame.is_inverted);
+            levels.add([left.0[band], right.0[band]], frame.is_inverted);
             if frame.reliable.0[band] == 0.0 {
                 continue;
             }
-            let cues = frame.cues.map(|cue| cue.0[band]);
+            let [itd, ild, tdoa] = &frame.cues;
+            let cues = Cues { itd: itd.0[band], ild: ild.0[band], tdoa: tdoa.0[band] };
             centre.add(band, cues);
             if centres_hz.0[band] < UNAMBIGUOUS_HZ {
                 panning.add(cues);
+                if rise.0[band] > RISE {
+                    panning_while_rising.add(cues);
+                }
             }
         }
     }
+    // A room's reflections can make one ear the louder too, but not before they have arrived.
+    let is_panned = panning.is_panned() && !panning_while_rising.rules_out_panning();
     let verdict = if levels.sounding == 0 {
         Verdict::Silence
-    } else if levels.are_mostly_one_sided() || panning.is_panned() {
+    } else if levels.are_mostly_one_sided() || is_panned {
         Verdict::Panned
     } else if centre.are_channels_the_same() {
         Verdict::Centre
     } else {
         Verdict::Located
     };
-    (verdict, levels.sounding)
+    Inspection { verdict, sounding_units: levels.sounding }
 }
 
 /// Of all the units in a window.
@@ -130,7 +117,7 @@ struct PanningCounts {
 }
 
 impl PanningCounts {
-    fn add(&mut self, [itd, ild, _]: [f32; 3]) {
+    fn add(&mut self, Cues { itd, ild, .. }: Cues) {
         let lacks_delay = itd.abs() < PANNED_ITD;
         self.all += 1;
         self.off_centre += usize::from(ild.abs() > PANNED_ILD_DB);
@@ -139,10 +126,20 @@ impl PanningCounts {
     }
 
     fn is_panned(&self) -> bool {
-        let is_one_panned_source = 4 * self.panned > self.all && 2 * self.panned > self.off_centre;
-        let is_a_panned_mix = self.clearly_panned > CLEARLY_PANNED_UNITS
-            && self.clearly_panned as f32 > CLEARLY_PANNED_SHARE * self.all as f32;
-        is_one_panned_source || is_a_panned_mix
+        let is_a_panned_mix = self.clearly_panned > FEWEST_UNITS && self.has_clearly_panned_share();
+        self.is_one_panned_source() || is_a_panned_mix
+    }
+
+    fn rules_out_panning(&self) -> bool {
+        self.all > FEWEST_UNITS && !self.is_one_panned_source() && !self.has_clearly_panned_share()
+    }
+
+    fn is_one_panned_source(&self) -> bool {
+        self.panned as f32 > PANNED_SHARE * self.all as f32 && 2 * self.panned > self.off_centre
+    }
+
+    fn has_clearly_panned_share(&self) -> bool {
+        self.clearly_panned as f32 > CLEARLY_PANNED_SHARE * self.all as f32
     }
 }
 
@@ -158,7 +155,7 @@ struct CentreSums {
 }
 
 impl CentreSums {
-    fn add(&mut self, band: usize, [itd, ild, tdoa]: [f32; 3]) {
+    fn add(&mut self, band: usize, Cues { itd, ild, tdoa }: Cues) {
         self.reliable += 1;
         if itd.abs() < CENTRAL_ITD && ild.abs() < CENTRAL_ILD_DB {
             self.units.0[band] += 1.0;

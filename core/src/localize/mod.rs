@@ -1,6 +1,6 @@
 //! Where sounds come from.
 //!
-//! With two ears, Gaussian mixtures over the cues at a sound's onsets find the sources' lateral
+//! With two ears, Gaussian mixtures over the cues of onsets and held sounds find the sources' lateral
 //! angles (`lateral`), and the spectrum tells where on its cone a single source lies (`spectral`).
 //! A [`Model`] is one of the paper's classifiers: it serves a hearing aid, and a known head when
 //! there are several sources. "The paper" and its equations are those of docs/localizer.md.
@@ -29,18 +29,19 @@ mod stage;
 mod tests;
 mod tracks;
 mod training;
+mod verdict;
 mod voting;
 
 pub use cache::train_cached;
 pub use classifier::{Classifier, Coordinate};
 pub use estimate::{Estimate, HeardSource, Map};
-pub use gate::Verdict;
 pub use knowledge::{AnyHead, Knowledge, KnownHead};
 pub use localizer::Localizer;
 pub use model::{Cell, Model};
 pub use plot::plot;
 pub use stage::{Soundstage, with_unit_power};
 pub use training::{Excerpt, OnProgress, Recipe, hearing_aid_on_a_sphere, rings};
+pub use verdict::Verdict;
 
 /// Every cue is measured once in 10 ms.
 pub const FRAMES_PER_SECOND: f32 = 100.0;

@@ -1,7 +1,6 @@
 //! Gives each source the number that it had in the windows before.
 
 use super::HeardSource;
-use super::lateral::fold;
 
 /// A source is the same one if it is within this many degrees of where a track leads.
 const REACH_DEGREES: f32 = 25.0;
@@ -27,8 +26,8 @@ impl Track {
         let last = &self.last;
         let misses = [
             last.lateral - source.lateral,
-            fold(last.lateral + last.speed * seconds) - source.lateral,
-            last.lateral - fold(source.lateral - source.speed * seconds),
+            last.after(seconds).lateral - source.lateral,
+            last.lateral - source.after(-seconds).lateral,
         ];
         misses.into_iter().map(f32::abs).fold(f32::MAX, f32::min)
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::cues::{Frame, FrontEnd};
 use super::evidence::WindowVotes;
-use super::gate::inspect;
+use super::gate::{Inspection, inspect};
 use super::model::BandVotes;
 use super::{Model, Verdict};
 use crate::dsp::Hop;
@@ -61,7 +61,7 @@ impl Voting {
             }
         }
         let frames = self.voted.iter().map(|voted| &voted.frame);
-        let (verdict, sounding_units) = inspect(frames, model.hearing.centres_hz());
+        let Inspection { verdict, sounding_units } = inspect(frames, model.hearing.centres_hz());
         let votes = self.voted.iter().map(|voted| &voted.votes[..]);
         let frames = votes.filter(|votes| !votes.is_empty()).collect();
         (WindowVotes { model, frames, sounding_units }, verdict)

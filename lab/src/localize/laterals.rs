@@ -7,7 +7,7 @@ use earprint_core::localize::bands::BANDS;
 use earprint_core::localize::cues::{Frame, FrontEnd};
 use earprint_core::localize::gammatone::Hearing;
 use earprint_core::localize::gmm::Mixture;
-use earprint_core::localize::lateral::{CLASSES, Onsets, STEP_DEGREES, lateral_of};
+use earprint_core::localize::lateral::{CLASSES, STEP_DEGREES, UnitChooser, lateral_of};
 use earprint_core::localize::{Cell, Model, Soundstage};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -98,7 +98,7 @@ impl<'a> Example<'a> {
 fn fit_class(lateral: f32, examples: &[Example], fourier: &Fourier) -> Mixture {
     let mut random = seeded(u64::MAX);
     let mut front_end = FrontEnd::new(Hearing::SPEECH, 2);
-    let mut onsets = Onsets::default();
+    let mut chooser = UnitChooser::default();
     let mut units: [Vec<[f32; 3]>; BANDS] = Default::default();
     for example in examples {
         let direction = within_class(lateral, &mut random);
@@ -109,12 +109,12 @@ fn fit_class(lateral: f32, examples: &[Example], fourier: &Fourier) -> Mixture {
             *sample = example.gain * *sample + background;
         }
         for hop in 0..EXAMPLE_HOPS {
-            let onset = onsets.next(&front_end.process(&ears, hop * Hearing::SPEECH.hop()));
+            let chosen = chooser.next(&front_end.process(&ears, hop * Hearing::SPEECH.hop()));
             for (band, units) in units.iter_mut().enumerate() {
                 // A unit is learnt from as often as it will be believed.
-                let is_drawn = random.random::<f32>() < onset.weights.0[band];
+                let is_drawn = random.random::<f32>() < chosen.onsets.0[band];
                 if hop >= SETTLING_HOPS && is_drawn {
-                    units.push(onset.frame.cues.map(|cue| cue.0[band]));
+                    units.push(chosen.frame.cues.map(|cue| cue.0[band]));
                 }
             }
         }

@@ -1,7 +1,10 @@
-//! What one frame's onsets say about the lateral angle.
+//! What one frame says about the lateral angle.
 
+use std::ops::RangeInclusive;
+
+use super::units::ChosenUnits;
 use super::{CLASSES, Chances};
-use crate::localize::bands::Bands;
+use crate::localize::bands::{BANDS, fast_exp};
 use crate::localize::model::{BandVotes, NEUTRAL_VOTE, STEPS_PER_NEPER};
 
 /// Neighbouring bands overlap, so their votes count for this much each.
@@ -10,39 +13,101 @@ const TRUST: f32 = 0.35;
 const TRUST_IN_THE_REST: f32 = 0.7;
 /// A unit that belongs to a known source speaks against another by no more than this, in nepers.
 const MOST_AGAINST: f32 = 1.0;
-/// The logit of "nothing begins here", which wins unless the bands agree.
+/// The logit of "nothing is heard from anywhere", which wins unless the bands agree.
 const NOTHING: f32 = 4.0;
+/// A room gives each partial of a held note a direction of its own, and keeps it coherent. So held
+/// units count only if this many favour one class, by so many nepers on average.
+const FEWEST_HELD_UNITS: usize = 8;
+const LEAST_HELD_NEPERS: f32 = 0.9;
+/// A unit of another source costs the frame's own no more than this many nepers.
+const MOST_MISFIT: f32 = 2.5;
+
+/// For each class, a log-likelihood ratio in nepers.
+type Ratios = [f32; CLASSES];
+
+/// One band of one frame.
+struct Unit {
+    weight: f32,
+    ratios: Ratios,
+}
 
 pub struct Ballot {
-    /// For each class, each band's log-likelihood ratio in nepers.
-    ratios: Vec<Bands>,
-    weights: Bands,
+    units: Vec<Unit>,
+    /// What each class gains from the frame, if the frame is its own.
+    gains: Ratios,
+    pub weight: f32,
+    pub power: f32,
     pub chances: Chances,
 }
 
 impl Ballot {
-    pub fn new(votes: &[BandVotes], weights: Bands) -> Self {
+    pub fn new(votes: &[BandVotes], chosen: &ChosenUnits) -> Self {
         let in_nepers = |vote: u8| (f32::from(vote) - f32::from(NEUTRAL_VOTE)) / STEPS_PER_NEPER;
-        let ratios: Vec<_> = votes.iter().map(|votes| Bands(votes.map(in_nepers))).collect();
-        let chances = softmax(|class| ratios[class] * weights * TRUST);
-        Self { ratios, weights, chances }
+        let unit = |band: usize, weight: f32| {
+            let ratios = std::array::from_fn(|class| in_nepers(votes[class][band]));
+            (weight > 0.0).then_some(Unit { weight, ratios })
+        };
+        let held = |band: usize| f32::from(chosen.is_held[band]);
+        let held_units: Vec<_> = (0..BANDS).filter_map(|band| unit(band, held(band))).collect();
+        let held_weight = f32::from(do_agree(&held_units));
+        let weight = |band: usize| chosen.onsets.0[band].max(held_weight * held(band));
+        let units: Vec<_> = (0..BANDS).filter_map(|band| unit(band, weight(band))).collect();
+        Self {
+            gains: weighted_sum(&units, |_| 0.0, -MOST_MISFIT),
+            weight: units.iter().map(|unit| unit.weight).sum(),
+            power: chosen.power,
+            chances: softmax(plain_sum(&units), TRUST),
+            units,
+        }
     }
 
     /// The chances of a further source, from the units that fit it better than the `known` classes.
-    pub fn chances_beside(&self, known: impl Iterator<Item = usize>) -> Chances {
-        let mut explained = Bands::default();
-        for class in known {
-            explained = Bands::from_fn(|band| explained.0[band].max(self.ratios[class].0[band]));
+    #[inline(always)]
+    pub fn chances_beside(&self, known: &[RangeInclusive<usize>]) -> Chances {
+        if known.is_empty() || self.units.is_empty() {
+            return self.chances;
         }
-        let weights = self.weights * TRUST_IN_THE_REST;
-        softmax(|class| (self.ratios[class] - explained).at_least(-MOST_AGAINST) * weights)
+        let explained = |ratios: &Ratios| {
+            let known_ratios = known.iter().flat_map(|classes| &ratios[classes.clone()]);
+            known_ratios.copied().fold(0.0, f32::max)
+        };
+        softmax(weighted_sum(&self.units, explained, -MOST_AGAINST), TRUST_IN_THE_REST)
+    }
+
+    /// The nepers that the frame gains by coming from the best of these `classes`.
+    pub fn gain(&self, classes: impl Iterator<Item = usize>) -> f32 {
+        classes.map(|class| self.gains[class]).fold(0.0, f32::max)
     }
 }
 
-fn softmax(evidence: impl Fn(usize) -> Bands) -> Chances {
-    let logits: [f32; CLASSES] = std::array::from_fn(|class| evidence(class).0.iter().sum());
-    let highest = logits.into_iter().fold(NOTHING, f32::max);
-    let odds = logits.map(|logit| (logit - highest).exp());
-    let total = odds.iter().sum::<f32>() + (NOTHING - highest).exp();
-    odds.map(|odds| odds / total)
+fn do_agree(held: &[Unit]) -> bool {
+    let least = LEAST_HELD_NEPERS * held.len() as f32;
+    held.len() >= FEWEST_HELD_UNITS && plain_sum(held).into_iter().any(|nepers| nepers >= least)
+}
+
+fn plain_sum(units: &[Unit]) -> Ratios {
+    weighted_sum(units, |_| 0.0, f32::MIN)
+}
+
+/// Each unit adds by how much its ratios pass what is already `explained`, or at least the `floor`.
+#[inline(always)]
+fn weighted_sum(units: &[Unit], explained: impl Fn(&Ratios) -> f32, floor: f32) -> Ratios {
+    let mut sums = [0.0; CLASSES];
+    for unit in units {
+        let explained = explained(&unit.ratios);
+        for (sum, ratio) in sums.iter_mut().zip(&unit.ratios) {
+            *sum += unit.weight * (ratio - explained).max(floor);
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn softmax(nepers: Ratios, trust: f32) -> Chances {
+    let highest = nepers.iter().map(|nepers| trust * nepers).fold(NOTHING, f32::max);
+    let mut odds = nepers;
+    odds.iter_mut().for_each(|value| *value = fast_exp(trust * *value - highest));
+    let total = odds.iter().sum::<f32>() + fast_exp(NOTHING - highest);
+    odds.iter_mut().for_each(|value| *value /= total);
+    odds
 }

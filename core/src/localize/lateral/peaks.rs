@@ -38,13 +38,9 @@ impl LateralPeaks {
         }
         Self { chance, scores, sources }
     }
-
-    pub fn strength(&self, rank: usize) -> f32 {
-        self.sources.get(rank).map_or(0.0, |source| source.strength)
-    }
 }
 
-pub fn stands_apart(source: &HeardSource, others: &[HeardSource]) -> bool {
+fn stands_apart(source: &HeardSource, others: &[HeardSource]) -> bool {
     others.iter().all(|other| (other.lateral - source.lateral).abs() > SOURCE_WIDTH)
 }
 

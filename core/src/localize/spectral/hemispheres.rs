@@ -47,7 +47,8 @@ impl Hemispheres {
     ) -> Option<Hemisphere> {
         let cone = cone_of(lateral);
         let sectors = self.0.get(cone)?;
-        if heard.median_snr_db() < LEAST_SNR_DB {
+        let has_the_cue = heard.median_snr_db() >= LEAST_SNR_DB && !heard.is_sparse();
+        if !has_the_cue || heard.has_met_no_head(lateral) || heard.lacks_shade(lateral) {
             return None;
         }
         let ears = if lateral < 0.0 { heard.ears.mirrored() } else { heard.ears };

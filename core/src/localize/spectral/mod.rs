@@ -6,6 +6,7 @@
 
 pub mod gaussian;
 pub mod hemispheres;
+mod likeness;
 mod near;
 mod prior;
 mod spectrogram;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub use self::hemispheres::Hemispheres;
+pub use self::likeness::Likeness;
 pub use self::prior::SourcePrior;
 pub use self::spectrogram::Spectrogram;
 pub use self::templates::Templates;
@@ -31,6 +33,21 @@ pub const BIN_HZ: f32 = RATE as f32 / TRANSFORM as f32;
 const RANGE_HZ: [f32; 2] = [500.0, 15_000.0];
 /// From this lateral angle on, the nearer ear alone gives the level.
 const ONE_EAR_DEGREES: f32 = 40.0;
+/// With fewer bands than this, anything can be made to fit.
+const FEWEST_BANDS: usize = 8;
+/// However little noise there is, an ILD is no surer than this, in dB².
+const CLEAN_ILD_VARIANCE: f32 = 0.1;
+/// Up to 7.6 kHz, neighbouring bands of a few partials differ by more than this on average.
+const SPARSE_BANDS: usize = 25;
+const SPARSE_STEP_DB: f32 = 10.0;
+/// A head's ILDs differ from band to band by more than this many dB for each degree to the side,
+/// within these bounds.
+const SPREAD_DB_PER_DEGREE: f32 = 0.06;
+const SPREAD_DB: [f32; 2] = [0.2, 0.75];
+/// Beyond so many degrees, it makes the further ear this much quieter in these bands, from 2.5 to 7.6 kHz.
+const SHADED_DEGREES: f32 = 20.0;
+const LEAST_SHADE_DB: f32 = 1.0;
+const SHADED_BANDS: Range<usize> = 14..25;
 
 /// The bins of each band. The bands are evenly spaced on the ERB scale.
 pub static BAND_BINS: LazyLock<[Range<usize>; BANDS]> = LazyLock::new(|| {
@@ -99,6 +116,44 @@ impl DirectSound {
     fn ild_bands(&self) -> Vec<(usize, f32)> {
         let usable = (0..BANDS).filter(|&band| self.weaker_snr.0[band] > 1.0);
         usable.map(|band| (band, 2.0 / self.weaker_snr.0[band])).collect()
+    }
+
+    /// Whether it is only a few partials, as a chime is. The gaps between them are the sound's own,
+    /// and hide the ear's notches.
+    fn is_sparse(&self) -> bool {
+        let louder_db = |band: usize| self.ears.left.0[band].max(self.ears.right.0[band]);
+        let heard = (0..SPARSE_BANDS).take_while(|&band| self.snr.0[band] > 0.0);
+        let levels: Vec<_> = heard.map(louder_db).collect();
+        let steps = levels.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+        steps.clone().sum::<f32>() > SPARSE_STEP_DB * steps.len() as f32
+    }
+
+    /// Whether its ILD is the same in every band. A delay and a pan give a lateral angle too, but
+    /// only a head in the sound's way makes the ILD change with frequency.
+    fn has_met_no_head(&self, lateral: f32) -> bool {
+        let ild = self.ears.ild();
+        let spread = self.weighted_mean(ild, 0..BANDS).and_then(|mean| {
+            self.weighted_mean((ild - mean) * (ild - mean), 0..BANDS).map(f32::sqrt)
+        });
+        let least = (SPREAD_DB_PER_DEGREE * lateral.abs()).clamp(SPREAD_DB[0], SPREAD_DB[1]);
+        self.ild_bands().len() >= FEWEST_BANDS && spread.is_some_and(|spread| spread < least)
+    }
+
+    /// Whether the treble at the further ear is as loud as at the nearer, as between spaced microphones.
+    fn lacks_shade(&self, lateral: f32) -> bool {
+        let shade = self.weighted_mean(self.ears.ild() * lateral.signum(), SHADED_BANDS);
+        lateral.abs() > SHADED_DEGREES && shade.is_some_and(|shade| shade < LEAST_SHADE_DB)
+    }
+
+    /// The mean of the `values` in some `bands`, each of which counts by how sure its ILD is.
+    fn weighted_mean(&self, values: Bands, bands: Range<usize>) -> Option<f32> {
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (band, noise) in self.ild_bands().into_iter().filter(|(band, _)| bands.contains(band)) {
+            let weight = 1.0 / (CLEAN_ILD_VARIANCE + noise);
+            sum += weight * values.0[band];
+            total += weight;
+        }
+        (total > 0.0).then(|| sum / total)
     }
 }
 

@@ -22,6 +22,8 @@ const QUIETEST_SHARE: f32 = 0.03;
 const OVER_DIFFUSE: f32 = 20.0;
 /// Above this a period is shorter than twice the longest ITD, so a tone's phase is ambiguous.
 const AMBIGUOUS_HZ: f32 = 700.0;
+/// An offset or a rumble too low to hear fills these first bins, and can outweigh all the rest.
+const RUMBLE_BINS: usize = 2;
 
 #[derive(Clone, Copy, Default)]
 struct Covariance {
@@ -43,6 +45,13 @@ impl Covariance {
         let spread = (half_gap * half_gap + self.cross.norm_sqr()).sqrt();
         ((self.left + self.right) / 2.0 - spread).max(0.0)
     }
+}
+
+pub(super) struct BinIld {
+    /// With the diffuse part taken out.
+    pub db: f32,
+    /// The diffuse power over the direct, summed over the ears.
+    pub diffuse_share: f32,
 }
 
 pub struct Spectrogram {
@@ -149,6 +158,21 @@ impl Spectrogram {
         }
     }
 
+    /// One bin's ILD in each stretch of so many `frames`. The stretches overlap.
+    pub(super) fn ilds(&self, bin: usize, frames: usize) -> impl Iterator<Item = BinIld> {
+        let starts = (0..(self.frames.len() + 1).saturating_sub(frames)).step_by(2);
+        starts.map(move |start| {
+            let mut sum = Covariance::default();
+            self.frames.range(start..start + frames).for_each(|frame| sum.add(&frame[bin], 1.0));
+            let diffuse = sum.diffuse().max(1e-30);
+            let [left, right] = [sum.left, sum.right].map(|power| (power - diffuse).max(1e-30));
+            BinIld {
+                db: power_to_db(left / right),
+                diffuse_share: diffuse / left + diffuse / right,
+            }
+        })
+    }
+
     /// How many bands lie below the recording's upper edge.
     fn bands_with_sound(&self, levels_db: &Bands) -> usize {
         let is_sampled = |band: &usize| (BAND_BINS[*band].end as f32) * BIN_HZ <= self.highest_hz;
@@ -164,7 +188,9 @@ impl Spectrogram {
 
     /// Whether nearly all of the window's power lies within one auditory band.
     pub fn is_narrow(&self) -> bool {
-        let powers: Vec<_> = self.sum(usize::MAX).iter().map(|bin| bin.left + bin.right).collect();
+        let mut powers: Vec<_> =
+            self.sum(usize::MAX).iter().map(|bin| bin.left + bin.right).collect();
+        powers[..RUMBLE_BINS].fill(0.0);
         let peak = (0..BINS).max_by(|&a, &b| powers[a].total_cmp(&powers[b])).unwrap_or(0);
         let peak_hz = peak as f32 * BIN_HZ;
         // The window alone spreads a tone over two bins on either side.

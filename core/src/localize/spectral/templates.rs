@@ -5,8 +5,9 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::gaussian::Whitening;
+use super::likeness::IldCurve;
 use super::prior::{GAIN_VARIANCE, MODEL_VARIANCE};
-use super::{DirectSound, EarLevels, HeadLevels, SourcePrior, log_sum, near};
+use super::{DirectSound, EarLevels, FEWEST_BANDS, HeadLevels, SourcePrior, log_sum, near};
 use crate::Result;
 use crate::geometry::{Direction, Vector};
 use crate::hrtf::{HrtfSet, Responses};
@@ -16,8 +17,6 @@ use crate::localize::bands::Bands;
 /// Templates lie on cones this many degrees apart, and this far apart along each cone.
 const CONE_STEP: usize = 2;
 const ARC_STEP: f32 = 6.0;
-/// With fewer bands than this, any direction can be made to fit.
-const FEWEST_BANDS: usize = 8;
 /// Templates that the lateral angle and the ILDs put this many nepers behind are not looked at.
 const HOPELESS: f32 = 40.0;
 /// A source's spectrum may be smoother or rougher than is usual for its kind, by these factors.
@@ -35,6 +34,8 @@ const GOOD_MISFIT: f32 = 0.1;
 const NEAR_NEPERS: f32 = 6.0;
 /// If the best direction fits worse than this, the sound came through another head.
 const WORST_MISFIT: f32 = 0.4;
+/// This near to the median plane, a head whose ears are alike has flat ILDs too.
+const FLAT_DEGREES: f32 = 6.0;
 
 /// The levels at each direction.
 type Version = Vec<EarLevels>;
@@ -45,11 +46,13 @@ pub struct Templates {
     /// The head as Earprint plays it at 1 m, and as it was measured.
     far: Vec<Version>,
     near: Vec<Version>,
+    /// Of the far versions, at each direction.
+    pub ild_curves: Vec<IldCurve>,
 }
 
 pub struct TemplateMatch {
     pub direction: Direction,
-    /// False if even the best direction leaves the ILDs unexplained.
+    /// False if even the best direction leaves the ILDs unexplained, or they are no head's.
     pub is_this_head: bool,
     pub is_sure: bool,
     pub map: Map,
@@ -82,6 +85,7 @@ impl Templates {
         Ok(Self {
             far: far.iter().map(sample).collect(),
             near: near.iter().map(sample).collect(),
+            ild_curves: far.iter().flat_map(|head| IldCurve::all(head, &directions)).collect(),
             laterals: directions.iter().map(|direction| direction.lateral()).collect(),
             directions: directions.into(),
         })
@@ -114,7 +118,12 @@ impl Templates {
                 score,
             });
         }
-        add_colour(&mut candidates, heard, lateral, prior)?;
+        if heard.level_bands().len() < FEWEST_BANDS || candidates.is_empty() {
+            return None;
+        }
+        if !heard.is_sparse() {
+            add_colour(&mut candidates, heard, lateral, prior)?;
+        }
 
         let total = log_sum(candidates.iter().map(|candidate| TRUST * candidate.score));
         let mut masses = vec![0.0; self.directions.len()];
@@ -134,11 +143,12 @@ impl Templates {
         }
         let at_best = candidates.iter().filter(|candidate| candidate.cell == Some(best));
         let misfit = at_best.map(|candidate| candidate.misfit).fold(f32::MAX, f32::min);
+        let is_a_mere_delay = lateral.abs() > FLAT_DEGREES && heard.has_met_no_head(lateral);
         // The map spans eight nepers, so that the places that came second can be seen.
         let shares = masses.iter().map(|mass| (1.0 + (mass / masses[best]).ln() / 8.0).max(0.0));
         Some(TemplateMatch {
             direction: Direction::from_vector(centroid).unwrap_or(self.directions[best]),
-            is_this_head: misfit < WORST_MISFIT,
+            is_this_head: misfit < WORST_MISFIT && !is_a_mere_delay,
             is_sure: near_mass >= SURE_MASS && heard.median_snr_db() > 0.0,
             map: Map {
                 directions: self.directions.clone(),
@@ -196,9 +206,6 @@ fn add_colour(
     prior: &SourcePrior,
 ) -> Option<()> {
     let bands = heard.level_bands();
-    if bands.len() < FEWEST_BANDS || candidates.is_empty() {
-        return None;
-    }
     let level = heard.ears.level(lateral);
     let left_over: Vec<_> =
         candidates.iter().map(|candidate| level - candidate.levels.level(lateral)).collect();

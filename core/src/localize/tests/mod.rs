@@ -1,3 +1,5 @@
+mod mixes;
+
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -136,9 +138,13 @@ fn average_head() -> Knowledge {
 #[test]
 fn a_known_head_places_noise_beside_the_median_plane_and_within_arm_s_reach() {
     let known = average_head();
-    for (azimuth, elevation, distance_metres) in
-        [(3.0, 0.0, 1.0), (177.0, 30.0, 1.0), (-60.0, -20.0, 0.25), (130.0, 40.0, 0.5)]
-    {
+    for (azimuth, elevation, distance_metres) in [
+        (1.5, 0.0, 1.0),
+        (3.0, 0.0, 1.0),
+        (177.0, 30.0, 1.0),
+        (-60.0, -20.0, 0.25),
+        (130.0, 40.0, 0.5),
+    ] {
         let direction = Direction::new(azimuth, elevation);
         let place = |_| Placement { distance_metres, ..Placement::at(direction) };
         for (_, estimate) in

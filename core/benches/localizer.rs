@@ -11,25 +11,29 @@ use earprint_core::swm::{Method, Profile};
 
 const RATE: usize = 48_000;
 const SECONDS: usize = 20;
-/// Two sources take turns of this many frames.
+/// Several sources take turns of this many frames.
 const TURN: usize = RATE / 10;
 
 fn main() {
     let hrtf = Method::Average.synthesize(&Profile::default());
     let head = [hrtf.responses(RATE as f32)];
-    let [one, other] =
-        [40.0, -120.0].map(|azimuth| noise_from(&Soundstage::new(&head[0], RATE), azimuth));
-    let in_turns = |ear: usize| {
-        (0..SECONDS * RATE).map(|frame| [&one, &other][frame / TURN % 2][ear][frame]).collect()
+    let stage = Soundstage::new(&head[0], RATE);
+    let noises = [40.0, -120.0, 0.0].map(|azimuth| noise_from(&stage, azimuth));
+    let in_turns = |count: usize| -> Vec<Vec<f32>> {
+        let sample = |ear: usize, frame: usize| noises[frame / TURN % count][ear][frame];
+        (0..2).map(|ear| (0..SECONDS * RATE).map(|frame| sample(ear, frame)).collect()).collect()
     };
-    let two: Vec<Vec<f32>> = vec![in_turns(0), in_turns(1)];
+    let [one, three] = [1, 3].map(in_turns);
     let print_row = |name: &str, knowledge: Knowledge, ready: &str| {
-        let [one, two] = [&one, &two].map(|sound| load_pct(knowledge.clone(), sound));
-        println!("| {name} | {one:.1}% | {two:.1}% | {ready} |");
+        let [one, three, longest] = [(&one, 0.5), (&three, 0.5), (&three, 3.0)]
+            .map(|(sound, window_seconds)| load_pct(knowledge.clone(), sound, window_seconds));
+        println!("| {name} | {one:.1}% | {three:.1}% | {longest:.1}% | {ready} |");
     };
 
-    println!("| model | one source, share of a core | two sources | CPU time to learn |");
-    println!("|---|---|---|---|");
+    println!(
+        "| model | one source, share of a core | three | in a window of 3 s | CPU time to learn |"
+    );
+    println!("|---|---|---|---|---|");
     print_row("unknown head", Knowledge::unknown_head(), "");
     for classifier in Classifier::ALL {
         let start = ThreadTime::now();
@@ -53,8 +57,8 @@ fn noise_from(stage: &Soundstage, azimuth: f32) -> Vec<Vec<f32>> {
 }
 
 /// As the editor runs it.
-fn load_pct(knowledge: Knowledge, sound: &[Vec<f32>]) -> f32 {
-    let mut localizer = Localizer::new(knowledge, RATE as u32, 0.5, 0.08).unwrap();
+fn load_pct(knowledge: Knowledge, sound: &[Vec<f32>], window_seconds: f32) -> f32 {
+    let mut localizer = Localizer::new(knowledge, RATE as u32, window_seconds, 0.08).unwrap();
     let start = ThreadTime::now();
     let mut sources = 0;
     for (left, right) in sound[0].chunks(960).zip(sound[1].chunks(960)) {

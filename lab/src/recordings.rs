@@ -1,6 +1,6 @@
 //! Folders of recordings, to train and to test the localizer with.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use earprint_core::dsp::{Random, energy, resample};
@@ -15,12 +15,7 @@ pub struct Recordings(pub Vec<Vec<f32>>);
 
 impl Recordings {
     pub fn load(folder: &Path, rate: usize) -> Result<Self> {
-        let entries = std::fs::read_dir(folder)
-            .with_context(|| format!("cannot read {}", folder.display()))?;
-        let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        files
-            .retain(|file| ENDINGS.iter().any(|&ending| file.extension() == Some(ending.as_ref())));
-        files.sort();
+        let files = audio_files(folder)?;
         ensure!(files.len() >= 3, "{} holds fewer than three audio files", folder.display());
         Ok(Self(files.iter().map(|file| read(file, rate)).collect::<Result<_>>()?))
     }
@@ -31,6 +26,25 @@ impl Recordings {
         let start = random.random_range(0..=recording.len().saturating_sub(frames));
         recording.iter().cycle().skip(start).take(frames).copied().collect()
     }
+
+    /// From each of `count` different recordings, which must be long enough.
+    pub fn excerpts(&self, count: usize, frames: usize, random: &mut Random) -> Vec<&[f32]> {
+        let mut excerpts = Vec::new();
+        for recording in self.0.sample(random, count) {
+            excerpts.push(&recording[random.random_range(0..recording.len() - frames)..][..frames]);
+        }
+        excerpts
+    }
+}
+
+/// In the order of their names.
+pub fn audio_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries =
+        std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| ENDINGS.iter().any(|&ending| file.extension() == Some(ending.as_ref())));
+    files.sort();
+    Ok(files)
 }
 
 fn read(file: &Path, rate: usize) -> Result<Vec<f32>> {

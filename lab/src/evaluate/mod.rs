@@ -40,6 +40,9 @@ pub struct EvaluateOptions {
     /// A folder of music, for the localizer [default: music/ beside the speech folder]
     #[arg(long)]
     music: Option<PathBuf>,
+    /// A folder with bbc/ and air/, of measured rooms [default: rooms/ beside the speech folder]
+    #[arg(long)]
+    rooms: Option<PathBuf>,
     /// A SOFA file of a head that is in neither database
     #[arg(long)]
     dummy_head: Option<PathBuf>,
@@ -94,13 +97,20 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
         }
         if wanted(Part::Localizer) {
             let music = options.music.clone().unwrap_or(speech.with_file_name("music"));
+            let rooms = options.rooms.clone().unwrap_or(speech.with_file_name("rooms"));
             let sounds = Sounds {
                 training_talkers: &training,
                 talkers: &test,
                 wideband: Recordings::load(&speech.join("wideband"), WIDE_RATE)?,
                 music: Recordings::load(&music, WIDE_RATE)?,
             };
-            localizer::run(&databases, &sounds, options.dummy_head.as_deref(), &mut limits)?;
+            localizer::run(
+                &databases,
+                &sounds,
+                &rooms,
+                options.dummy_head.as_deref(),
+                &mut limits,
+            )?;
         }
     } else if options.only.is_none() {
         println!("\nThe localizer was not scored: give --speech.");

@@ -3,8 +3,6 @@
 use earprint_core::dsp::{Fourier, Random, seeded};
 use earprint_core::geometry::Direction;
 use earprint_core::localize::{Estimate, Knowledge, Localizer, Soundstage};
-use rand::RngExt;
-use rand::seq::IndexedRandom;
 
 use crate::recordings::Recordings;
 
@@ -32,17 +30,7 @@ impl<'a> NoisyStage<'a> {
     /// A different talker at each direction, each [`SNR_DB`] above the noise.
     pub fn mix(&self, talkers: &Recordings, directions: &[Direction], seed: u64) -> Vec<Vec<f32>> {
         let mut random = seeded(!seed);
-        let mut mix = vec![vec![0.0; FRAMES]; self.stage.microphones()];
-        for (talker, &direction) in talkers.0.sample(&mut random, directions.len()).zip(directions)
-        {
-            let spectrum =
-                self.fourier.forward(&talker[random.random_range(0..talker.len() - FRAMES)..]);
-            let placed = self.stage.place(&self.fourier, &spectrum, direction);
-            mix.iter_mut()
-                .flatten()
-                .zip(placed.iter().flatten())
-                .for_each(|(sum, sample)| *sum += sample);
-        }
+        let mut mix = dry_mix(self.stage, &self.fourier, talkers, directions, &mut random);
         self.add_noise(&mut mix, SNR_DB, &mut random);
         mix
     }
@@ -59,6 +47,28 @@ impl<'a> NoisyStage<'a> {
         seed: u64,
     ) -> Vec<Estimate> {
         listen(knowledge, &self.mix(talkers, directions, seed), RATE)
+    }
+}
+
+/// A different talker at each direction, each at unit power.
+pub fn dry_mix(
+    stage: &Soundstage,
+    fourier: &Fourier,
+    talkers: &Recordings,
+    directions: &[Direction],
+    random: &mut Random,
+) -> Vec<Vec<f32>> {
+    let mut mix = vec![vec![0.0; FRAMES]; stage.microphones()];
+    let excerpts = talkers.excerpts(directions.len(), FRAMES, random);
+    for (speech, &direction) in excerpts.into_iter().zip(directions) {
+        add_to(&mut mix, &stage.place(fourier, &fourier.forward(speech), direction), 1.0);
+    }
+    mix
+}
+
+pub fn add_to(mix: &mut [Vec<f32>], channels: &[Vec<f32>], gain: f32) {
+    for (sum, sample) in mix.iter_mut().flatten().zip(channels.iter().flatten()) {
+        *sum += gain * sample;
     }
 }
 

@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
-use earprint_core::dsp::{Fourier, Random, white_noise};
+use earprint_core::dsp::Random;
 use earprint_core::geometry::Direction;
 use earprint_core::localize::{AnyHead, Knowledge, KnownHead};
 use earprint_core::render::{FilterBank, Placement, Renderer, Scene, Signal};
 use earprint_core::swm::{Method, Profile};
 use rand::RngExt;
 
+use super::effects::noise;
 use super::scores::{ScoredSecond, is_in_zone, percent, play, reversed_pct};
 use super::{Sounds, WIDE_RATE};
 use crate::evaluate::talkers::listen;
@@ -40,7 +41,8 @@ pub fn run(any_head: &Arc<AnyHead>, sounds: &Sounds, limits: &mut Limits) -> Res
     };
     let speech: SoundMaker = &|random| sounds.wideband.excerpt(FRAMES, random);
     let music: SoundMaker = &|random| sounds.music.excerpt(FRAMES, random);
-    let kinds = [("pink noise", &pink_noise as SoundMaker), ("speech", speech), ("music", music)];
+    let pink_noise: SoundMaker = &|random| noise(FRAMES, 0.5, random);
+    let kinds = [("pink noise", pink_noise), ("speech", speech), ("music", music)];
 
     for (kind, sound) in kinds {
         let name = format!("{kind}, 10° or more off the median plane");
@@ -97,14 +99,6 @@ fn on_a_cone(laterals: Range<f32>, random: &mut Random) -> Direction {
             return direction;
         }
     }
-}
-
-fn pink_noise(random: &mut Random) -> Vec<f32> {
-    let fourier = Fourier::new(FRAMES);
-    let lowest = 20 * FRAMES / WIDE_RATE;
-    let spectrum = fourier.forward(&white_noise(FRAMES, random)).into_iter().enumerate();
-    let shaped = spectrum.map(|(bin, value)| value * (1e3 / bin.max(lowest) as f32).sqrt());
-    fourier.inverse(shaped.collect())
 }
 
 fn render(bank: &FilterBank, sound: &[f32], direction: Direction) -> Vec<Vec<f32>> {

@@ -7,7 +7,7 @@ use earprint_core::localize::{Estimate, HeardSource, Knowledge, Soundstage};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::scores::{ScoredSecond, measured_in_zone, percent, play};
+use super::scores::{ScoredSecond, are_apart, measured_in_zone, percent, play};
 use super::stages;
 use crate::evaluate::talkers::{FRAMES, NoisyStage, RATE, listen};
 use crate::evaluate::{Limits, mean};
@@ -91,13 +91,16 @@ pub fn crowd(
     })
 }
 
-fn apart_on_the_horizon(stage: &Soundstage, count: usize, random: &mut Random) -> Vec<Direction> {
+pub fn apart_on_the_horizon(
+    stage: &Soundstage,
+    count: usize,
+    random: &mut Random,
+) -> Vec<Direction> {
     let mut horizon = stage.directions.clone();
     horizon.retain(|direction| direction.elevation().abs() < 0.5);
     loop {
         let draw: Vec<_> = horizon.sample(random, count).copied().collect();
-        let are_apart = |a: usize, b: usize| (draw[a].lateral() - draw[b].lateral()).abs() > 29.9;
-        if (0..count).all(|a| (0..a).all(|b| are_apart(a, b))) {
+        if are_apart(&draw) {
             return draw;
         }
     }

@@ -1,11 +1,15 @@
 //! The localizer on talkers, heads and directions that it was not trained on.
 
 mod default_head;
+mod effects;
 mod hemispheres;
 mod in_noise;
 mod measured_heads;
+mod mixes;
+mod real_rooms;
 mod rooms;
 mod scores;
+mod srp_phat;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,6 +20,8 @@ use earprint_core::hrtf::sofa::SofaFile;
 use earprint_core::localize::{AnyHead, Knowledge, Soundstage};
 use rayon::prelude::*;
 
+use self::srp_phat::SrpPhat;
+use super::talkers::RATE;
 use super::{Limits, folds, print_heading};
 use crate::localize::fit_any_head;
 use crate::recordings::Recordings;
@@ -35,6 +41,7 @@ pub struct Sounds<'a> {
 pub fn run(
     databases: &[Database],
     sounds: &Sounds,
+    rooms: &Path,
     dummy_head: Option<&Path>,
     limits: &mut Limits,
 ) -> Result<()> {
@@ -54,11 +61,17 @@ pub fn run(
     print_heading("The localizer at 10 dB SNR, in blocks of 1 s", &columns);
     in_noise::run(&unknown, &test, dummy.as_ref(), sounds.talkers, limits);
     let measured = test_members.iter().filter_map(|&head| databases[0].subjects.get(head));
-    measured_heads::run(&any_head, &Vec::from_iter(measured), sounds.talkers, limits)?;
+    measured_heads::run(&any_head, &Vec::from_iter(measured), &test, sounds.talkers, limits)?;
 
     print_heading("An unknown head in rooms, in motion, and front or back", &columns);
     rooms::run(&unknown, &test, sounds, limits);
     hemispheres::run(&unknown, &test, sounds, limits);
+
+    print_heading("An unknown head, and a sound designer's material", &columns);
+    mixes::run(&unknown, &stages(&test, WIDE_RATE), sounds, limits);
+
+    let baseline = SrpPhat::new(&stages(&training, RATE));
+    real_rooms::run(&unknown, &baseline, rooms, sounds.talkers, limits)?;
 
     print_heading("The default head, known, with one source from the renderer", &columns);
     default_head::run(&any_head, sounds, limits)

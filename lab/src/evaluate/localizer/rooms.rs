@@ -2,16 +2,16 @@
 
 use std::f32::consts::PI;
 
-use earprint_core::dsp::{Fourier, Random, energy, seeded};
+use earprint_core::dsp::{Fourier, Random, seeded};
 use earprint_core::geometry::Direction;
 use earprint_core::hrtf::Responses;
-use earprint_core::localize::{Knowledge, Soundstage};
+use earprint_core::localize::{Knowledge, Soundstage, with_unit_power};
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::scores::{ScoredSecond, measured_in_zone, percent, play};
 use super::{Sounds, WIDE_RATE, stages};
-use crate::evaluate::talkers::{FRAMES, NoisyStage, RATE, SNR_DB, listen};
+use crate::evaluate::talkers::{FRAMES, NoisyStage, RATE, SNR_DB, add_to, listen};
 use crate::evaluate::{Limits, mean};
 use crate::localize::Rooms;
 use crate::recordings::Recordings;
@@ -62,7 +62,7 @@ pub fn in_a_room(
 ) -> Vec<Vec<f32>> {
     let mut ears = stage.place(fourier, &fourier.forward(sound), direction);
     let room = Rooms::new(stage, random).reverberate(fourier, sound, random);
-    ears.iter_mut().flatten().zip(room.iter().flatten()).for_each(|(sum, room)| *sum += room);
+    add_to(&mut ears, &room, 1.0);
     ears
 }
 
@@ -101,7 +101,11 @@ fn circling(unknown: &Knowledge, stages: &[Soundstage], talkers: &Recordings) ->
 }
 
 /// The `sound` on its way, at unit power.
-fn moving(stage: &Soundstage, sound: &[f32], place: impl Fn(f32) -> Direction) -> Vec<Vec<f32>> {
+pub fn moving(
+    stage: &Soundstage,
+    sound: &[f32],
+    place: impl Fn(f32) -> Direction,
+) -> Vec<Vec<f32>> {
     let fourier = Fourier::new(4 * GRAIN_STEP);
     let hann = |index: usize| (PI * index as f32 / (2 * GRAIN_STEP) as f32).sin().powi(2);
     let mut ears = vec![vec![0.0; sound.len()]; 2];
@@ -115,7 +119,5 @@ fn moving(stage: &Soundstage, sound: &[f32], place: impl Fn(f32) -> Direction) -
             ear[start..].iter_mut().zip(heard).for_each(|(sum, sample)| *sum += sample);
         }
     }
-    let level = ((energy(&ears[0]) + energy(&ears[1])) / (2 * sound.len()) as f32).sqrt();
-    ears.iter_mut().flatten().for_each(|sample| *sample /= level);
-    ears
+    with_unit_power(ears)
 }

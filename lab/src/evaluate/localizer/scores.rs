@@ -42,12 +42,67 @@ impl ScoredSecond {
         (lateral - self.truth.lateral()).abs()
     }
 
-    /// Every source but one is a phantom, and that one too if it is far off.
     pub fn phantoms(&self) -> usize {
-        let sources = &self.estimate.sources;
-        let mut misses = sources.iter().map(|source| source.lateral - self.truth.lateral());
-        sources.len() - usize::from(misses.any(|miss| miss.abs() <= PHANTOM_DEGREES))
+        Block::new(&self.estimate, &[self.truth]).phantoms()
     }
+}
+
+/// The lateral angles of any number of sources in one second, and those that were shown.
+pub struct Block {
+    pub truths: Vec<f32>,
+    pub shown: Vec<f32>,
+}
+
+impl Block {
+    fn new(estimate: &Estimate, truths: &[Direction]) -> Self {
+        Self {
+            truths: truths.iter().map(|truth| truth.lateral()).collect(),
+            shown: estimate.sources.iter().map(|source| source.lateral).collect(),
+        }
+    }
+
+    /// The `truths` are asked for at the middle of each block.
+    pub fn all(estimates: &[Estimate], truths: impl Fn(f32) -> Vec<Direction>) -> Vec<Self> {
+        let middles = (1..).map(|halves| halves as f32 / 2.0);
+        estimates
+            .iter()
+            .zip(middles)
+            .map(|(estimate, now)| Self::new(estimate, &truths(now)))
+            .collect()
+    }
+
+    fn miss(&self, truth: f32) -> f32 {
+        self.shown.iter().map(|shown| (shown - truth).abs()).fold(f32::MAX, f32::min)
+    }
+
+    /// `None` unless the source is found: within 10°, or beyond 60° to the side within 20°, since
+    /// there the cues hardly change with the angle.
+    pub fn error(&self, source: usize) -> Option<f32> {
+        let truth = self.truths[source];
+        let tolerance = if truth.abs() > 60.0 { 20.0 } else { 10.0 };
+        Some(self.miss(truth)).filter(|&miss| miss <= tolerance)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = Option<f32>> {
+        (0..self.truths.len()).map(|source| self.error(source))
+    }
+
+    /// Every source is found, and nothing else.
+    pub fn is_exact(&self) -> bool {
+        self.shown.len() == self.truths.len() && self.errors().all(|error| error.is_some())
+    }
+
+    /// Each source accounts for one of those shown, unless all are far off.
+    pub fn phantoms(&self) -> usize {
+        let near = self.truths.iter().filter(|&&truth| self.miss(truth) <= PHANTOM_DEGREES);
+        self.shown.len().saturating_sub(near.count())
+    }
+}
+
+/// Whether all are at least 30° apart in lateral angle.
+pub fn are_apart(directions: &[Direction]) -> bool {
+    let gap = |a: usize, b: usize| (directions[a].lateral() - directions[b].lateral()).abs();
+    (0..directions.len()).all(|a| (0..a).all(|b| gap(a, b) > 29.9))
 }
 
 /// Plays `scenes`, each with its number and its own random numbers.

@@ -107,11 +107,11 @@ fn knowledge(options: &LocalizeOptions, audio: &AudioReader) -> Result<Knowledge
                 learn(&[measured], classifier).map(Knowledge::from)
             } else {
                 let hrtf = ImportedHrtf::new("", sofa).and_then(|imported| imported.hrtf());
-                hrtf.and_then(|hrtf| known_head(&hrtf, Some(measured), classifier))
+                hrtf.and_then(|hrtf| known_head(hrtf, Some(measured), classifier))
             };
             Ok(learnt.map_err(|error| error.in_file(file))?)
         }
-        (2, None, true) => Ok(known_head(&head.hrtf()?, None, classifier)?),
+        (2, None, true) => Ok(known_head(head.hrtf()?, None, classifier)?),
         (2, None, false) => {
             if options.classifier.is_some() {
                 eprintln!(
@@ -133,16 +133,22 @@ fn knowledge(options: &LocalizeOptions, audio: &AudioReader) -> Result<Knowledge
     }
 }
 
-/// The mixtures take seconds, so they are learnt only once a block needs them.
+/// The mixtures take seconds, so they and the responses that they are fitted to are made only once a
+/// block needs them.
 fn known_head(
-    hrtf: &HrtfSet,
+    hrtf: HrtfSet,
     measured: Option<Responses>,
     classifier: Classifier,
 ) -> earprint_core::Result<Knowledge> {
-    let versions: Vec<_> = measured.iter().cloned().chain([hrtf.responses(48_000.0)]).collect();
-    // The templates refuse the same heads, so this does not fail.
-    let mixtures = LazyLock::new(move || learn(&versions, classifier).ok());
-    let head = KnownHead::new(hrtf, measured.as_ref(), move || mixtures.clone())?;
+    let (hrtf, measured) = (Arc::new(hrtf), measured.map(Arc::new));
+    let (played, as_measured) = (hrtf.clone(), measured.clone());
+    let mixtures = LazyLock::new(move || {
+        let mut versions = Vec::from_iter(as_measured.map(Arc::unwrap_or_clone));
+        versions.push(played.responses(48_000.0));
+        // The templates refuse the same heads, so this does not fail.
+        learn(&versions, classifier).ok()
+    });
+    let head = KnownHead::new(&hrtf, measured.as_deref(), move || mixtures.clone())?;
     Ok(Knowledge::known_head(Arc::new(head)))
 }
 

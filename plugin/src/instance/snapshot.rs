@@ -19,7 +19,9 @@ pub use crate::engine::live::Sound;
 use crate::parameters::Parameters;
 use crate::parameters::values::Values;
 use crate::project::{NamedRoom, State, Way};
-pub use crate::services::analysis::{ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings, Training};
+pub use crate::services::analysis::{
+    ESTIMATES_PER_SECOND, HISTORY_SECONDS, Mark, Readings, Training,
+};
 pub use crate::services::clip::ClipStatus;
 pub use crate::services::devices::{Device, DeviceStatus};
 pub use crate::services::dialog::{FileQuestion, Listing, Purpose};

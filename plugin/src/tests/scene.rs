@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use earprint_core::dsp::{seeded, white_noise};
 use earprint_core::files::Correction;
 use earprint_core::heads::HeadChoice;
+use earprint_core::localize::Verdict;
 use egui::vec2;
 use egui_kittest::kittest::Queryable;
 use nice_plug::prelude::{Param, Params};
@@ -220,4 +222,29 @@ fn on_the_plan_a_drag_twice_as_far_is_twice_the_distance() {
     anna.drag(at(1.0, 0.0), at(0.0, 2.0));
     let angles = anna.snapshot().values.sources()[0].place.angles();
     assert!((angles.azimuth - 90.0).abs() < 1.0 && (angles.distance_metres - 2.0).abs() < 0.02);
+}
+
+#[test]
+fn a_meter_on_the_mix_holds_a_knock_and_names_the_track_that_was_put_there() {
+    let [mut door, anna, mut master] = scene(["Door", "Anna", "Master"]);
+    door.automate(|parameters| &parameters.objects[0].azimuth, 40.0);
+    anna.automate(|parameters| &parameters.objects[0].azimuth, -60.0);
+    settled_energy(&mut door);
+    let mut knock = white_noise(480, &mut seeded(0));
+    knock.resize(4 * 48_000, 0.0);
+    door.track = [knock.clone(), knock];
+    let start = door.heard[0].len();
+    door.energy_of_next(400);
+
+    master.track = door.heard.each_ref().map(|ear| ear[start..].to_vec());
+    master.automate(|parameters| &parameters.binaural_input, true);
+    master.click_tab("Localizer");
+    master.wait_until("the held mark", |master| {
+        let is_silent = master.snapshot().readings.verdict == Verdict::Silence;
+        is_silent
+            && master.shows("to the left")
+            && master.shows("just now")
+            && master.shows("° from Door")
+    });
+    assert!(!master.shows("° from Anna"));
 }

@@ -43,8 +43,10 @@ pub struct Marker<'a> {
     /// What is written in it, and beside it.
     label: String,
     name: Option<String>,
-    is_heard: bool,
-    level: f32,
+    pub is_heard: bool,
+    pub level: f32,
+    /// False for the LFE.
+    pub has_direction: bool,
 }
 
 impl<'a> Marker<'a> {
@@ -66,13 +68,15 @@ impl<'a> Marker<'a> {
                 name: None,
                 is_heard,
                 level: track.levels.inputs[channel],
+                has_direction: true,
             };
             if let Some(bed) = values.bed {
                 for ((channel, speaker), level) in bed.speakers().enumerate().zip(values.speakers) {
                     let label = if is_own { speaker.name.to_owned() } else { String::new() };
                     let name = (!is_own && channel == 0).then(|| track.name.clone());
                     let marker = blank(channel, place_of(speaker), level.is_heard);
-                    markers.push(Self { label, name, ..marker });
+                    let has_direction = speaker.angles.is_some();
+                    markers.push(Self { label, name, has_direction, ..marker });
                 }
             } else if values.layout == Layout::Objects && !values.passes_track() {
                 for (channel, source) in values.sources().iter().enumerate() {

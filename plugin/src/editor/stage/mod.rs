@@ -3,6 +3,7 @@
 mod body;
 mod controls;
 mod dragging;
+pub mod heard;
 mod markers;
 mod pane;
 mod plan;
@@ -10,7 +11,6 @@ mod round;
 mod trails;
 
 use earprint_core::geometry::{Direction, HeadPose};
-use earprint_core::localize::Verdict;
 use earprint_core::render::RoomSettings;
 use egui::{Button, Event, Frame, Panel, Ui};
 
@@ -93,7 +93,7 @@ impl Stage {
             self.dragging.follow(ui, view, &pane, &markers, &mut self.selection);
             pane.draw_ground(room.as_ref());
             if shows_localizer {
-                draw_localized(&pane.dial, view, pose);
+                heard::draw(&pane, view, pose);
             }
             pane.draw_head(pose);
             self.trails.draw(&pane, &markers, now);
@@ -161,24 +161,6 @@ impl Stage {
             *changed_at = now;
         }
         now - *changed_at < WIDTH_SECONDS
-    }
-}
-
-/// What the localizer hears.
-fn draw_localized(dial: &Dial, view: &View, pose: HeadPose) {
-    let estimate = &view.readings.estimate;
-    // Mono is "centre" at most, which is no place in the scene.
-    if estimate.verdict != Verdict::Located {
-        return;
-    }
-    for source in &estimate.sources {
-        let colour = theme::AMBER.gamma_multiply(0.3 + 0.7 * source.strength.sqrt());
-        match source.direction {
-            Some(direction) => {
-                dial.draw_diamond(dial.place(angles(pose, direction), 1.0), 8.0, colour);
-            }
-            None => dial.draw_cone(source, pose, colour),
-        }
     }
 }
 

@@ -3,10 +3,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use earprint_core::localize::{Estimate, Knowledge, Localizer, Verdict};
+use earprint_core::localize::{Estimate, Knowledge, Localizer};
 
 use super::trainer::{Learnt, Trainer, TrainingHead};
-use super::{Analysis, ESTIMATES_PER_SECOND, HISTORY_SECONDS, Readings};
+use super::{Analysis, ESTIMATES_PER_SECOND, Readings};
 use crate::engine::tap::Outlet;
 use crate::parameters::layout::Layout;
 use crate::project::AnalysisSettings;
@@ -106,20 +106,14 @@ fn subject(analysis: &Analysis, settings: &AnalysisSettings) -> Option<TrainingH
 }
 
 fn publish(analysis: &Analysis, estimate: Estimate) {
-    let Readings { estimate: shown, history, .. } = &mut *analysis.readings.lock();
-    let was_still = shown.verdict == Verdict::Silence && history.iter().all(Vec::is_empty);
-    analysis
-        .audio
-        .live
-        .repaint
-        .request_repaint_with(!was_still || estimate.verdict != Verdict::Silence);
-    history.push_back(estimate.sources.clone());
-    let kept = (HISTORY_SECONDS * ESTIMATES_PER_SECOND) as usize;
-    history.drain(..history.len().saturating_sub(kept));
-    *shown = estimate;
+    let mut readings = analysis.readings.lock();
+    let was_at_rest = readings.is_at_rest();
+    readings.take_in(estimate);
+    analysis.audio.live.repaint.request_repaint_with(!was_at_rest || !readings.is_at_rest());
 }
 
 fn clear(analysis: &Analysis) {
-    publish(analysis, Estimate::default());
-    analysis.readings.lock().history.clear();
+    let mut readings = analysis.readings.lock();
+    analysis.audio.live.repaint.request_repaint_with(!readings.is_at_rest());
+    *readings = Readings { training: readings.training.clone(), ..Readings::default() };
 }

@@ -2,17 +2,17 @@
 //! fall behind.
 
 mod listener;
+mod readings;
 mod trainer;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use earprint_core::localize::{Estimate, HeardSource};
 use parking_lot::Mutex;
 
+pub use self::readings::{Mark, Readings};
 pub use self::trainer::Training;
 use super::supply::Supply;
 use crate::engine::AudioShared;
@@ -24,15 +24,6 @@ pub const HISTORY_SECONDS: f32 = 10.0;
 
 /// A fault that comes back at once must not keep a core busy.
 const REST_AFTER_PANIC: Duration = Duration::from_secs(1);
-
-/// What the editor shows.
-#[derive(Clone, Default)]
-pub struct Readings {
-    pub estimate: Estimate,
-    /// The newest last.
-    pub history: VecDeque<Vec<HeardSource>>,
-    pub training: Training,
-}
 
 pub struct Analysis {
     audio: Arc<AudioShared>,

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use earprint_core::geometry::{Direction, Hemisphere, nearest};
-use earprint_core::localize::{Estimate, Map};
+use earprint_core::localize::Map;
 use egui::{Ui, vec2};
 
 use crate::editor::plot::{AZIMUTH, ELEVATION, Plot};
+use crate::editor::stage::heard::{Placed, colour_of};
 use crate::editor::theme;
+use crate::instance::snapshot::Readings;
 
 /// The picture has a point every 5°.
 const COLUMNS: usize = 73;
@@ -29,26 +31,43 @@ struct Lookup {
 }
 
 impl MapView {
-    pub fn show(&mut self, ui: &mut Ui, estimate: &Estimate) {
-        let tip = "How likely each direction is, from unlikely (dark) to the best (light). A ring or a band is a cone of confusion.";
+    pub fn show(&mut self, ui: &mut Ui, readings: &Readings, all_placed: &[Placed]) {
+        let tip = "How likely each direction is, from unlikely (dark) to the best (light). A ring or a band is a cone of confusion. On a mix, the dots are where the scene's tracks were put.";
         let plot = Plot::new(ui, vec2(ui.available_width(), 180.0), [AZIMUTH, ELEVATION], tip);
-        let Some(map) = &estimate.map else { return };
-        // A map of lateral angles does not itself know which half of a cone is meant.
-        let half = match estimate.sources[..] {
-            [source] if map.is_lateral => source.hemisphere,
-            _ => None,
-        };
+        if let Some(map) = &readings.map {
+            // A map of lateral angles does not itself know which half of a cone is meant.
+            let half = match readings.marks[..] {
+                [mark] if map.is_lateral => mark.source.hemisphere,
+                _ => None,
+            };
+            plot.heat(&self.shares(map, half), COLUMNS);
+        }
+        let place = |direction: Direction| plot.place([direction.azimuth(), direction.elevation()]);
+        for placed in all_placed {
+            let radius = if placed.is_sounding { 4.5 } else { 3.0 };
+            plot.painter.circle(
+                place(placed.direction),
+                radius,
+                placed.colour,
+                (1.0, theme::STAGE),
+            );
+        }
+        for mark in &readings.marks {
+            if let Some(direction) = mark.source.direction {
+                plot.painter.circle_stroke(place(direction), 7.0, (2.0, colour_of(mark)));
+            }
+        }
+    }
+
+    /// For each point of the picture.
+    fn shares(&mut self, map: &Map, half: Option<Hemisphere>) -> Vec<f32> {
         let mut shares = Vec::new();
         for (point, cell) in points().zip(&self.lookup(map).cells) {
             let is_ruled_out = half.zip(Hemisphere::clearly(point)).is_some_and(|(a, b)| a != b);
             let share = cell.filter(|_| !is_ruled_out).map(|cell| map.shares[cell].powi(3));
             shares.push(share.unwrap_or(0.0));
         }
-        plot.heat(&shares, COLUMNS);
-        for direction in estimate.sources.iter().filter_map(|source| source.direction) {
-            let at = plot.place([direction.azimuth(), direction.elevation()]);
-            plot.painter.circle_stroke(at, 7.0, (2.0, theme::AMBER));
-        }
+        shares
     }
 
     fn lookup(&mut self, map: &Map) -> &Lookup {

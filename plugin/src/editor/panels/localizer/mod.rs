@@ -4,17 +4,21 @@ mod history;
 mod map;
 
 use earprint_core::geometry::Hemisphere;
-use earprint_core::localize::{Classifier, HeardSource, Verdict};
-use egui::{ProgressBar, Ui, vec2};
+use earprint_core::localize::Classifier;
+use egui::{Label, ProgressBar, RichText, Ui, vec2};
 
 use self::map::MapView;
 use crate::editor::controls::{SettingRow, button, choice, label};
+use crate::editor::stage::heard::{Placed, colour_of};
 use crate::editor::{View, theme};
 use crate::instance::command::Command;
 use crate::instance::files::{self, file_name};
-use crate::instance::snapshot::{Readings, Training};
+use crate::instance::snapshot::{Mark, Readings, Training};
 use crate::parameters::layout::Layout;
 use crate::project::{AnalysisSettings, Edit};
+
+/// There is room for so many marks. Those that are only held come last.
+const MOST_LINES: usize = 3;
 
 #[derive(Default)]
 pub struct LocalizerPanel {
@@ -39,11 +43,16 @@ impl LocalizerPanel {
                 "The track is already binaural: pass it through untouched, and only show it",
             );
         });
-        self.map.show(ui, &readings.estimate);
+        let all_placed = Placed::all(view);
+        self.map.show(ui, readings, &all_placed);
         history::show(ui, readings);
         ui.allocate_ui(vec2(ui.available_width(), 62.0), |ui| {
             ui.set_min_height(62.0);
-            verdict(ui, readings, &mut settings);
+            if readings.marks.is_empty() {
+                verdict(ui, readings, &mut settings);
+            } else {
+                list_marks(ui, readings, &all_placed);
+            }
         });
         let tip = "Longer is steadier, and shorter follows motion sooner";
         let default = AnalysisSettings::default().integration_seconds;
@@ -67,7 +76,7 @@ impl LocalizerPanel {
         if is_aid {
             hearing_aid(ui, view, &mut settings);
         } else if !settings.hears_output || view.values.is_input_binaural {
-            let tip = "Tick this only if the input was made with the HRTF that is chosen. With another head, front and back would be guesses.";
+            let tip = "Tick this if the input was made with the HRTF that is chosen. Sound that came through another head stays on its cone.";
             ui.checkbox(&mut settings.knows_input_head, "The input was made with this HRTF")
                 .on_hover_text(tip);
         }
@@ -78,16 +87,23 @@ impl LocalizerPanel {
     }
 }
 
-fn verdict(ui: &mut Ui, readings: &Readings, settings: &mut AnalysisSettings) {
-    if readings.estimate.verdict == Verdict::Located {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        return readings
-            .estimate
-            .sources
-            .iter()
-            .for_each(|source| _ = ui.colored_label(theme::AMBER, describe(source)));
+fn list_marks(ui: &mut Ui, readings: &Readings, all_placed: &[Placed]) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.spacing_mut().interact_size.y = 0.0;
+    for mark in readings.marks.iter().take(MOST_LINES) {
+        ui.horizontal(|ui| {
+            ui.colored_label(colour_of(mark), describe(mark));
+            if let Some(placed) = Placed::behind(mark, all_placed) {
+                let text =
+                    format!("{:.0}° from {}", placed.miss_degrees(&mark.source), placed.name);
+                ui.add(Label::new(RichText::new(text).color(placed.colour)).truncate());
+            }
+        });
     }
-    theme::note(ui, readings.estimate.verdict.explanation());
+}
+
+fn verdict(ui: &mut Ui, readings: &Readings, settings: &mut AnalysisSettings) {
+    theme::note(ui, readings.verdict.explanation());
     if !settings.hears_output
         && button(ui, "Analyse the output instead", "Show where the rendered sound is heard")
     {
@@ -95,7 +111,8 @@ fn verdict(ui: &mut Ui, readings: &Readings, settings: &mut AnalysisSettings) {
     }
 }
 
-fn describe(source: &HeardSource) -> String {
+fn describe(mark: &Mark) -> String {
+    let source = &mark.source;
     let place = match source.direction {
         Some(direction) => format!(
             "Azimuth {:.0}°, elevation {:.0}°",
@@ -112,6 +129,9 @@ fn describe(source: &HeardSource) -> String {
             format!("{:.0}° to the {side}, {half}", source.lateral.abs())
         }
     };
+    if mark.is_held {
+        return format!("{place}; just now");
+    }
     format!("{place}; strength {:.2}", source.strength)
 }
 

@@ -14,7 +14,7 @@ use crate::dsp::{Complex, Factored};
 /// A filter of 4 ms cannot stray between frequencies that lie this close.
 pub const BASS_HZ: [f32; 4] = [40.0, 80.0, 120.0, 160.0];
 /// What the size of the change counts for, against the error that it leaves at those frequencies.
-const RIDGE: f32 = 1e-2;
+const RIDGE: f32 = 3e-2;
 
 pub struct BassMatch {
     /// A filter's taps times these rows are its responses: each real part, and then its imaginary.

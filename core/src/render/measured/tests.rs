@@ -206,7 +206,8 @@ fn a_source_that_outruns_the_lines_keeps_its_level_and_ends_on_its_own_loudspeak
         let span = start..start + 2400;
         let due_energy = mean_energy * energy(&noise[span.clone()]);
         let change_db = power_to_db(energy(&part(&heard, span).concat()) / due_energy);
-        assert!(change_db.abs() < 4.0, "{change_db} dB at {start}");
+        // The model that turns the sound has pinnae, which dull the back as the sphere does not.
+        assert!(change_db.abs() < 6.0, "{change_db} dB at {start}");
     }
     assert!(error_db(&part(&heard, 120_000..144_000), &part(&due, 120_000..144_000)) < -90.0);
 }

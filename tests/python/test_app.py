@@ -133,7 +133,7 @@ def plays(card, file, *options):
     """Whether the card comes to play what the command makes of the looped file."""
     run("ffmpeg", "-y", "-stream_loop", 3, "-i", file, "-c:a", "pcm_f32le", "looped.wav")
     Path("due.wav").unlink(missing_ok=True)
-    run(COMMAND, "render", "looped.wav", "-o", "due.wav", *options)
+    run(COMMAND, "render", "looped.wav", "-o", "due.wav", "--gain", -12, *options)
     due = soundfile.read("due.wav", dtype="float32")[0].T[:, RATE // 2 : 3 * RATE // 2]
 
     def matches():

@@ -25,6 +25,9 @@ use crate::instance::{Instance, Surroundings, files};
 use crate::parameters::layout::Layout;
 use crate::services::devices::Devices;
 
+/// Ears raise some frequencies, and each hears every loudspeaker. A DAW has room for that above full
+/// scale, but a sound card would clip.
+const FIRST_GAIN_DB: f32 = -12.0;
 /// How often the devices are looked after, and the state is saved if it has changed.
 const ROUND: Duration = Duration::from_millis(500);
 /// How long a device that has failed is left alone.
@@ -49,7 +52,9 @@ pub fn run_app(options: AppOptions) -> Result<()> {
     let devices = Arc::<Devices>::default();
     let surroundings = Surroundings::new(Profile::default_path(), Some(devices.clone()));
     let instance = Instance::new(true, Arc::new(surroundings));
-    for command in Command::choose_layout(&instance.audio.parameters, Layout::Bed(Bed::STEREO)) {
+    let parameters = &instance.audio.parameters;
+    let stereo = Command::choose_layout(parameters, Layout::Bed(Bed::STEREO));
+    for command in stereo.into_iter().chain([Command::set(&parameters.gain, FIRST_GAIN_DB)]) {
         command.carry_out(&instance);
     }
     let mut memory = Memory::recall(&instance, &devices);

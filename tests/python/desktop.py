@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+import threading
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from scipy import ndimage
@@ -21,6 +23,24 @@ def eventually(probe, seconds=60):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(0.05)
     return answer
+
+
+@contextmanager
+def repeating(step):
+    """Takes a step again and again on another thread, for as long as the block lasts."""
+    is_over = threading.Event()
+
+    def repeat():
+        while not is_over.is_set():
+            step()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
 
 
 class Desktop:

@@ -6,7 +6,6 @@ import json
 import re
 import socket
 import struct
-import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from pytest import approx
 
 import ardour
 from conftest import COMMAND, run
-from desktop import PANEL
+from desktop import PANEL, repeating
 
 MANUAL = Path(__file__).parents[2] / "docs" / "listening-tests.md"
 # In the editor at its usual size.
@@ -36,24 +35,16 @@ class Head:
 
     @contextmanager
     def sending(self):
-        is_over = threading.Event()
+        sides = itertools.cycle([1] * 5 + [-1] * 5)
 
         def send():
-            sides = itertools.cycle([1] * 5 + [-1] * 5)
-            with socket.socket(type=socket.SOCK_DGRAM) as sender:
-                while not is_over.wait(0.01):
-                    yaw, pitch = self.pose
-                    yaw += next(sides) * self.shaking_degrees
-                    packet = b"/adm/lis/ypr\0\0\0\0,fff\0\0\0\0" + struct.pack(">3f", yaw, pitch, 0)
-                    sender.sendto(packet, ("127.0.0.1", self.port))
+            yaw, pitch = self.pose
+            angles = struct.pack(">3f", yaw + next(sides) * self.shaking_degrees, pitch, 0)
+            sender.sendto(b"/adm/lis/ypr\0\0\0\0,fff\0\0\0\0" + angles, ("127.0.0.1", self.port))
+            time.sleep(0.01)
 
-        thread = threading.Thread(target=send)
-        thread.start()
-        try:
+        with socket.socket(type=socket.SOCK_DGRAM) as sender, repeating(send):
             yield
-        finally:
-            is_over.set()
-            thread.join()
 
 
 def set_up(plan, port):

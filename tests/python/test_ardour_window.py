@@ -1,15 +1,13 @@
 """Earprint's editor in Ardour's real window, worked by mouse and keys."""
 
 import signal
-import threading
 import time
-from contextlib import contextmanager
 
 import numpy as np
 from pytest import mark
 
 import ardour
-from desktop import RED, eventually
+from desktop import RED, eventually, repeating
 
 
 def start(desktop, mode="Off", points="", **track):
@@ -56,25 +54,16 @@ def test_space_starts_the_transport_and_ctrl_s_saves_while_the_editor_has_the_ke
     assert_recorded_a_move_to_the_right()
 
 
-@contextmanager
 def starved(process):
     """Lets a process run only in moments, as on a computer that is far too busy."""
-    is_over = threading.Event()
 
     def starve():
-        while not is_over.is_set():
-            process.send_signal(signal.SIGSTOP)
-            time.sleep(0.025)
-            process.send_signal(signal.SIGCONT)
-            time.sleep(0.002)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.025)
+        process.send_signal(signal.SIGCONT)
+        time.sleep(0.002)
 
-    thread = threading.Thread(target=starve)
-    thread.start()
-    try:
-        yield
-    finally:
-        is_over.set()
-        thread.join()
+    return repeating(starve)
 
 
 def test_the_editor_paints_10_times_out_of_10_in_a_busy_ardour_that_is_playing_automation(desktop):

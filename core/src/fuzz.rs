@@ -45,7 +45,7 @@ const SPLINTERS: [&str; 30] = [
 ];
 
 const PROFILE: &str = "name = \"L1\"\nbody_height = \"5 ft 10 1/2 in\"\npinna_height = 6,4\near_size_trim = -3\npinna_flare = 30°";
-const PLAN: &str = "conditions = [\"KEMAR\", \"Personal\"]\ndirections = [[30, 0], [-10.5, 45]]\ncount = 1\nrepetitions = 2\nseed = 7\ndistance = [1.5, 3]\ntracking = both\nroom = {preset = 'Hall', decay = 1}\ninstructions = '''\nSit = still\n'''\n[[rating]]\nname = colouration\npoints = 5";
+const PLAN: &str = "conditions = [\"KEMAR\", \"Personal\"]\ndirections = [[30, 0], [-10.5, 45]]\ncount = 1\nrepetitions = 2\nseed = 7\ndistance = [1.5, 3]\ntracking = both\nroom = {preset = 'Hall', decay = 1}\ninstructions = '''Sit = still'''\n[[rating]]\nname = colouration\npoints = 5";
 const PATH: &str =
     "time,azimuth,elevation,distance,source\n0,10,0,1,1\n0,0,90,2,2\n1.5,-170,0,40,1\n2,540,-90,,2";
 const RESULTS: &str = "listener,trial,condition,target_azimuth,target_elevation,response_azimuth,response_elevation\nL1,1,KEMAR,30,0,150,10\nL1,2,\"A, b\",0,90,-12.5,40";

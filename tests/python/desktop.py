@@ -90,10 +90,12 @@ class Desktop:
         names = "Absolute upper-left X", "Absolute upper-left Y", "Width", "Height"
         return [int(facts[name]) for name in names]
 
-    def pixels(self, colour):
-        """For each pixel of the screen, whether it has this colour."""
-        image = self.ask("import", "-silent", "-window", "root", "-depth", 8, "rgb:-")
-        return (np.frombuffer(image, np.uint8).reshape(HEIGHT, WIDTH, 3) == colour).all(axis=2)
+    def pixels(self, colour, area=(0, 0, WIDTH, HEIGHT)):
+        """For each pixel of the screen, or of an area as `geometry` gives it, whether it has this colour."""
+        left, top, width, height = area
+        crop = f"{width}x{height}+{left}+{top}"
+        image = self.ask("import", "-silent", "-window", "root", "-crop", crop, "-depth", 8, "rgb:-")
+        return (np.frombuffer(image, np.uint8).reshape(height, width, 3) == colour).all(axis=2)
 
     def patches(self, colour, fewest_pixels, thickness):
         """The middles of the patches of a colour that are at least so large and thick, from the left."""

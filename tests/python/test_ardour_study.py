@@ -72,7 +72,7 @@ class Listener:
         self.desktop.do("mousemove", self.left + x, self.top + y, "sleep", 0.5, "click", 1, "sleep", 0.5)
 
     def screen(self):
-        row = self.desktop.pixels(PANEL)[self.top + self.height // 3, self.left :]
+        row = self.desktop.pixels(PANEL, (self.left, self.top + self.height // 3, self.width, 1))[0]
         if row[self.width // 2 - 10]:
             return "sight"
         return "views" if row[self.width // 4 - 10] else "words"

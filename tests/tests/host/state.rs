@@ -219,6 +219,45 @@ fn the_first_release_s_profile_plan_and_results_open_whole() {
     assert_eq!((session.next_trial(), session.setup.profile), (Some(5), profile));
 }
 
+/// Its left loudspeaker gives the left ear a click and a quarter as much later, and the right ear half.
+#[test]
+fn format_4_s_measured_room_plays_as_it_was_stored() {
+    let project = read_project(&fixtures(4).join("multi.json"));
+    let mut rig = Rig::new("Earprint Multi", 2);
+    rig.plugin.load(&framed(&project)).unwrap();
+    assert!(contains(&own_part(&saved(&mut rig.plugin))["state"], &own_part(&project)["state"]));
+
+    rig.plugin.set_offline(true).unwrap();
+    let clicks = |taps: &[(usize, f32)]| {
+        let mut signal = vec![0.0; 1000];
+        taps.iter().for_each(|&(frame, size)| signal[frame] = size);
+        signal
+    };
+    let heard = rig.play(&[clicks(&[(0, 1.0)]), clicks(&[])], 256);
+    let gain = heard[0][30];
+    let left = clicks(&[(30, gain), (900, gain / 4.0)]);
+    let right = clicks(&[(42, gain / 2.0), (900, gain / 8.0)]);
+    assert!(difference_db(&heard, &[left, right]) < -80.0);
+}
+
+#[test]
+fn format_4_s_profile_plan_preset_and_results_open_whole() {
+    let file = |name| fixtures(4).join(name);
+    assert!(Profile::load(&file("profile.toml")).unwrap().headphones.is_some());
+    let key = std::fs::read_to_string(file("key.csv")).unwrap().replace('\r', "");
+    assert_eq!(key_csv(&Plan::load(&file("plan.toml")).unwrap()), key);
+
+    let mut rig = Rig::mono();
+    rig.plugin.load(&framed(&read_project(&file("study.json")))).unwrap();
+    let plan = own_part(&saved(&mut rig.plugin))["state"]["plan"].take();
+    assert_eq!(key_csv(&serde_json::from_value(plan).unwrap()), key);
+
+    let answers = load_results(&file("results.csv")).unwrap();
+    assert_eq!((answers.len(), answers[1].ratings[0].1), (12, 6.0));
+    assert_eq!(answers.iter().filter(|answer| answer.has_moved_head).count(), 1);
+    assert_eq!(Session::open(&file("results.csv")).unwrap().next_trial(), None);
+}
+
 #[test]
 fn the_ranges_that_automation_depends_on_stay_as_released() {
     let mut plugin = Plugin::new(&common::built(), "Earprint", 2).unwrap();

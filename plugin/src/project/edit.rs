@@ -90,7 +90,7 @@ fn set_up(StudyPreset { plan, profile, sofa }: StudyPreset, state: &mut State) {
     state.tracking.is_on |= plan.needs_tracker();
     state.plan = plan;
     if let Some(profile) = profile {
-        state.profile = profile;
+        state.set_profile(profile);
     }
     for (slot, file) in state.sofa.iter_mut().zip(sofa).filter(|(_, file)| file.is_some()) {
         *slot = file;

@@ -5,6 +5,7 @@
 //! Any head's do that roughly. The right one's do it clearly better than those of the same head made
 //! larger or smaller, which stand in for other people's.
 
+use super::spectrogram::BinIld;
 use super::{BIN_HZ, HeadLevels, Spectrogram};
 use crate::dsp::{interpolate, power_to_db};
 use crate::geometry::Direction;
@@ -32,8 +33,11 @@ const LATERAL_DOUBT_DEGREES: f32 = 9.0;
 const LEAST_LATERAL: f32 = 8.0;
 /// The sizes of the other heads, against the named one.
 const OTHER_SIZES: [f32; 6] = [0.8, 0.88, 0.94, 1.06, 1.13, 1.25];
-/// The named head must fit this many times as well as they do on average.
-const LEAST_ADVANTAGE: f32 = 1.15;
+/// The named head must fit so many times as well as they do on average. Noise blurs what sets heads
+/// apart, so this rises from the first to the second as the share of usable ILDs reaches the third.
+const ADVANTAGE_IN_NOISE: f32 = 1.03;
+const ADVANTAGE_WHEN_CLEAN: f32 = 1.15;
+const CLEAN_SHARE: f32 = 0.35;
 /// The evidence is weighed anew after so many frames, and the older then keeps this share.
 const FRAMES_BETWEEN: usize = 50;
 const OLDER_SHARE: f32 = 0.8;
@@ -87,7 +91,8 @@ impl IldCurve {
 #[derive(Default)]
 pub struct Likeness {
     own_fit: f32,
-    others_fit: f32,
+    /// The others' fit, times the advantage.
+    needed_fit: f32,
     frames_until_due: usize,
 }
 
@@ -97,7 +102,7 @@ impl Likeness {
     }
 
     pub fn is_the_named_head(&self) -> bool {
-        self.own_fit > LEAST_ADVANTAGE * self.others_fit
+        self.own_fit > self.needed_fit
     }
 
     /// Weighs the window, unless it has just weighed one.
@@ -107,15 +112,18 @@ impl Likeness {
         }
         self.frames_until_due = FRAMES_BETWEEN;
         let bins = 0..=bin_of(POINTS - 1, OTHER_SIZES[0]);
-        let supports: Vec<_> = bins.map(|bin| support(heard, bin)).collect();
+        let ilds: Vec<Vec<_>> = bins.map(|bin| heard.ilds(bin, STRETCH_FRAMES).collect()).collect();
+        let supports: Vec<_> = ilds.iter().map(|ilds| support(ilds)).collect();
+        let advantage = needed_advantage(&ilds[bin_of(0, 1.0)..=bin_of(POINTS - 1, 1.0)]);
         self.own_fit *= OLDER_SHARE;
-        self.others_fit *= OLDER_SHARE;
+        self.needed_fit *= OLDER_SHARE;
         for source in sources.iter().filter(|source| source.lateral.abs() > LEAST_LATERAL) {
             let is_on_cone =
                 |curve: &&IldCurve| (curve.lateral - source.lateral).abs() < LATERAL_DOUBT_DEGREES;
             let fit = |size: f32| best_fit(curves.iter().filter(is_on_cone), &supports, size);
             self.own_fit += fit(1.0);
-            self.others_fit += OTHER_SIZES.map(fit).iter().sum::<f32>() / OTHER_SIZES.len() as f32;
+            let others_fit = OTHER_SIZES.map(fit).iter().sum::<f32>() / OTHER_SIZES.len() as f32;
+            self.needed_fit += advantage * others_fit;
         }
     }
 }
@@ -125,10 +133,19 @@ fn bin_of(point: usize, size: f32) -> usize {
     (hz_of(point) / size / BIN_HZ).round() as usize
 }
 
-fn support(heard: &Spectrogram, bin: usize) -> Support {
+fn is_usable(ild: &&BinIld) -> bool {
+    ild.diffuse_share < MOST_DIFFUSE
+}
+
+fn needed_advantage(ilds_by_bin: &[Vec<BinIld>]) -> f32 {
+    let all = ilds_by_bin.iter().flatten();
+    let usable_share = all.clone().filter(is_usable).count() as f32 / all.count().max(1) as f32;
+    interpolate(&[ADVANTAGE_IN_NOISE, ADVANTAGE_WHEN_CLEAN], usable_share / CLEAN_SHARE)
+}
+
+fn support(ilds: &[BinIld]) -> Support {
     let mut support = [0.0; STEPS];
-    let ilds = heard.ilds(bin, STRETCH_FRAMES);
-    for heard in ilds.filter(|ild| ild.diffuse_share < MOST_DIFFUSE) {
+    for heard in ilds.iter().filter(is_usable) {
         let deviation = (LEAST_VARIANCE + DIFFUSE_VARIANCE * heard.diffuse_share).sqrt();
         for step in step_of(heard.db - 3.0 * deviation)..=step_of(heard.db + 3.0 * deviation) {
             let offset = (ild_of(step) - heard.db) / deviation;

@@ -186,7 +186,7 @@ fn a_room_that_makes_one_ear_louder_after_each_onset_is_no_pan() {
 
 #[test]
 fn several_sources_leave_their_cones_only_on_the_named_head() {
-    let hrtf = Method::Average.synthesize(&Profile::default());
+    let hrtf = head_of(Method::Average);
     // A ring alone keeps the training short.
     let ring = Vec::from_iter((0..72).map(|step| Direction::new(5.0 * step as f32, 0.0)));
     let head = [hrtf.responses_at(&ring, RATE)];

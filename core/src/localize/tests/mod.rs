@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::*;
 use crate::dsp::{Fourier, NoiseBursts, seeded, sine, white_noise};
 use crate::geometry::{Direction, Hemisphere, fibonacci_sphere};
-use crate::hrtf::sphere;
+use crate::hrtf::{HrtfSet, sphere};
 use crate::render::{FilterBank, Placement, Renderer, Scene, Signal, TICK};
 use crate::swm::{Method, Profile};
 
@@ -105,6 +105,11 @@ fn what_is_not_binaural_shows_no_firm_direction() {
     }
 }
 
+/// Emphasis gives the smooth average head cues as distinct as a real one's.
+fn head_of(method: Method) -> HrtfSet {
+    method.synthesize(&Profile { emphasis_pct: Profile::FULL_EMPHASIS_PCT, ..Profile::default() })
+}
+
 /// Two seconds of a `sound` as Earprint renders it through the head of a `method`.
 fn rendered(
     method: Method,
@@ -112,7 +117,7 @@ fn rendered(
     room: f32,
     place: impl Fn(f32) -> Placement,
 ) -> Vec<Vec<f32>> {
-    let bank = FilterBank::new(&method.synthesize(&Profile::default()), 48_000.0);
+    let bank = FilterBank::new(&head_of(method), 48_000.0);
     let mut renderer = Renderer::new(1, 48_000.0);
     let mut scene = Scene::default();
     scene.room.amount = room;
@@ -131,7 +136,7 @@ fn bursts() -> impl FnMut(usize) -> f32 {
 }
 
 fn average_head() -> Knowledge {
-    let hrtf = Method::Average.synthesize(&Profile::default());
+    let hrtf = head_of(Method::Average);
     Knowledge::known_head(Arc::new(KnownHead::new(&hrtf, None, || None).unwrap()))
 }
 

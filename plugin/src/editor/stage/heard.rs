@@ -76,7 +76,7 @@ impl Placed {
 
 /// A held mark fades, but stays legible to the end.
 pub fn colour_of(mark: &Mark) -> Color32 {
-    theme::AMBER.gamma_multiply(0.4 + 0.6 * mark.freshness())
+    theme::AMBER.gamma_multiply(0.55 + 0.45 * mark.freshness())
 }
 
 pub(super) fn draw(pane: &Pane, view: &View, pose: HeadPose) {

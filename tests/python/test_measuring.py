@@ -47,15 +47,19 @@ def measure(desktop, part):
             click(left + width + x, top + y)
         return main_button()
 
+    def press(button):
+        """A busy machine can miss a click, and the listener would then wait for ever."""
+        eventually(lambda: click(*button) or button not in main_button())
+
     def wait_for_the_end():
         return next(cue for cue in map(str.strip, host.stdout) if cue in ("next", "done", "stopped"))
 
-    click(*eventually(open_the_page, seconds=120)[0])
+    press(eventually(open_the_page, seconds=120)[0])
     assert wait_for_the_end() == "next"
     (go_on,) = eventually(main_button)
-    click(*go_on)
-    (start,) = eventually(lambda: [place for place in main_button() if place != go_on])
-    click(*start)
+    press(go_on)
+    (start,) = eventually(main_button)
+    press(start)
     assert wait_for_the_end() == "done"
     assert host.wait(timeout=60) == 0
     saved = Path("state.vstpreset").read_text(errors="replace")

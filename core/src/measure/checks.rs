@@ -28,7 +28,7 @@ const MOST_EAR_ERROR_DB: f32 = 6.2;
 /// An ear that is worse than the other by this much has its microphone to blame.
 const ONE_SIDED_DB: f32 = 1.5;
 /// The comparison with the ruler's head is rough, so a take is dropped only if it loses by this.
-const MOST_LOSS_DB: f32 = 0.6;
+const MOST_LOSS_DB: f32 = 0.3;
 
 /// A sweep is from a wrong pose if another one explains it better by this log-likelihood. Poses
 /// that lie close need more, since ears differ in how they lean, and the nearest are not compared.

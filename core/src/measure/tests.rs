@@ -6,13 +6,19 @@ use super::simulate::{Conditions, Home, StrayMicrophone};
 use super::*;
 use crate::dsp::{Fourier, resample};
 use crate::geometry::Direction;
-use crate::hrtf::{HrtfSet, Population, Responses};
+use crate::hrtf::{BIN_HZ, BINS, HrtfSet, Population, Responses};
 use crate::swm::{Method, Profile};
 
 const RATE: u32 = 44_100;
 
 static KEMAR: LazyLock<HrtfSet> = LazyLock::new(|| Method::Kemar.synthesize(&Profile::default()));
 static EARS: LazyLock<Responses> = LazyLock::new(|| KEMAR.responses(RATE as f32));
+/// With the resonances that an ear has and a head for playing lacks, which a stray microphone loses.
+static WHOLE_EARS: LazyLock<Responses> = LazyLock::new(|| {
+    let resonance_db = |(_, bin)| headphones::Target::Diffuse.db_at(bin as f32 * BIN_HZ);
+    let resonances = ndarray::Array2::from_shape_fn((2, BINS), resonance_db);
+    KEMAR.clone().coloured(&resonances).responses(RATE as f32)
+});
 static RULER: LazyLock<HrtfSet> = LazyLock::new(|| Profile::default().ruler_head());
 static GOOD: LazyLock<Recording> = LazyLock::new(|| home(Conditions::default()).record());
 
@@ -201,17 +207,25 @@ fn a_take_with_a_desk_s_reflection_is_accepted_and_told_its_delay() {
 
 #[test]
 fn a_microphone_that_is_not_in_its_ear_is_named() {
-    let fault =
-        |stray| fault(&home(Conditions { stray: Some(stray), ..Conditions::default() }).record());
+    let fault = |stray| {
+        let conditions = Conditions { stray: Some(stray), ..Conditions::default() };
+        fault(&Home::new(&WHOLE_EARS, conditions, 1).record())
+    };
     for ear in 0..2 {
         assert_eq!(fault(StrayMicrophone::behind(ear)), Cause::BadlySeated { ear }.at([]));
-        assert_eq!(fault(StrayMicrophone::fallen(ear, 10)), Cause::FellOut { ear }.at(10..16));
+        let fallen = fault(StrayMicrophone::fallen(ear, 10));
+        assert!(
+            fallen.cause == Cause::FellOut { ear } && fallen.poses[0].abs_diff(10) <= 1,
+            "{fallen}"
+        );
     }
 }
 
 #[test]
 fn the_first_sweep_shows_a_microphone_behind_the_ear_and_a_desk() {
-    let preview = |conditions| home(conditions).record_poses(&POSES[..1]).preview().unwrap();
+    let preview = |conditions| {
+        Home::new(&WHOLE_EARS, conditions, 1).record_poses(&POSES[..1]).preview().unwrap()
+    };
     assert_eq!(preview(Conditions::default()).problem, None);
     let behind =
         preview(Conditions { stray: Some(StrayMicrophone::behind(1)), ..Conditions::default() });

@@ -19,8 +19,8 @@ use crate::project::Project;
 
 pub struct Fit {
     project: Arc<Project>,
-    /// The screen's pixels to a point. It is a guess until a window has been drawn.
-    scale: AtomicCell<f64>,
+    /// The screen's pixels to a point, once the host has named them or a window has been drawn.
+    scale: AtomicCell<Option<f64>>,
     /// `None` until the window is in a frame, or has been resized.
     shown: AtomicCell<Option<NativeSize<u32>>>,
     /// Whether the window has yet to ask for the project's size. On X11 it has its own thread.
@@ -29,15 +29,14 @@ pub struct Fit {
 
 impl Fit {
     pub fn new(project: Arc<Project>) -> Self {
-        let scale = system::main_scale().into();
-        Self { project, scale, shown: None.into(), is_due: true.into() }
+        Self { project, scale: None.into(), shown: None.into(), is_due: true.into() }
     }
 
     /// The size that the host's frame should have.
     pub fn frame_size(&self) -> NativeSize<u32> {
         let opening_size = || {
             let size = logical(self.wanted() * self.zoom());
-            NativeSize::from_size(size.into(), self.scale.load())
+            NativeSize::from_size(size.into(), self.scale())
         };
         self.shown.load().unwrap_or_else(opening_size)
     }
@@ -45,7 +44,7 @@ impl Fit {
     /// The size nearest to `size` that has room for the editor at its zoom.
     pub fn nearest(&self, size: NativeSize<u32>) -> NativeSize<u32> {
         let limits = ResizeHint::resizable().with_min_logical_size(logical(SMALLEST * self.zoom()));
-        limits.adjust_size(size, size, self.scale.load())
+        limits.adjust_size(size, size, self.scale())
     }
 
     /// For a window that has just been put into the `parent`, a frame of `frame_size`.
@@ -65,7 +64,7 @@ impl Fit {
     /// The host has named a scale. baseview may resize the window for it, and tells no one.
     pub fn rescale(&self, window: &baseview::Window, scale: f64) -> Result<(), baseview::Error> {
         let (wanted, shown) = (self.wanted(), self.shown.load());
-        self.scale.store(scale);
+        self.scale.store(Some(scale));
         window.suggest_fallback_scale_factor(scale)?;
         let Some(frame_size) = shown else { return Ok(()) };
         window.resize(frame_size)?;
@@ -90,7 +89,7 @@ impl Fit {
     /// For each frame that is drawn. It restores the project's size, and notes it from then on. The
     /// window grows with the zoom, so that its size in points stays the same.
     pub fn keep(&self, ui: &Ui, scale: f64) {
-        self.scale.store(scale);
+        self.scale.store(Some(scale));
         if self.zoom() != ui.ctx().zoom_factor() {
             return ui.ctx().set_zoom_factor(self.zoom());
         }
@@ -101,6 +100,11 @@ impl Fit {
         } else if size != USUAL || self.project.window_size().is_some() {
             self.project.keep_window_size(size.into());
         }
+    }
+
+    /// The guess is made late, since a host may scale its editors otherwise than the rest of itself.
+    fn scale(&self) -> f64 {
+        self.scale.load().unwrap_or_else(system::main_scale)
     }
 
     fn zoom(&self) -> f32 {

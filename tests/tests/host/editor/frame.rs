@@ -25,6 +25,13 @@ pub struct Frame {
 
 impl Frame {
     pub fn new() -> Self {
+        // baseview takes the scale from the screen in most hosts, and must be told it in some older
+        // ones. Wine 8 refuses the second of these, and baseview misreads both outcomes there, so
+        // that the first brings about the older kind.
+        let awareness = match std::env::var("EARPRINT_SCALE_FROM").as_deref() {
+            Ok("host") => DPI_AWARENESS_CONTEXT_SYSTEM_AWARE,
+            _ => DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2,
+        };
         let name = w!("Earprint's test host");
         let class = WNDCLASSW {
             lpfnWndProc: Some(DefWindowProcW),
@@ -33,8 +40,7 @@ impl Frame {
         };
         // SAFETY: see the top of the file. A second try to register the class does no harm.
         unsafe {
-            // Under Wine the registry has already decided for the process.
-            SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2);
+            SetProcessDpiAwarenessContext(awareness);
             SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE);
             RegisterClassW(&class);
             let (parent, menu, program) = (null_mut(), null_mut(), null_mut());

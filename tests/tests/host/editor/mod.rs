@@ -4,6 +4,7 @@
 //! `-- editor:: --ignored --test-threads 1`. They read these variables:
 //!
 //! - `EARPRINT_SCALE`, the screen's scale in percent, which is otherwise 100.
+//! - `EARPRINT_SCALE_FROM`, which is `host` for an editor that must be told the scale.
 //! - `EARPRINT_PHOTOGRAPHS`, a folder for pictures of the editor.
 
 mod desk;

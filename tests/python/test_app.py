@@ -17,7 +17,7 @@ from pytest import fixture
 from scipy import signal
 
 from conftest import APP, COMMAND, FIXTURES, RATE, run
-from desktop import PANEL, RED, eventually
+from desktop import AMBER, PANEL, RED, eventually
 
 BLOCK = 512
 SETTINGS = Path("home/config/app.json")
@@ -45,7 +45,6 @@ HEAD_WIDTH = 1130, 336
 OPEN_FILE = 850, 407
 PLAY = 830, 456
 KEMAR = 1100, 514
-UNMUTE = 920, 643
 
 
 class Card:
@@ -114,6 +113,13 @@ class App:
         self.click(place)
         self.desktop.do("type", "--delay", 40, text)
         self.desktop.do("sleep", 0.3, "key", "Return", "sleep", 0.5)
+
+    def follow_advice(self):
+        """Clicks the button that follows the amber text at the foot of the window."""
+        left, top, width, height = self.desktop.geometry(self.window)
+        foot = height - 80
+        rows, columns = np.nonzero(self.desktop.pixels(AMBER, (left, top + foot, width, 80)))
+        self.click((columns.max() + 50, foot + int(np.median(rows))))
 
     def close(self):
         self.desktop.ask("wmctrl", "-i", "-c", self.window)
@@ -192,7 +198,7 @@ def test_another_program_s_surround_sound_comes_in_live_once_it_is_unmuted(deskt
 
     app = App(desktop, "--input-device", "Cable", "--output-device", "Headphones")
     assert not cards["phones"].next_seconds(1).any()
-    app.click(UNMUTE)
+    app.follow_advice()
     assert plays(cards["phones"], film)
     cards["phones"].feeds = None
 

@@ -39,7 +39,7 @@ enum Task {
     },
     /// Run the editor as a program of its own, with no DAW
     App {
-        /// An audio file to loop, then options such as --backend or --output-device
+        /// An audio file to loop, and the options --input-device and --output-device
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },

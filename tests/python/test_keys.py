@@ -28,7 +28,7 @@ class Editor:
         eventually(self.takes_focus)
 
     def takes_focus(self):
-        """The host asks for the focus at the first click too, and may win."""
+        """xev may not be listening yet."""
         self.desktop.do("mousemove", *self.home, "sleep", 0.5, "click", 1, "sleep", 0.5)
         self.press("F9")
         return self.heard()

@@ -99,9 +99,9 @@ impl Editor {
         view.into_commands()
     }
 
-    /// Whether a text field or a test has the keys. Otherwise they are the host's.
-    pub fn has_keyboard(&self, context: &Context) -> bool {
-        self.was_testing || context.text_edit_focused()
+    /// A test has all the keys, unless the listener is typing.
+    pub fn takes_all_keys(&self, context: &Context) -> bool {
+        self.was_testing && !context.text_edit_focused()
     }
 
     /// The window is opening. Whoever left it on Listener has probably finished there.

@@ -219,7 +219,7 @@ fn neither_a_stalled_window_nor_a_reset_unmutes_the_track_or_replays_a_trial() {
     studio.step();
     studio.callback.reset();
     assert_eq!(studio.energy_of_next(20), 0.0);
-    assert!(studio.editor_has_keyboard());
+    assert!(studio.editor_takes_all_keys());
 
     studio.instance.close_editor();
     assert_eq!(studio.energy_of_next(20), 0.0);

@@ -156,8 +156,8 @@ impl Studio {
         }
     }
 
-    pub fn editor_has_keyboard(&self) -> bool {
-        self.window.state().has_keyboard(&self.window.ctx)
+    pub fn editor_takes_all_keys(&self) -> bool {
+        self.window.state().takes_all_keys(&self.window.ctx)
     }
 
     pub fn shows(&self, text: &str) -> bool {

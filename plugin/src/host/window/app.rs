@@ -62,10 +62,11 @@ impl App {
     }
 
     fn claim_keys(&mut self, ui: &Ui, frame: &mut Frame) {
-        let has_keyboard = self.editor.has_keyboard(ui.ctx());
-        win_focus_after_click(ui, has_keyboard);
-        let is_testing = has_keyboard && !ui.ctx().text_edit_focused();
-        self.claim = Claim::of(ui.ctx(), is_testing || !self.is_embedded);
+        if cfg!(target_os = "linux") {
+            win_focus_after_click(ui);
+        }
+        let takes_all = self.editor.takes_all_keys(ui.ctx()) || !self.is_embedded;
+        self.claim = Claim::of(ui.ctx(), takes_all);
         match &mut *self.shared.keyboard.lock() {
             Some(keyboard) => keyboard.set_claim(self.claim),
             None => frame.set_key_capture(self.claim.capture(ui.input(|input| input.modifiers))),
@@ -74,8 +75,9 @@ impl App {
 }
 
 /// On X11 a click makes both this window and the host's ask for the focus. If the host asks last,
-/// the keys that follow are the host's. Someone who has moved on to the host is left alone.
-fn win_focus_after_click(ui: &Ui, needs_keys: bool) {
+/// the keys that follow are the host's, even the Ctrl+Z that is meant to undo that click. Someone
+/// who has moved on to the host is left alone.
+fn win_focus_after_click(ui: &Ui) {
     const RACE_SECONDS: f64 = 1.0;
     let id = egui::Id::unique("last click");
     let now = ui.input(|input| input.time);
@@ -86,7 +88,7 @@ fn win_focus_after_click(ui: &Ui, needs_keys: bool) {
     let is_recent = clicked_at.is_some_and(|time| now - time < RACE_SECONDS);
     let is_lost =
         ui.input(|input| input.viewport().focused == Some(false) && input.pointer.has_pointer());
-    if needs_keys && is_recent && is_lost {
+    if is_recent && is_lost {
         ui.ctx().send_viewport_cmd(egui::ViewportCommand::Focus);
     }
 }

@@ -3,9 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::aview1;
+
 use crate::brir::{MAX_ORIENTATIONS, MAX_SPEAKERS};
+use crate::dsp::median;
 use crate::files::sofa::Placement;
-use crate::geometry::{Direction, Vector, nearest, wrap_degrees};
+use crate::geometry::{Direction, Vector, nearest};
 use crate::{Result, refuse};
 
 const STEP_DEGREES: f32 = 360.0 / MAX_ORIENTATIONS as f32;
@@ -16,6 +19,8 @@ const SAME_YAW_DEGREES: f32 = 0.4;
 const SAME_SPEAKER_DEGREES: f32 = 0.4;
 /// With the head turned, a loudspeaker is still known within this angle of where it stood.
 const MOVED_SPEAKER_DEGREES: f32 = 5.0;
+/// Turns about a direction this near to the x axis, or a loudspeaker there, speak for x as ahead.
+const ALONG_X_DEGREES: f32 = 55.0;
 /// Far more than any lab has measured from one seat, and few enough to compare each with each.
 const MOST_SOURCES: usize = 20_000;
 
@@ -40,8 +45,13 @@ struct Heard {
 }
 
 impl Seat {
-    pub fn choose(all: &[Placement]) -> Result<Self> {
+    pub fn choose(mut placements: Vec<Placement>) -> Result<Self> {
         let mut notes = Vec::new();
+        if has_forgotten_centre(&placements) {
+            placements.iter_mut().for_each(|placement| placement.source -= placement.centre);
+            notes.push("Its SourcePosition is SOFA's default, and is taken to be the seat.".into());
+        }
+        let all = &placements;
         let seated = at_first_seat(all, &mut notes);
         let level = with_level_head(all, seated, &mut notes);
         let ahead = facing_ahead(all, &level, &mut notes);
@@ -49,7 +59,7 @@ impl Seat {
         let into_room = all[ahead].head_axes.transpose();
         let mut heard = Vec::new();
         for index in level {
-            let Placement { head, head_axes, source } = all[index];
+            let Placement { head, head_axes, source, .. } = all[index];
             let Some(speaker) = Direction::from_vector(into_room * (source - head)) else {
                 refuse!("source {} lies at the centre of the head", index + 1);
             };
@@ -60,6 +70,22 @@ impl Seat {
         let turns = turns_in_steps(&heard, &speakers, &mut notes);
         Ok(Self { speakers, turns, notes })
     }
+}
+
+/// SOFA's default `SourcePosition` is 1 m ahead of the origin or above it. Some writers leave it so,
+/// and give each loudspeaker's place from the listener. That shows in loudspeakers which are too far
+/// from the source to be its parts, and no more evenly far from the listener for being moved by it.
+fn has_forgotten_centre(all: &[Placement]) -> bool {
+    const ROUNDING_METRES: f32 = 0.01;
+    let is_default = |placement: &Placement| {
+        placement.head == Vector::zeros() && [Vector::x(), Vector::z()].contains(&placement.centre)
+    };
+    let as_stated = Vec::from_iter(all.iter().map(|it| it.source.norm()));
+    let from_centre = Vec::from_iter(all.iter().map(|it| (it.source - it.centre).norm()));
+    let spread = |metres: &[f32]| aview1(metres).std(0.0);
+    all.iter().all(is_default)
+        && median(from_centre.iter().copied()) > 1.0 - ROUNDING_METRES
+        && spread(&from_centre) < spread(&as_stated) + ROUNDING_METRES
 }
 
 fn at_first_seat(all: &[Placement], notes: &mut Vec<String>) -> Vec<usize> {
@@ -100,9 +126,13 @@ fn facing_ahead(all: &[Placement], kept: &[usize], notes: &mut Vec<String>) -> u
     };
 
     let looks_along_x = is_near(&views, Direction::FRONT, STEP_DEGREES / 2.0);
-    let turns_about_x = middle(&views).is_some_and(|view| view.azimuth().abs() < STEP_DEGREES);
-    let has_speakers_along_x = is_near(&sources, Direction::FRONT, 2.0 * STEP_DEGREES);
-    if looks_along_x && (turns_about_x || has_speakers_along_x) {
+    let is_set_up_along_x = match (middle(&views), middle(&sources)) {
+        (Some(view), _) if view.azimuth().abs() < ALONG_X_DEGREES => true,
+        // Half a turn about the y axis ends along x, where an outer loudspeaker may stand too.
+        (Some(view), Some(source)) => source.angle_to(Direction::FRONT) <= source.angle_to(view),
+        _ => is_near(&sources, Direction::FRONT, ALONG_X_DEGREES),
+    };
+    if looks_along_x && is_set_up_along_x {
         return kept[nearest(&views, Direction::FRONT)];
     }
     let wanted = middle(&views).or(middle(&sources)).unwrap_or(Direction::FRONT);
@@ -162,7 +192,12 @@ fn turns_in_steps(heard: &[Heard], speakers: &[Direction], notes: &mut Vec<Strin
     by_yaw.sort_by(|a, b| folded(a.yaw).total_cmp(&folded(b.yaw)));
     let (ahead, turned): (Vec<_>, Vec<_>) =
         by_yaw.into_iter().partition(|heard| heard.yaw.abs() <= SAME_YAW_DEGREES);
-    let others = turned.chunk_by(|a, b| wrap_degrees(a.yaw - b.yaw).abs() <= SAME_YAW_DEGREES);
+    // Each group is measured from its first, or a file with very fine steps would be one group.
+    let mut rest = &turned[..];
+    let others = std::iter::from_fn(|| {
+        let last_yaw = folded(rest.first()?.yaw) + SAME_YAW_DEGREES;
+        rest.split_off(..rest.partition_point(|heard| folded(heard.yaw) <= last_yaw))
+    });
 
     let mut measured = 0;
     let mut steps: BTreeMap<i32, (f32, Turn)> = BTreeMap::new();

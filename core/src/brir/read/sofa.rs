@@ -51,7 +51,7 @@ fn read_room(taps: &SofaTaps, credit: String) -> Result<MeasuredRoom> {
         );
     }
     let rate = taps.rate.round() as u32;
-    let Seat { mut speakers, turns, mut notes } = Seat::choose(&taps.placements()?)?;
+    let Seat { mut speakers, turns, mut notes } = Seat::choose(taps.placements()?)?;
     let wanted = Vec::from_iter(turns.iter().flat_map(|turn| &turn.placements).copied());
 
     let delays = delays_from_zero(taps, &wanted)?;

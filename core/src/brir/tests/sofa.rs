@@ -151,6 +151,48 @@ fn turns_are_thinned_to_steps_of_30_degrees() {
 }
 
 #[test]
+fn turns_in_steps_of_a_quarter_of_a_degree_keep_their_angles() {
+    let yaws = Vec::from_iter((0..140).map(|step| step as f32 / 4.0));
+    let measured = Simulation { seconds: 0.02, ..SMALL }.room(&[0.0], &yaws);
+    let found = Draft::multi_speaker(&measured).read().unwrap();
+    let turn = found.orientations.last().unwrap();
+    assert!((turn.yaw - 30.0).abs() < 0.3, "{}", turn.yaw);
+    assert_eq!(turn.responses, measured.orientations[(4.0 * turn.yaw) as usize].responses);
+}
+
+/// The SOFA Toolbox's converter for TU Berlin's rooms writes Cartesian views, in the room's axes.
+#[test]
+fn half_a_turn_about_the_y_axis_has_that_axis_ahead() {
+    let room = SHORT.room(&[0.0, 45.0, -45.0], &[0.0, 30.0, -30.0, 60.0, -60.0, 90.0, -90.0]);
+    let along_y = |azimuth| <[f32; 3]>::from(2.0 * Direction::new(azimuth + 90.0, 0.0).vector());
+    let places = room.speakers.iter().flat_map(|speaker| along_y(speaker.azimuth()));
+    Draft::multi_speaker(&room)
+        .with("ListenerView", "MC", yaws(&room).flat_map(along_y), CARTESIAN)
+        .with("EmitterPosition", "ECI", places, CARTESIAN)
+        .assert_gives(&room, "view at 90°");
+}
+
+#[test]
+fn a_default_source_position_moves_the_loudspeakers_only_where_it_is_meant_to() {
+    let default = [0.0, 0.0, 1.0];
+    for (kind, centre) in [(SPHERICAL, Vector::x()), (CARTESIAN, Vector::z())] {
+        let with_default = |room: &MeasuredRoom| {
+            Draft::multi_speaker(room).with("SourcePosition", "IC", default, kind)
+        };
+        for azimuths in [&AZIMUTHS[..2], &AZIMUTHS] {
+            let room = SHORT.room(azimuths, &[0.0]);
+            with_default(&room).assert_gives(&room, "SOFA's default");
+        }
+        let mut room = SHORT.room(&AZIMUTHS, &[0.0]);
+        room.0.speakers[2] = Direction::new(110.0, 30.0);
+        let from_centre = |speaker: &Direction| <[f32; 3]>::from(2.0 * speaker.vector() - centre);
+        with_default(&room)
+            .with("EmitterPosition", "ECI", room.speakers.iter().flat_map(from_centre), CARTESIAN)
+            .assert_gives(&room, "");
+    }
+}
+
+#[test]
 fn the_listener_may_sit_anywhere_and_face_along_any_axis() {
     let seat = Vector::new(3.0, -1.0, 1.2);
     for (ahead, turns, note) in [

@@ -161,6 +161,8 @@ pub struct Placement {
     /// The head's front, left and up, as columns.
     pub head_axes: nalgebra::Matrix3<f32>,
     pub source: Vector,
+    /// `SourcePosition`, from which `EmitterPosition` leads to the `source`.
+    pub centre: Vector,
 }
 
 /// For each emitter of each measurement.
@@ -198,7 +200,8 @@ pub fn placements(file: &File, sizes: Sizes) -> Result<Vec<Placement>> {
                 }
                 _ => centre.unwrap_or_default() + out_of_source * offset.unwrap_or_default(),
             };
-            placements.push(Placement { head, head_axes, source: place });
+            let centre = centre.unwrap_or_default();
+            placements.push(Placement { head, head_axes, source: place, centre });
         }
     }
     Ok(placements)

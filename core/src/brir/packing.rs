@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::EarResponses;
 use crate::dsp::{Mdct, db_to_gain, db_to_power, energy, peak, power_to_db};
-use crate::files::planes::{deflate, fold_sign, inflate, unfold_sign};
+use crate::files::planes::{deflate_noise, fold_sign, inflate, unfold_sign};
 
 const HOP: usize = 256;
 /// A tile is this many neighbouring coefficients of one frame, in every response.
@@ -20,8 +20,8 @@ const WORD_BYTES: usize = 3;
 const MOST_STEPS: f32 = 8e6;
 /// The rounding error against each loudspeaker's energy, where there is space for it.
 const FINEST_ERROR_DB: f32 = -96.0;
-/// How much coarser each further try is.
-const RETRY_DB: f32 = 1.5;
+/// Each further try is at least this much coarser.
+const RETRY_DB: f32 = 0.25;
 
 /// How the whole numbers become responses again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,16 +54,20 @@ pub fn pack(responses: &[EarResponses], most_bytes: usize) -> Packed {
     let finest = (12.0 * db_to_power(FINEST_ERROR_DB) / (2 * spectra[0].len()) as f32).sqrt();
     let largest = spectra.iter().map(|spectrum| peak(spectrum)).fold(0.0, f32::max);
     let mut step = finest.max(largest / MOST_STEPS);
-    loop {
-        if least_bytes(&powers, spectra.len(), step) <= most_bytes {
-            let bytes = deflate::<WORD_BYTES>(&to_words(&spectra, &powers, step));
-            if bytes.len() <= most_bytes {
-                let by_speaker = levels.iter().map(|level| level * step).collect();
-                let error_db = rounding_error_db(&spectra, step);
-                return Packed { bytes, steps: Steps { by_speaker }, error_db };
-            }
-        }
+    while least_bytes(&powers, spectra.len(), step) > most_bytes {
         step *= db_to_gain(RETRY_DB);
+    }
+    loop {
+        let words = to_words(&spectra, &powers, step);
+        let bytes = deflate_noise::<WORD_BYTES>(&words);
+        if bytes.len() <= most_bytes {
+            let by_speaker = levels.iter().map(|level| level * step).collect();
+            let error_db = rounding_error_db(&spectra, step);
+            return Packed { bytes, steps: Steps { by_speaker }, error_db };
+        }
+        // Twice the step saves at most one bit of each word.
+        let excess_bits = 8.0 * (bytes.len() - most_bytes) as f32 / words.len() as f32;
+        step *= excess_bits.exp2().max(db_to_gain(RETRY_DB));
     }
 }
 

@@ -13,8 +13,8 @@ use crate::geometry::Direction;
 use crate::heads::Fingerprint;
 use crate::{Error, Result};
 
-/// An orientation of 12 loudspeakers comes to 1.16 MB in base 64. Fewer may take as much.
-const BYTES_PER_SPEAKER: usize = 72_500;
+/// An orientation of 12 loudspeakers comes to 1.18 MB in base 64. Fewer may take as much.
+const BYTES_PER_SPEAKER: usize = 74_000;
 const FEWEST_SPEAKERS_COUNTED: usize = 12;
 /// A copy that differs from the measurement by more than this gets a note.
 const NOTABLE_ERROR_DB: f32 = -80.0;

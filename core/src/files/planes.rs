@@ -6,16 +6,42 @@ use std::io::{Read, Write};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
+use miniz_oxide::DataFormat;
+use miniz_oxide::deflate::core::{
+    CompressionStrategy, CompressorOxide, TDEFLFlush, compress_to_output,
+};
 
 /// Keeps the lowest `BYTES` of each word.
 pub fn deflate<const BYTES: usize>(words: &[u32]) -> Vec<u8> {
+    let mut deflater = ZlibEncoder::new(Vec::new(), Compression::default());
+    deflater.write_all(&planes::<BYTES>(words)).expect("memory can be written to");
+    deflater.finish().expect("memory can be written to")
+}
+
+/// The same for words that are noise. There a repeat is chance, and costs more to point to than to
+/// spell out, so only runs of one byte are looked for. `flate2` has no way to ask for that.
+pub fn deflate_noise<const BYTES: usize>(words: &[u32]) -> Vec<u8> {
+    const LEVEL: u8 = 6;
+    const WINDOW_BITS: u8 = 15;
+    let mut deflater = CompressorOxide::with_params(
+        DataFormat::Zlib,
+        LEVEL,
+        CompressionStrategy::RLE,
+        WINDOW_BITS,
+    );
+    let mut packed = Vec::new();
+    compress_to_output(&mut deflater, &planes::<BYTES>(words), TDEFLFlush::Finish, |bytes| {
+        packed.write_all(bytes).is_ok()
+    });
+    packed
+}
+
+fn planes<const BYTES: usize>(words: &[u32]) -> Vec<u8> {
     let mut planes = Vec::with_capacity(BYTES * words.len());
     for place in 0..BYTES {
         planes.extend(words.iter().map(|word| word.to_le_bytes()[place]));
     }
-    let mut deflater = ZlibEncoder::new(Vec::new(), Compression::default());
-    deflater.write_all(&planes).expect("memory can be written to");
-    deflater.finish().expect("memory can be written to")
+    planes
 }
 
 /// `None` if the bytes are damaged, or hold more than the `most` words.

@@ -33,11 +33,11 @@ fn twelve_long_responses_fit_1_2_mb_and_say_what_that_cost() {
     let room = hall.room(&azimuths, &[0.0]);
     let stored = StoredRoom::new("Hall", &room);
     let size = saved(&stored).len();
-    assert!((1_000_000..1_170_000).contains(&size), "{size}");
+    assert!((1_150_000..1_190_000).contains(&size), "{size}");
 
     let decoded = stored.decode().unwrap();
     let found = error_db(&decoded.orientations[0].responses[3], &room.orientations[0].responses[3]);
-    assert!(found < -50.0, "{found}");
+    assert!(found < -54.0, "{found}");
     let said = stored.notes()[0].split(' ').find_map(|word| word.parse::<f32>().ok()).unwrap();
     assert!((said + found).abs() < 1.0, "{said} {found}");
 }

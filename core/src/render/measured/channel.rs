@@ -136,8 +136,10 @@ impl Channel {
         };
         // Until the last fade is over it keeps its path, and only its direct sound follows.
         if self.legs[0].route() != Some(route) && self.legs[1].route().is_none() {
-            self.legs[0].gain.aim(0.0);
+            let gain = self.legs[0].gain.target();
             self.legs.swap(0, 1);
+            self.legs[1].gain.cross_to(0.0);
+            self.legs[0].gain.cross_to(gain);
             self.legs[0].take(route, &mut shared.lines, room);
         }
         self.legs[0].placement = placement;

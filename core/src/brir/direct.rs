@@ -25,7 +25,7 @@ pub fn onset([left, right]: &EarResponses) -> usize {
     first_loud(left).into_iter().chain(first_loud(right)).min().unwrap_or(0)
 }
 
-/// A pair of responses in two parts. `rest`, with `direct` added from `start` on, is the whole.
+/// The direct sound of a pair of responses, split off from the rest.
 #[derive(Clone, Debug)]
 pub struct Split {
     /// The tap at which `direct` begins.
@@ -35,7 +35,6 @@ pub struct Split {
     pub itd_seconds: f32,
     /// Both ears have one length, of at most 4 ms.
     pub direct: EarResponses,
-    pub rest: EarResponses,
 }
 
 impl Split {
@@ -51,17 +50,11 @@ impl Split {
         let lags_seconds = [(-itd_seconds).max(0.0), itd_seconds.max(0.0)];
 
         let end = end_after(WHOLE_SECONDS + FADE_SECONDS + itd_seconds.abs());
-        let mut direct = EarResponses::default();
-        let mut rest = ears.clone();
-        for ear in 0..2 {
-            for (tap, sample) in (start..end).zip(&mut rest[ear][start..end]) {
-                let after_onset = (tap as f32 - onset as f32) / rate;
-                let part = *sample * direct_share(after_onset, lags_seconds[ear]);
-                direct[ear].push(part);
-                *sample -= part;
-            }
-        }
-        Self { start, onset, itd_seconds, direct, rest }
+        let direct = [0, 1].map(|ear| {
+            let share = |tap| direct_share((tap as f32 - onset as f32) / rate, lags_seconds[ear]);
+            (start..end).map(|tap| ears[ear][tap] * share(tap)).collect()
+        });
+        Self { start, onset, itd_seconds, direct }
     }
 }
 

@@ -125,28 +125,28 @@ fn a_room_is_padded_and_sorted_or_refused_with_the_cause() {
 }
 
 #[test]
-fn the_direct_sound_is_the_head_s_own_and_adds_up_with_the_rest() {
+fn the_direct_sound_is_the_head_s_own_and_in_its_place() {
     let simulation = Simulation { rate: 48_000, ..SMALL };
     for azimuth in [0.0f32, 90.0, -40.0] {
         let direction = Direction::new(azimuth, 0.0);
         let ears = simulation.ears(direction, 1);
-        let Split { start, itd_seconds, direct, mut rest, .. } = Split::of(&ears, 48_000);
+        let Split { start, itd_seconds, direct, .. } = Split::of(&ears, 48_000);
 
         let angle = azimuth.to_radians();
         let woodworth = sphere::RADIUS_METRES / crate::SPEED_OF_SOUND * (angle + angle.sin());
         assert!((itd_seconds - woodworth).abs() < 70e-6, "{itd_seconds} at {azimuth}");
         let alone = sphere::ears(vec![direction], 48_000.0);
-        for ear in 0..2 {
-            let kept_db = power_to_db(energy(&direct[ear]) / energy(alone.response(0, ear)));
+        for (ear, taps) in direct.iter().enumerate() {
+            let kept_db = power_to_db(energy(taps) / energy(alone.response(0, ear)));
             assert!(kept_db.abs() < 0.05, "{kept_db} dB at {azimuth}");
-            rest[ear][start..].iter_mut().zip(&direct[ear]).for_each(|(tap, part)| *tap += part);
         }
-        assert!(error_db(&rest, &ears) < -130.0);
+        let in_place = ears.each_ref().map(|ear| ear[start..][..direct[0].len()].to_vec());
+        assert!(error_db(&direct, &in_place) < -25.0);
     }
 }
 
 #[test]
 fn a_response_of_one_tap_is_all_direct_sound() {
     let split = Split::of(&[vec![1.0], vec![0.0]], 48_000);
-    assert_eq!((split.direct, split.rest), ([vec![1.0], vec![0.0]], [vec![0.0], vec![0.0]]));
+    assert_eq!(split.direct, [vec![1.0], vec![0.0]]);
 }

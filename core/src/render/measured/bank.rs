@@ -3,8 +3,8 @@
 use super::anchoring::{Anchor, anchored};
 use super::direct::{DirectSound, DirectTools};
 use super::loudness::matching_gain;
-use crate::brir::direct::Split;
-use crate::brir::{MeasuredRoom, RoomHead, RoomTreatment};
+use crate::brir::direct::{Split, onset};
+use crate::brir::{EarResponses, MeasuredRoom, RoomHead, RoomTreatment};
 use crate::dsp::{Fourier, PartitionedFilter, resample};
 use crate::geometry::{self, Direction, HeadPose, wrap_degrees};
 use crate::render::bank::Filters;
@@ -58,7 +58,7 @@ impl RoomBank {
         let grid = TimeGrid::new(rate);
         let average = Method::Average.synthesize(&Profile::default());
         let room = treatment.applied_to(room, &average);
-        let mut responses = responses_at(&room, grid);
+        let mut responses = responses_at(&room, rate as u32);
         let [left, right] = [30.0, -30.0]
             .map(|azimuth| geometry::nearest(&room.speakers, Direction::new(azimuth, 0.0)));
         let gain = matching_gain(&responses[left], &responses[right], rate);
@@ -68,9 +68,7 @@ impl RoomBank {
         let heard_from = yaws.iter().flat_map(|&yaw| {
             room.speakers.iter().map(move |&speaker| HeadPose::new(yaw, 0.0, 0.0).to_head(speaker))
         });
-        // Each rest is worked out below, so the splits' own would only take memory.
-        let split = |ears| Split { rest: Default::default(), ..Split::of(ears, rate as u32) };
-        let splits = Vec::from_iter(responses.iter().map(split));
+        let splits = Vec::from_iter(responses.iter().map(|ears| Split::of(ears, rate as u32)));
         let anchors = heard_from.zip(&splits);
         let anchors = Vec::from_iter(
             anchors.map(|(direction, split)| Anchor { direction, ears: &split.direct }),
@@ -140,7 +138,7 @@ impl RoomBank {
         if self.yaws.len() == 1 {
             return 0;
         }
-        let yaw = head.to_scene(Direction::FRONT).azimuth();
+        let yaw = head.nose().azimuth();
         let degrees_off = |index: usize| wrap_degrees(self.yaws[index] - yaw).abs();
         let nearest =
             (0..self.yaws.len()).min_by(|&a, &b| degrees_off(a).total_cmp(&degrees_off(b)));
@@ -165,17 +163,25 @@ impl RoomBank {
     }
 }
 
-/// Each path's responses at the grid's rate.
-fn responses_at(room: &MeasuredRoom, grid: TimeGrid) -> Vec<[Vec<f32>; 2]> {
-    let rate = grid.rate as u32;
-    let convert = |ears: &[Vec<f32>; 2]| {
-        if rate == room.sample_rate {
-            return ears.clone();
-        }
-        let converted = resample(ears, room.sample_rate, rate).expect("any rate can be reached");
+/// Each path's responses at a `rate`.
+fn responses_at(room: &MeasuredRoom, rate: u32) -> Vec<EarResponses> {
+    /// At the lower of the two rates.
+    const RINGING_TAPS: u32 = 10;
+    let paths = room.orientations.iter().flat_map(|orientation| &orientation.responses);
+    if rate == room.sample_rate {
+        return paths.cloned().collect();
+    }
+    // A resampler spreads each tap both ways in time, and without all of that a response is off by
+    // decibels. So if the file leaves no time before its first sound, all its responses wait.
+    let ringing = (RINGING_TAPS * room.sample_rate / rate.min(room.sample_rate)) as usize;
+    let wait = ringing.saturating_sub(paths.clone().map(onset).min().unwrap_or(0));
+    let (before, after) = (vec![0.0; wait], vec![0.0; ringing]);
+    let convert = |ears: &EarResponses| {
+        let padded = ears.each_ref().map(|ear| [&before[..], ear, &after].concat());
+        let converted = resample(&padded, room.sample_rate, rate).expect("any rate can be reached");
         converted.try_into().expect("there are still two ears")
     };
-    room.orientations.iter().flat_map(|orientation| &orientation.responses).map(convert).collect()
+    paths.map(convert).collect()
 }
 
 fn keep_or_take(held: Option<usize>, nearest: usize, degrees_off: impl Fn(usize) -> f32) -> usize {

@@ -180,7 +180,7 @@ fn a_channel_that_the_room_lacks_has_the_nearest_loudspeaker_s_room_and_its_own_
 #[test]
 fn turning_is_clean_within_one_orientation_and_through_several() {
     let whole_turn = Vec::from_iter((0..12).map(|step| 30.0 * step as f32));
-    for (yaws, limit_db) in [(&[0.0][..], -100.0), (&whole_turn, -55.0)] {
+    for (yaws, limit_db) in [(&[0.0][..], -100.0), (&whole_turn, -95.0)] {
         let mut rig = Rig::new(&STUDIO.room(&[30.0], yaws), 1);
         let turn = |rig: &mut Rig, seconds: f32| _ = rig.place(30.0, 180.0 * seconds);
         let [left, right] = rig.play(&[sine(1000.0, 120_000, RATE)], 128, turn);
@@ -233,6 +233,21 @@ fn rooms_of_any_level_and_rate_play_alike_and_as_loud_as_their_input() {
     let headphones = MeasuredRoom::new(48_000, room.speakers.clone(), orientations).unwrap();
     let gain_db = power_to_db(Rig::new(&headphones, 1).gain.powi(2));
     assert!((gain_db + crate::render::panning::STEREO_GAIN_DB).abs() < 0.01, "{gain_db}");
+}
+
+#[test]
+fn a_response_that_starts_at_once_keeps_its_tone_at_another_rate() {
+    let orientations = vec![Orientation { yaw: 0.0, responses: vec![[vec![1.0], vec![1.0]]] }];
+    let room = MeasuredRoom::new(48_000, vec![Direction::FRONT], orientations).unwrap();
+    for rate in [44_100.0, 96_000.0] {
+        let mut rig = Rig::with(RoomBank::new(&room, Default::default(), rate), 1);
+        let [left, _] = rig.place(0.0, 0.0).response();
+        for hz in [100.0, 5000.0, 15_000.0] {
+            // Each tap stays as large, so the level grows with their number.
+            let gain = frequency_response(&left, hz, rate).norm() * RATE / rate;
+            assert!((gain - 1.0).abs() < 0.05, "{gain} at {hz} Hz and a rate of {rate}");
+        }
+    }
 }
 
 #[test]

@@ -19,14 +19,14 @@ pub fn show(ui: &mut Ui, view: &View) {
     match &mut edited {
         None => theme::note(
             ui,
-            "Hear the track through real loudspeakers in a real room. To measure yours, see Your own \
- ears on the Listener tab.",
+            "Hear the track through real loudspeakers in a real room. To measure yours, see Your \
+             own ears on the Listener tab.",
         ),
         Some(room) => {
             theme::note(ui, summary(&room.room));
             if room.is_on {
                 settings(ui, view, room);
-                loudspeakers(ui, view, room.room.speakers());
+                ui.scope(|ui| loudspeakers(ui, view, room.room.speakers()));
             }
             room.room.notes().iter().for_each(|note| theme::note(ui, note));
             measuring::export_room(ui, view, "Export", room);

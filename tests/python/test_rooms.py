@@ -1,5 +1,6 @@
-"""Real rooms through the command, against plain convolution and against what was measured."""
+"""Real rooms through the command and the plugin, against plain convolution and against what was measured."""
 
+import json
 import os
 import subprocess
 import warnings
@@ -7,13 +8,14 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pedalboard
 import sofar
 import soundfile
 from pytest import approx, mark
 from scipy import signal
 
 from binaural_cues import Cues
-from conftest import COMMAND, RATE, click, difference_db, render, run
+from conftest import COMMAND, RATE, VST3, click, difference_db, preset, render, run
 
 DATA = Path(os.environ["EARPRINT_DATA"])
 BBC = DATA / "rooms" / "bbc"
@@ -64,6 +66,39 @@ def write_room(path, responses, azimuths, yaws=(0,), **storage):
             file[name].attrs.update(Type="spherical", Units="degree, degree, metre")
 
 
+def first_json(data):
+    text = data.decode(errors="replace")
+    return json.JSONDecoder().raw_decode(text[text.index('{"') :])[0]
+
+
+def plugin_with_room(path, name):
+    """Without the editor, only a study's preset packs a room as a project stores it."""
+    Path("plan.toml").write_text(f"room = '{path}'\nconditions = ['KEMAR']")
+    run(COMMAND, "experiment", "preset", "plan.toml", "-o", "study.vstpreset")
+    study = json.loads(first_json(Path("study.vstpreset").read_bytes())["fields"]["study"])
+    (attachment,) = study["plan"]["files"].values()
+
+    plugin = pedalboard.load_plugin(VST3, plugin_name=name)
+    project = first_json(plugin.preset_data)
+    own = json.loads(project["fields"]["earprint"])
+    treatment = {"head": "measured", "decay_share": 1.0}
+    own["state"]["measured_room"] = attachment | {
+        "treatment": treatment,
+        "is_on": True,
+        "is_monitoring": False,
+    }
+    project["fields"]["earprint"] = json.dumps(own)
+    class_id = slice(8, 40)
+    changed = bytearray(preset(json.dumps(project).encode()))
+    changed[class_id] = plugin.preset_data[class_id]
+    plugin.preset_data = bytes(changed)
+    return plugin
+
+
+def at_the_level_of(reference, heard):
+    return heard * np.linalg.norm(reference) / np.linalg.norm(heard)
+
+
 @mark.parametrize(
     "name, layout",
     [
@@ -83,6 +118,40 @@ def test_each_packing_of_the_bbc_s_room_is_plain_convolution_with_the_published_
     heard = render(bed, "--layout", layout, "--brir", BBC / name)
     print(f"{name}: {difference_db(heard, wanted):.0f} dB")
     assert heard.shape[1] >= wanted.shape[1] and difference_db(heard, wanted) < -80
+
+
+@mark.parametrize(
+    "name, count, options", [("Earprint", 2, ["--azimuth", 0]), ("Earprint Multi", 12, ["--layout", "7.1.4"])]
+)
+def test_the_plugins_play_the_bbc_s_room_as_the_command_and_plain_convolution_do(name, count, options):
+    path = BBC / "7.0.4_MultiSpeakerBRIR.sofa"
+    plugin = plugin_with_room(path, name)
+    if count > 2:
+        plugin.layout = "7.1.4"
+    bed = np.pad(noise(count), [(0, 0), (0, 16_383)])
+    sounding = [channel for channel in range(count) if BED[channel]]
+    bed[3:4] = 0
+    wanted = convolved(bed[sounding], [bbc(BED[channel]) for channel in sounding])[:, : bed.shape[1]]
+    heard = plugin(bed, RATE, buffer_size=100)[:2]
+    from_file = difference_db(at_the_level_of(wanted, heard), wanted)
+
+    next(lane for lane in plugin.parameters.values() if lane.name == "Yaw").raw_value = 0.625
+    turned = render(bed, *options, "--brir", path, "--match-loudness", "--yaw", 45)
+    from_command = difference_db(plugin(bed, RATE)[:2], turned)
+    print(f"{name}: {from_file:.0f} dB from convolution, and turned {from_command:.0f} dB from the command")
+    assert from_file < -80 and from_command < -80
+
+
+@mark.parametrize("count, limit_db", [(5, -80), (12, -68)])
+def test_the_plugin_s_copy_of_the_stairway_fits_the_project(count, limit_db):
+    azimuths = [30, -30, 0, 90, -90, 15, -15, 45, -45, 60, -60, 75][:count]
+    write_room("room.sofa", [[stairway(azimuth) for azimuth in azimuths]], azimuths)
+    plugin = plugin_with_room("room.sofa", "Earprint")
+    mix = np.pad(noise(2), [(0, 0), (0, RATE - 1)])
+    wanted = convolved(mix, [stairway(30), stairway(-30)])
+    error_db = difference_db(at_the_level_of(wanted, plugin(mix, RATE)), wanted)
+    print(f"{count} loudspeakers: {len(plugin.preset_data) / 1e6:.2f} MB, {error_db:.1f} dB")
+    assert len(plugin.preset_data) < 1.2e6 and error_db < limit_db
 
 
 @mark.parametrize("order", [[0, 1, 2, 3], [0, 2, 1, 3], [0, 1, 3, 2]])
@@ -200,7 +269,7 @@ def test_exports_open_in_other_readers():
         "room.wav",
     )
     ours, theirs = (soundfile.read(path)[0].T for path in ("room.wav", BBC / "hesuvi_14ch.wav"))
-    assert difference_db(ours * np.linalg.norm(theirs) / np.linalg.norm(ours), theirs) < -80
+    assert difference_db(at_the_level_of(theirs, ours), theirs) < -80
 
 
 def test_the_decay_is_shortened_by_its_share():

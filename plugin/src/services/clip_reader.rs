@@ -74,14 +74,22 @@ impl Reading {
         !self.findings.is_unwanted.load(Relaxed)
     }
 
-    /// Reads the file again and again. To start within it, it reads what comes before and drops that.
+    /// Reads the file again and again.
     fn run(&mut self, start_seconds: f64, rate: f32) -> Result<()> {
         let mut reader = Clip::reader(&self.clip.path)?;
         let file_rate = reader.rate;
         let hop = (HOP_SECONDS * rate) as usize;
         let mut converter = RateConverter::new(file_rate, rate as usize, self.clip.channels, hop)?;
-        let mut frames_to_drop = (start_seconds * f64::from(file_rate)).round() as usize;
-        let mut frames_read = 0;
+        let start = (start_seconds * f64::from(file_rate)).round() as usize;
+        let mut frames_read = match reader.jump_towards(start as u64) {
+            Ok(frame) => frame as usize,
+            // The search in a FLAC file can run into its end.
+            Err(_) => {
+                reader = Clip::reader(&self.clip.path)?;
+                0
+            }
+        };
+        let mut frames_to_drop = start.saturating_sub(frames_read);
         while self.is_wanted() {
             if (reader.rate, reader.channels) != (file_rate, self.clip.channels) {
                 return self.changed();
@@ -98,6 +106,7 @@ impl Reading {
                 None => {
                     self.findings.seconds.set(frames_read as f64 / f64::from(file_rate)).ok();
                     frames_read = 0;
+                    frames_to_drop = 0;
                     reader = Clip::reader(&self.clip.path)?;
                 }
             }

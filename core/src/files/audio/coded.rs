@@ -8,9 +8,10 @@ use symphonia::core::codecs::audio::well_known as codec;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
 use symphonia::core::errors::Error as DecodeError;
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatReader, Track, TrackType};
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadBytes, ReadOnlySource};
 use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
 
 use super::chunks::Family;
 use super::input::{Input, SharedWatch, Watched, conversion, needs_converting};
@@ -67,6 +68,7 @@ pub fn open(mut input: Input, container: Container) -> Result<(Description, Box<
         (Some(file), _) => Box::new(file),
         (None, Container::Mp4) => return Err(input.needs_converting("MP4 in a pipe")),
         (None, Container::Caf) => return Err(input.needs_converting("compressed CAF in a pipe")),
+        (None, Container::Flac) => Box::new(Watched { input, watch: watch.clone() }),
         (None, _) => Box::new(ReadOnlySource::new(Watched { input, watch: watch.clone() })),
     };
     let stream = MediaSourceStream::new(source, Default::default());
@@ -279,6 +281,16 @@ impl Coded {
 }
 
 impl Decoder for Coded {
+    fn jump_towards(&mut self, frame: u64) -> Result<u64> {
+        // Each of FLAC's packets stands alone and states its first frame, unlike the other codecs'.
+        let (Some(format), Container::Flac, 1..) = (&mut self.format, self.container, frame) else {
+            return Ok(0);
+        };
+        let to = SeekTo::Timestamp { ts: Timestamp::new(frame as i64), track_id: self.track.id };
+        let reached = format.seek(SeekMode::Accurate, to).map_err(damaged)?;
+        Ok(reached.actual_ts.get() as u64)
+    }
+
     fn decode(&mut self, packet: &mut Vec<Vec<f32>>) -> Result<()> {
         while let Some(coded) = self.next_packet()? {
             self.check_timestamp(&coded)?;

@@ -5,10 +5,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use symphonia::core::io::MediaSource;
+
 use super::chunks::ID3_V1_BYTES;
 use crate::{Error, Result};
 
-/// Reads forwards only, and can look ahead, so that files and pipes take one path.
+/// Reads forwards, and can look ahead, so that files and pipes take one path. Only a file can seek.
 pub struct Input {
     bytes: Box<dyn Read + Send + Sync>,
     /// What was looked at and is still to be read.
@@ -74,20 +76,21 @@ impl Input {
 
     /// Makes a file end before its ID3v1 tag, if it has one.
     pub fn leave_out_closing_tag(&mut self) -> Result<()> {
-        let tag_start = self.length.and_then(|length| length.checked_sub(ID3_V1_BYTES));
-        let (Some(file), Some(tag_start)) = (&mut self.file, tag_start) else { return Ok(()) };
-        // Both handles on the file share one position.
-        let resume = file.stream_position()?;
-        let mut mark = [0; 3];
-        file.seek(SeekFrom::Start(tag_start))?;
-        file.read_exact(&mut mark)?;
-        file.seek(SeekFrom::Start(resume))?;
-        if mark == *b"TAG" {
-            let left = tag_start.saturating_sub(self.position + self.ahead.len() as u64);
-            self.bytes =
-                Box::new(std::mem::replace(&mut self.bytes, Box::new(io::empty())).take(left));
+        let Some(tag_start) = self.length.and_then(|length| length.checked_sub(ID3_V1_BYTES))
+        else {
+            return Ok(());
+        };
+        let resume = self.position;
+        self.seek(SeekFrom::Start(tag_start))?;
+        if self.peek(3)? == b"TAG" {
+            self.length = Some(tag_start);
         }
+        self.seek(SeekFrom::Start(resume))?;
         Ok(())
+    }
+
+    pub fn can_seek(&self) -> bool {
+        self.file.is_some()
     }
 
     /// The next `count` bytes, or fewer at the end. They stay to be read.
@@ -140,6 +143,26 @@ impl Read for Input {
         };
         self.position += count as u64;
         Ok(count)
+    }
+}
+
+impl Seek for Input {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let (Some(file), Some(length)) = (&mut self.file, self.length) else {
+            return Err(io::ErrorKind::NotSeekable.into());
+        };
+        let position = match to {
+            SeekFrom::Start(position) => position,
+            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
+            SeekFrom::End(offset) => length.saturating_add_signed(offset),
+        };
+        // All handles on the file share one position.
+        file.seek(SeekFrom::Start(position))?;
+        let rest = io::BufReader::new(file.try_clone()?).take(length.saturating_sub(position));
+        self.bytes = Box::new(rest);
+        self.ahead.clear();
+        self.position = position;
+        Ok(position)
     }
 }
 
@@ -196,5 +219,23 @@ impl Read for Watched {
         let count = self.input.read(buffer)?;
         self.watch.get().see(&buffer[..count]);
         Ok(count)
+    }
+}
+
+impl Seek for Watched {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.watch.get().tail.clear();
+        self.input.seek(to)
+    }
+}
+
+impl MediaSource for Watched {
+    fn is_seekable(&self) -> bool {
+        self.input.can_seek()
+    }
+
+    /// Given a length, Symphonia would look for tags at the end, and the watch would see bytes twice.
+    fn byte_len(&self) -> Option<u64> {
+        None
     }
 }

@@ -47,6 +47,12 @@ trait Decoder: Send {
     /// Fills `packet` channel by channel, and leaves it empty at the end.
     fn decode(&mut self, packet: &mut Vec<Vec<f32>>) -> Result<()>;
 
+    /// Before any decoding, goes to `frame` or a little before it without reading what lies between,
+    /// if the format allows that. Returns the frame that comes next.
+    fn jump_towards(&mut self, _frame: u64) -> Result<u64> {
+        Ok(0)
+    }
+
     /// Whether ADM has turned up after the audio.
     fn has_passed_adm(&self) -> bool {
         false
@@ -158,6 +164,14 @@ impl AudioReader {
             Some(earlier) => remap.after(earlier),
             None => remap,
         });
+    }
+
+    /// Before the first read, passes over as many of the frames before `frame` as it can without
+    /// reading them, and returns how many. Only a file of FLAC, or of uncompressed WAV or CAF, has any.
+    pub fn jump_towards(&mut self, frame: u64) -> Result<u64> {
+        let reached = contain(|| self.decoder.jump_towards(frame));
+        self.frames_read = reached.map_err(|error| error.in_file(&self.name))?;
+        Ok(self.frames_read)
     }
 
     /// The next stretch of audio, channel by channel, or `None` at the end.

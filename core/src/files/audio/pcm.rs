@@ -1,6 +1,7 @@
 //! The uncompressed samples of a WAV, CAF or QuickTime file.
 
 use std::collections::BTreeSet;
+use std::io::{Seek, SeekFrom};
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::well_known as codec;
@@ -140,6 +141,18 @@ fn packet_frames(frame_bytes: u64) -> u64 {
 }
 
 impl Decoder for Pcm {
+    fn jump_towards(&mut self, frame: u64) -> Result<u64> {
+        let Some(length) = self.input.length.filter(|_| self.input.can_seek()) else {
+            return Ok(0);
+        };
+        let start = self.input.position;
+        let all_bytes = self.stated_bytes.unwrap_or(length.saturating_sub(start));
+        let frame = frame.min(all_bytes / self.frame_bytes);
+        self.bytes_read = frame * self.frame_bytes;
+        self.input.seek(SeekFrom::Start(start + self.bytes_read))?;
+        Ok(frame)
+    }
+
     fn has_passed_adm(&self) -> bool {
         self.later_chunks.contains(b"chna")
     }

@@ -301,3 +301,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_goes_on_from_where_it_jumps_to_and_a_pipe_stays_at_its_start() {
+    let (format, samples) = stereo();
+    let bytes = wav(&[&format, &chunk(b"data", &samples), &chunk(b"LIST", b"a later chunk")]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("three frames.wav");
+    std::fs::write(&path, &bytes).unwrap();
+    for (wanted, reached) in [(0, 0), (2, 2), (u64::MAX, FRAMES)] {
+        let mut reader = AudioReader::open(&path).unwrap();
+        assert_eq!(reader.jump_towards(wanted).unwrap(), reached as u64);
+        let rest = Vec::from_iter(expected(2).iter().map(|channel| channel[reached..].to_vec()));
+        assert_eq!(reader.read_all(1).unwrap(), rest);
+    }
+    let mut pipe = piped(&bytes).unwrap();
+    assert_eq!(pipe.jump_towards(2).unwrap(), 0);
+    assert_eq!(pipe.read_all(1).unwrap(), expected(2));
+}

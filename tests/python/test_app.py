@@ -21,6 +21,7 @@ from desktop import AMBER, PANEL, RED, eventually
 
 BLOCK = 512
 SETTINGS = Path("home/config/app.json")
+SURROUND = {"layout": 2 / 9}  # The layout 5.1, as a share of its range.
 CARD = """
 pcm.{name} {{
   type plug
@@ -45,6 +46,9 @@ HEAD_WIDTH = 1130, 336
 OPEN_FILE = 850, 407
 PLAY = 830, 456
 KEMAR = 1100, 514
+MONITOR_TAB = 1044, 64
+# On the Monitor tab.
+LOAD_CORRECTION = 865, 128
 
 
 class Card:
@@ -114,6 +118,11 @@ class App:
         self.desktop.do("type", "--delay", 40, text)
         self.desktop.do("sleep", 0.3, "key", "Return", "sleep", 0.5)
 
+    def choose_file(self, button, path):
+        self.click(button)
+        self.desktop.do("type", "--delay", 20, path)
+        self.desktop.do("sleep", 0.3, "key", "Return")
+
     def follow_advice(self):
         """Clicks the button that follows the amber text at the foot of the window."""
         left, top, width, height = self.desktop.geometry(self.window)
@@ -121,9 +130,22 @@ class App:
         rows, columns = np.nonzero(self.desktop.pixels(AMBER, (left, top + foot, width, 80)))
         self.click((columns.max() + 50, foot + int(np.median(rows))))
 
-    def close(self):
+    def close_window(self):
         self.desktop.ask("wmctrl", "-i", "-c", self.window)
+
+    def close(self):
+        self.close_window()
         assert self.process.wait(60) == 0
+
+
+def write_settings(**changes):
+    nothing = {"audio_file": None, "position_seconds": 0, "fields": {}, "devices": {}, "parameters": {}}
+    SETTINGS.parent.mkdir(parents=True)
+    SETTINGS.write_text(json.dumps(nothing | changes))
+
+
+def saved_state():
+    return json.loads(json.loads(SETTINGS.read_text())["fields"]["earprint"])["state"]
 
 
 def write_noise(name, channels):
@@ -158,9 +180,7 @@ def test_a_listener_goes_from_a_measurement_to_personal_against_kemar_and_finds_
     app.click(OUTPUT_LIST)
     app.click(SECOND_DEVICE)
     app.enter(HEAD_WIDTH, "13")
-    app.click(OPEN_FILE)
-    app.desktop.do("type", "--delay", 20, music)
-    app.desktop.do("sleep", 0.3, "key", "Return")
+    app.choose_file(OPEN_FILE, music)
     assert plays(cards["phones"], music, "--layout", "stereo", "--profile", "me.toml")
     app.click(KEMAR)
     assert plays(cards["phones"], music, "--layout", "stereo", "--method", "kemar")
@@ -171,7 +191,7 @@ def test_a_listener_goes_from_a_measurement_to_personal_against_kemar_and_finds_
     app.click(PLAY)
     assert plays(cards["phones"], music, "--layout", "stereo", "--method", "kemar")
     app.close()
-    assert "head_width = 13" in json.loads(SETTINGS.read_text())["fields"]["earprint"]
+    assert "head_width = 13" in saved_state()["profile"]
     assert not np.frombuffer(cards["default"].heard, "uint8").any()
 
 
@@ -183,6 +203,19 @@ def test_a_film_s_surround_sound_plays_from_its_loudspeakers(desktop, cards):
         app.close()
 
 
+def test_a_film_goes_on_from_its_place_without_reading_what_comes_before(desktop, cards):
+    scene = write_noise("scene.flac", 6)
+    run("ffmpeg", "-stream_loop", 39, "-i", scene, "film.flac")
+    film = Path("film.flac").resolve()
+    # A reader that began at the start would stop at this hole, two seconds in.
+    with open(film, "r+b") as file:
+        file.seek(film.stat().st_size // 10)
+        file.write(bytes(1000))
+    write_settings(audio_file=str(film), position_seconds=12.3, parameters=SURROUND)
+    App(desktop).click(PLAY)
+    assert plays(cards["default"], scene)
+
+
 def test_another_program_s_surround_sound_comes_in_live_once_it_is_unmuted(desktop, cards):
     film = write_noise("film.wav", 6)
     os.mkfifo("cable.pipe")
@@ -192,15 +225,36 @@ def test_another_program_s_surround_sound_comes_in_live_once_it_is_unmuted(deskt
     # ALSA takes what one read gives it, so the pipe is fed a block at a time, as the output is played.
     blocks = np.tile(soundfile.read(film, dtype="float32")[0], (8, 1)).reshape(-1, BLOCK * 6)
     cards["phones"].feeds = cable, itertools.cycle(blocks)
-    SETTINGS.parent.mkdir(parents=True)
-    nothing = {"audio_file": None, "position_seconds": 0, "fields": {}, "devices": {}}
-    SETTINGS.write_text(json.dumps({**nothing, "parameters": {"layout": 2 / 9}}))
+    write_settings(parameters=SURROUND)
 
     app = App(desktop, "--input-device", "Cable", "--output-device", "Headphones")
     assert not cards["phones"].next_seconds(1).any()
     app.follow_advice()
     assert plays(cards["phones"], film)
     cards["phones"].feeds = None
+
+
+def test_the_input_cannot_stay_unmuted_while_the_output_is_unplugged(desktop, cards):
+    output, microphones = ({"id": f"alsa:{name}", "name": name} for name in ("unplugged", "microphones"))
+    write_settings(devices={"output": output, "input": microphones})
+    app = App(desktop)
+    app.follow_advice()
+    time.sleep(1.5)
+    app.close()
+    assert saved_state()["is_input_muted"]
+
+
+def test_work_that_ends_after_the_window_has_closed_is_remembered(desktop, cards):
+    os.mkfifo("slow.txt")
+    app = App(desktop)
+    app.click(MONITOR_TAB)
+    app.choose_file(LOAD_CORRECTION, Path("slow.txt").resolve())
+    with open("slow.txt", "w") as correction:
+        app.close_window()
+        time.sleep(2)
+        correction.write("Preamp: -3 dB")
+    assert app.process.wait(60) == 0
+    assert saved_state()["headphones"]["is_on"]
 
 
 def test_settings_of_format_4_open_whole_and_damaged_ones_are_kept(desktop, cards):

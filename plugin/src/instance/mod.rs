@@ -112,12 +112,18 @@ impl Instance {
         instance
     }
 
+    /// Waits for all that could still change the state, such as a measurement that is being worked
+    /// out or a file that is being loaded. No more such work can be begun.
+    pub fn finish_work(&self) {
+        self.measuring.shut_down();
+        self.worker.shut_down();
+    }
+
     /// Ends the instance's threads, and waits for them.
     pub fn shut_down(&self) {
         self.surroundings.leave(self);
         self.analysis.shut_down();
-        self.measuring.shut_down();
-        self.worker.shut_down();
+        self.finish_work();
         self.supply.clips.clear();
         self.gestures.connect(None);
     }

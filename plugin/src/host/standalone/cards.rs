@@ -11,7 +11,7 @@ use crate::services::devices::Device;
 /// Short enough for a head tracker, and long enough for a busy computer.
 const BLOCK: u32 = 512;
 /// The most exact first.
-pub const FORMATS: [SampleFormat; 4] =
+const FORMATS: [SampleFormat; 4] =
     [SampleFormat::F32, SampleFormat::I32, SampleFormat::I24, SampleFormat::I16];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -98,7 +98,7 @@ impl Memory {
         }
     }
 
-    /// The place in the file and the window's size are not worth a write of their own until then.
+    /// The place in the file and the window's size are not worth a write until the app closes.
     pub fn keep_last(mut self, instance: &Instance, devices: &Devices) {
         self.written = None;
         self.keep(instance, devices);

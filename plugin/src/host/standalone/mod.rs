@@ -1,13 +1,14 @@
 //! The app: a host of one Earprint Multi, with a sound card in the place of a DAW.
 
 mod cards;
+mod keeper;
 mod memory;
 mod streams;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use earprint_core::render::Bed;
 use earprint_core::swm::Profile;
@@ -17,8 +18,8 @@ use nice_plug::editor::EditorHandle;
 use nice_plug::prelude::{Editor, ParamPtr, PluginApi, PluginState};
 
 use self::cards::Side;
+use self::keeper::StreamKeeper;
 use self::memory::Memory;
-use self::streams::{Streams, Wiring};
 use super::window::{Handle, Window};
 use crate::instance::command::Command;
 use crate::instance::{Instance, Surroundings, files};
@@ -30,8 +31,6 @@ use crate::services::devices::Devices;
 const FIRST_GAIN_DB: f32 = -12.0;
 /// How often the devices are looked after, and the state is saved if it has changed.
 const ROUND: Duration = Duration::from_millis(500);
-/// How long a device that has failed is left alone.
-const RETRY: Duration = Duration::from_secs(2);
 
 /// Earprint with no DAW. All of this can also be chosen in its window.
 #[derive(clap::Parser)]
@@ -74,16 +73,20 @@ pub fn run_app(options: AppOptions) -> Result<()> {
     let is_closing = AtomicBool::new(false);
     let outcome = std::thread::scope(|scope| {
         scope.spawn(|| {
-            look_after(&instance, &devices, || {
-                memory.keep(&instance, &devices);
-                !is_closing.load(SeqCst)
-            });
+            let mut keeper = StreamKeeper::new(&instance, &devices);
+            let mut was_woken = true;
+            while !is_closing.load(SeqCst) {
+                instance.guard(|| keeper.look_after(was_woken));
+                instance.guard(|| memory.keep(&instance, &devices));
+                was_woken = devices.wait(ROUND);
+            }
         });
         let outcome = show_window(&instance, options.audio_file);
         is_closing.store(true, SeqCst);
         devices.wake();
         outcome
     });
+    instance.finish_work();
     memory.keep_last(&instance, &devices);
     instance.shut_down();
     outcome
@@ -101,40 +104,6 @@ fn show_window(instance: &Arc<Instance>, audio_file: Option<PathBuf>) -> Result<
         files::loop_audio().start(instance, file);
     }
     Handle::run_until_closed(opened.window).map_err(|error| no_window(&error))
-}
-
-/// Keeps the chosen devices playing, for as long as `goes_on` says so.
-fn look_after(instance: &Arc<Instance>, devices: &Devices, mut goes_on: impl FnMut() -> bool) {
-    let mut playing: Option<Streams> = None;
-    let mut last_try: Option<(Wiring, Instant)> = None;
-    let mut was_woken = true;
-    while goes_on() {
-        let wanted = Wiring::wanted(instance, devices);
-        let has_failed = playing.as_ref().is_none_or(Streams::has_failed);
-        let is_due = match &last_try {
-            Some((tried, at)) if *tried == wanted => has_failed && at.elapsed() > RETRY,
-            _ => true,
-        };
-        if is_due {
-            // Some devices can be opened only once at a time.
-            drop(playing.take());
-            let opened = Streams::open(instance, &wanted);
-            let fault = opened.as_ref().map_or_else(Some, |streams| streams.input_fault.as_ref());
-            devices.status.lock().fault = fault.map(Error::to_string);
-            playing = opened.ok();
-            last_try = Some((wanted, Instant::now()));
-        }
-        if was_woken {
-            let [outputs, inputs] = [Side::Output, Side::Input].map(Side::list);
-            let mut status = devices.status.lock();
-            status.outputs = outputs;
-            status.inputs = inputs;
-        }
-        if is_due || was_woken {
-            instance.audio.live.repaint.request_repaint();
-        }
-        was_woken = devices.wait(ROUND);
-    }
 }
 
 /// The framework's window wants a host to call. The instance keeps its parameters itself.

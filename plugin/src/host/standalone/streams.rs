@@ -38,6 +38,17 @@ impl Wiring {
             arrangement: instance.audio.bus.input_arrangement.load(Relaxed),
         }
     }
+
+    pub fn has_input(&self) -> bool {
+        self.devices.input.is_some()
+    }
+}
+
+/// What the devices' own threads have reported.
+#[derive(Default)]
+struct Mishaps {
+    has_failed: AtomicBool,
+    has_moved: AtomicBool,
 }
 
 pub struct Streams {
@@ -45,7 +56,7 @@ pub struct Streams {
     _input: Option<Stream>,
     /// The output plays even if the input cannot be opened.
     pub input_fault: Option<Error>,
-    has_failed: Arc<AtomicBool>,
+    mishaps: Arc<Mishaps>,
 }
 
 impl Streams {
@@ -66,11 +77,11 @@ impl Streams {
             no_sound(error)
         })?;
         let rate = card.config.sample_rate;
-        let has_failed = Arc::<AtomicBool>::default();
+        let mishaps = Arc::<Mishaps>::default();
         let (producer, consumer) = RingBuffer::new(rate as usize * wiring.channels);
         let listening = input.as_ref().map(|device| {
             let card = Side::Input.card(Some(device), Some(rate), wiring.channels)?;
-            listen(&card, producer, wiring.channels, &has_failed)
+            listen(&card, producer, wiring.channels, &mishaps)
         });
         let (input, input_fault) = match listening.transpose() {
             Ok(stream) => (stream, None),
@@ -83,13 +94,18 @@ impl Streams {
             input_delay: (INPUT_DELAY_SECONDS * rate as f32) as usize,
             is_input_flowing: false,
         };
-        let output = play(&card, player, &has_failed).map_err(no_sound)?;
-        Ok(Self { _output: output, _input: input, input_fault, has_failed })
+        let output = play(&card, player, &mishaps).map_err(no_sound)?;
+        Ok(Self { _output: output, _input: input, input_fault, mishaps })
     }
 
     /// Whether they should be opened again, since a device has gone.
     pub fn has_failed(&self) -> bool {
-        self.has_failed.load(Relaxed)
+        self.mishaps.has_failed.load(Relaxed)
+    }
+
+    /// Whether the system has moved the sound to another device since the last call.
+    pub fn take_has_moved(&self) -> bool {
+        self.mishaps.has_moved.swap(false, Relaxed)
     }
 }
 
@@ -105,17 +121,17 @@ macro_rules! with_sample_type {
     };
 }
 
-fn play(card: &Card, player: Player, has_failed: &Arc<AtomicBool>) -> Result<Stream> {
+fn play(card: &Card, player: Player, mishaps: &Arc<Mishaps>) -> Result<Stream> {
     fn build<T: SizedSample + FromSample<f32>>(
         card: &Card,
         mut player: Player,
-        has_failed: &Arc<AtomicBool>,
+        mishaps: &Arc<Mishaps>,
     ) -> Result<Stream, cpal::Error> {
         let channels = card.config.channels.into();
         let fill = move |samples: &mut [T], _: &_| player.fill(samples, channels);
-        card.device.build_output_stream(card.config, fill, on_error(has_failed), None)
+        card.device.build_output_stream(card.config, fill, on_error(mishaps), None)
     }
-    started(with_sample_type!(card.format, build(card, player, has_failed)))
+    started(with_sample_type!(card.format, build(card, player, mishaps)))
 }
 
 /// Fills the `ring` with frames of `track_channels`. Those that the card lacks are silent.
@@ -123,13 +139,13 @@ fn listen(
     card: &Card,
     ring: Producer<f32>,
     track_channels: usize,
-    has_failed: &Arc<AtomicBool>,
+    mishaps: &Arc<Mishaps>,
 ) -> Result<Stream> {
     fn build<T: SizedSample>(
         card: &Card,
         mut ring: Producer<f32>,
         track_channels: usize,
-        has_failed: &Arc<AtomicBool>,
+        mishaps: &Arc<Mishaps>,
     ) -> Result<Stream, cpal::Error>
     where
         f32: FromSample<T>,
@@ -144,9 +160,9 @@ fn listen(
                 }
             }
         };
-        card.device.build_input_stream(card.config, take, on_error(has_failed), None)
+        card.device.build_input_stream(card.config, take, on_error(mishaps), None)
     }
-    started(with_sample_type!(card.format, build(card, ring, track_channels, has_failed)))
+    started(with_sample_type!(card.format, build(card, ring, track_channels, mishaps)))
 }
 
 fn started(built: Result<Stream, cpal::Error>) -> Result<Stream> {
@@ -155,13 +171,12 @@ fn started(built: Result<Stream, cpal::Error>) -> Result<Stream> {
     Ok(stream)
 }
 
-fn on_error(has_failed: &Arc<AtomicBool>) -> impl FnMut(cpal::Error) + use<> {
-    let has_failed = has_failed.clone();
-    move |error| {
-        let plays_on = [ErrorKind::Xrun, ErrorKind::DeviceChanged, ErrorKind::RealtimeDenied];
-        if !plays_on.contains(&error.kind()) {
-            has_failed.store(true, Relaxed);
-        }
+fn on_error(mishaps: &Arc<Mishaps>) -> impl FnMut(cpal::Error) + use<> {
+    let mishaps = mishaps.clone();
+    move |error| match error.kind() {
+        ErrorKind::Xrun | ErrorKind::RealtimeDenied => {}
+        ErrorKind::DeviceChanged => mishaps.has_moved.store(true, Relaxed),
+        _ => mishaps.has_failed.store(true, Relaxed),
     }
 }
 

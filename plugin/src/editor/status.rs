@@ -42,9 +42,17 @@ fn notice(ui: &mut Ui, view: &View) {
         Some(Err(error)) => (error.to_string(), theme::RED),
         None => ("Listen on headphones. Azimuth is positive to the left.".to_owned(), theme::MUTED),
     };
-    let line = Label::new(RichText::new(text).small().color(colour)).wrap().sense(Sense::click());
+    let line = Label::new(RichText::new(&text).small().color(colour)).wrap().sense(Sense::click());
     let line = ui.add(line);
-    if view.notice.is_some() && line.on_hover_text("Click to dismiss").clicked() {
+    if view.notice.is_none() {
+        return;
+    }
+    // A notice can hold a path, or a command that converts a file.
+    let line = line.on_hover_text("Click to dismiss, or right-click to copy");
+    if line.secondary_clicked() {
+        ui.ctx().copy_text(text);
+    }
+    if line.clicked() {
         view.send(Command::DismissNotice);
     }
 }

@@ -1,5 +1,6 @@
 //! The whole plugin, clicked and typed into, with the audio engine running behind it.
 
+mod app;
 mod editing;
 mod experiment;
 mod hosting;

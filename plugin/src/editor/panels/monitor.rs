@@ -14,8 +14,11 @@ pub fn show(ui: &mut Ui, view: &View) {
     whole_mix(ui, view);
     theme::section(ui, "Head tracking by OSC");
     tracker::show(ui, view);
-    theme::section(ui, "Exports");
-    exports(ui, view);
+    // The app only ever plays.
+    if view.devices.is_none() {
+        theme::section(ui, "Exports");
+        exports(ui, view);
+    }
 }
 
 fn whole_mix(ui: &mut Ui, view: &View) {

@@ -14,11 +14,14 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
     let parameters = view.parameters;
     let values = &view.values;
     theme::section(ui, "Sound");
-    let tip = "Two ears, or Ambisonics with no head in it, for a track that is wide enough";
-    ui.horizontal(|ui| {
-        label(ui, "Output", tip);
-        view.choice(ui, &parameters.output, tip);
-    });
+    // The app has two outputs, and no field fits in those.
+    if view.devices.is_none() {
+        let tip = "Two ears, or Ambisonics with no head in it, for a track that is wide enough";
+        ui.horizontal(|ui| {
+            label(ui, "Output", tip);
+            view.choice(ui, &parameters.output, tip);
+        });
+    }
     let tip = "At 0% a sound in front keeps its own tone. Directions differ as much as ever.";
     let has_ears = values.output_on(view.outputs) == Some(OutputFormat::Binaural);
     ui.add_enabled_ui(has_ears, |ui| view.slider(ui, &parameters.colour, tip));
@@ -28,8 +31,6 @@ pub fn show(ui: &mut Ui, view: &View, selected: &mut usize) {
         let tip =
             "Delay sources beyond 1 m by their travel time, so that motion shifts their pitch";
         view.switch(ui, &parameters.doppler, tip);
-    }
-    if values.layout == Layout::Objects {
         body(ui, view, (*selected).min(values.sources().len() - 1));
     }
     theme::section(ui, "The listener's head");

@@ -12,6 +12,7 @@ const METER_WIDTH: f32 = 44.0;
 
 pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
     let parameters = view.parameters;
+    theme::section(ui, "Loudspeakers");
     if bed.is_stereo() {
         let tip = "Each ear hears both loudspeakers, which makes a mix louder and hollower. This undoes both.";
         view.switch(ui, &parameters.keep_loudness, tip);
@@ -24,7 +25,6 @@ pub fn show(ui: &mut Ui, view: &View, bed: Bed) {
             view.choice(ui, &parameters.lfe_low_pass, tip);
         });
     }
-    theme::section(ui, "Loudspeakers");
     ui.spacing_mut().item_spacing.y = 3.0;
     for (index, (speaker, strip)) in bed.speakers().zip(&parameters.speakers).enumerate() {
         let place = speaker.direction().map_or("both ears".to_owned(), place);

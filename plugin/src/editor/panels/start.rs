@@ -6,7 +6,7 @@ use egui::{Button, ComboBox, Label, Slider, Ui, vec2};
 
 use super::measurements::MeasureFields;
 use crate::editor::controls::{button, label};
-use crate::editor::{FRAME_SECONDS, View, theme};
+use crate::editor::{FRAME_SECONDS, View, measuring, theme};
 use crate::instance::command::Command;
 use crate::instance::files::{self, file_name};
 use crate::instance::snapshot::{ClipStatus, Device, DeviceStatus, Sound};
@@ -87,13 +87,12 @@ fn choose_devices(ui: &mut Ui, view: &View, status: &DeviceStatus) {
         none: "The system's default",
     };
     output.show(ui, view, &status.outputs, &mut choice.output);
-    let tip = "Microphones for measuring your ears, or another program's sound. It starts muted.";
-    DeviceRow { name: "Input", tip, none: "None" }.show(
-        ui,
-        view,
-        &status.inputs,
-        &mut choice.input,
-    );
+    let input = DeviceRow {
+        name: "Input",
+        tip: "Microphones for measuring your ears, or another program's sound. It starts muted.",
+        none: "None",
+    };
+    input.show(ui, view, &status.inputs, &mut choice.input);
     if choice != status.choice {
         view.send(Command::ChooseDevices(choice));
     }
@@ -139,6 +138,7 @@ fn compare(ui: &mut Ui, view: &View) {
             }
         }
     });
+    measuring::switch(ui, view);
     theme::note(
         ui,
         "Both are equally loud. Listen for whether the front stays in front, and at eye level. \

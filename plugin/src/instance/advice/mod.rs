@@ -161,10 +161,15 @@ fn muted_input(snapshot: &Snapshot) -> Option<Advice> {
     }
     let status = &snapshot.measuring;
     (status.is_input_muted && !status.is_running).then(|| {
-        let text = "The input is muted for measuring, in exports too. Before you unmute it, make \
-                    sure that no microphone on this track can hear a loudspeaker or headphones.";
+        let text = if snapshot.devices.is_some() {
+            "The input is muted. Before you unmute it, make sure that no microphone can hear a \
+             loudspeaker or headphones."
+        } else {
+            "The input is muted for measuring, in exports too. Before you unmute it, make sure \
+             that no microphone on this track can hear a loudspeaker or headphones."
+        };
         let commands = vec![Command::Measuring(MeasuringCommand::UnmuteInput)];
-        Advice::caution(text).offer("Unmute the input", "Play the track again", commands)
+        Advice::caution(text).offer("Unmute the input", "Play what comes in again", commands)
     })
 }
 

@@ -15,10 +15,15 @@ use crate::parameters::layout::{Layout, OrderChoice};
 use crate::parameters::named_layout::NamedLayout;
 use crate::services::clip::Clip;
 
+/// Those after `mov` cannot be read. They are listed so that whoever looks for a film finds it, and
+/// is told how to convert it.
+const ENDINGS: &[&str] = &[
+    "wav", "flac", "aiff", "aif", "caf", "amb", "ogg", "mp3", "m4a", "aac", "mp4", "m4v", "mov",
+    "mkv", "mka", "webm", "avi", "ac3", "eac3", "dts", "opus",
+];
+
 pub fn loop_audio() -> FileJob {
-    let endings =
-        &["wav", "flac", "aiff", "aif", "caf", "amb", "ogg", "mp3", "m4a", "aac", "mp4", "mov"];
-    FileJob::open("Loop an audio file", endings, |instance, path| {
+    FileJob::open("Loop an audio file", ENDINGS, |instance, path| {
         let clip = instance.cue_file(path, 0.0)?;
         instance.audio.live.sound.store(Sound::File);
         // The editor may have closed while the file was being read.
@@ -49,32 +54,32 @@ impl Instance {
     fn take_layout_of(&self, clip: &Clip) -> String {
         let parameters = &self.audio.parameters;
         let name = file_name(&clip.path);
-        let (layout, is_guess) = match clip.layout {
-            _ if clip.channels <= 2 => (Layout::Bed(Bed::STEREO), false),
-            Some(named) if Layout::all().contains(&named) || unlisted_bed(clip).is_some() => {
-                (named, false)
-            }
-            _ => {
-                let fits = |layout: &Layout| layout.channels() == Some(clip.channels);
-                (Layout::all().into_iter().find(fits).unwrap_or(Layout::Objects), true)
-            }
+        let is_unlisted_bed = unlisted_bed(clip).is_some();
+        let stated = match clip.channels {
+            ..=2 => Some(Layout::Bed(Bed::STEREO)),
+            _ => clip.layout.filter(|layout| is_unlisted_bed || Layout::all().contains(layout)),
         };
-        let mut commands = match unlisted_bed(clip) {
-            Some(_) => vec![Command::set(&parameters.host_layout, true)],
-            None => Command::choose_layout(parameters, layout),
+        let fits = |layout: &Layout| layout.channels() == Some(clip.channels);
+        let layout = stated.or(Layout::all().into_iter().find(fits)).unwrap_or(Layout::Objects);
+
+        let mut commands = if is_unlisted_bed {
+            vec![Command::set(&parameters.host_layout, true)]
+        } else {
+            Command::choose_layout(parameters, layout)
         };
         commands.extend(
             OrderChoice::of(None).map(|usual| Command::set(&parameters.channel_order, usual)),
         );
         commands.push(Command::set(&parameters.sides_first, false));
         commands.push(Command::set(&parameters.n3d, false));
+        // They are set past the history, since an undo would not bring the last file back.
         for command in commands {
             if let Command::Set { parameter, share } = command {
                 self.gestures.set(parameter, share);
             }
         }
         self.gestures.release();
-        if is_guess {
+        if stated.is_none() {
             return format!(
                 "{name} does not say what its {} channels are, so it plays as {}. If that is wrong, \
                  choose another Layout.",

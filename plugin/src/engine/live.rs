@@ -103,6 +103,9 @@ pub struct TrialBoard {
     /// Set when a guided test begins, and not cleared when it ends. The listener has turned the
     /// volume up for trials, which are far quieter than a track can be.
     pub mutes_track: AtomicBool,
+    /// The transport, in the last block. It outlasts the engine, since a freeze starts the transport
+    /// and activates the plugin anew at once.
+    pub(super) was_stopped: AtomicBool,
     pub heard_lanes: HeardLanes,
 }
 

@@ -122,7 +122,6 @@ pub struct Trials {
     gate: Option<HeadGate>,
     unheard: Option<Unheard>,
     transport: TransportWatch,
-    was_stopped: bool,
     rate: f32,
 }
 
@@ -140,7 +139,6 @@ impl Trials {
             gate: None,
             unheard: None,
             transport: TransportWatch::default(),
-            was_stopped: false,
             rate,
         }
     }
@@ -159,9 +157,11 @@ impl Trials {
         self.request != Request::NONE
     }
 
-    /// Whether a guided test has left the track muted. An export holds the track all the same.
+    /// Whether a guided test has left the track muted. Only an export that the host announces holds
+    /// the track all the same: a render that says nothing begins just as playback does after an
+    /// activation, and half a second of the track could hurt the listener.
     pub fn mutes_track(block: &Block) -> bool {
-        block.monitors && !block.is_offline && block.live.trials.mutes_track.load(Relaxed)
+        !block.is_offline && block.live.trials.mutes_track.load(Relaxed)
     }
 
     /// Whether the meters or the localizer could give a trial away.
@@ -190,13 +190,13 @@ impl Trials {
             self.present(block);
         }
         block.live.trials.awaits_head.store(self.gate.is_some() && task.waits_for_head(), Relaxed);
-        self.unmute_for_playback(block);
+        Self::unmute_for_playback(block);
     }
 
     /// With the window closed nothing says why the track is muted, so starting the transport ends it.
-    fn unmute_for_playback(&mut self, block: &Block) {
+    fn unmute_for_playback(block: &Block) {
         let is_stopped = matches!(block.transport, Transport::Stopped);
-        let has_started = std::mem::replace(&mut self.was_stopped, is_stopped) && !is_stopped;
+        let has_started = block.live.trials.was_stopped.swap(is_stopped, Relaxed) && !is_stopped;
         if has_started && !block.live.is_editor_open.load(Relaxed) {
             block.live.trials.mutes_track.store(false, Relaxed);
         }

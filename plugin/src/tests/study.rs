@@ -6,22 +6,30 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use earprint_core::dsp::{energy, power_to_db};
-use earprint_core::experiment::{Plan, Session};
+use earprint_core::experiment::{Plan, Session, StudyPreset};
 use egui::{Key, vec2};
 use egui_kittest::kittest::Queryable;
+use nice_plug::prelude::{Params, PluginState};
 
-use super::studio::{Studio, clicks};
+use super::studio::{RATE, Studio, clicks};
 use crate::engine::Transport;
 use crate::project::{Edit, Preset, Tracking};
+
+fn socket() -> UdpSocket {
+    UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap()
+}
+
+fn free_port() -> u16 {
+    socket().local_addr().unwrap().port()
+}
 
 /// Sends yaw to the left and pitch upwards.
 struct Tracker(UdpSocket);
 
 impl Tracker {
     fn connect(studio: &mut Studio) -> Self {
-        let socket = || UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let sender = socket();
-        let port = socket().local_addr().unwrap().port();
+        let port = free_port();
         let tracking = Tracking { is_on: true, preset: Preset::Adm, port, ..Tracking::default() };
         studio.instance.edit(Edit::Tracking(tracking));
         studio.settle();
@@ -134,7 +142,7 @@ fn a_listener_reads_sets_the_level_and_marks_a_distance_and_a_rating() {
     studio.window.key_press(Key::ArrowRight);
     studio.wait_for("Marked at 6 of 7");
     studio.window.key_press(Key::Enter);
-    studio.wait_for("1 answers are in");
+    studio.wait_for("1 answer is in");
     assert_eq!(column(folder.path(), "response_distance_m"), ["0.1"]);
     assert_eq!(column(folder.path(), "rating_externalisation"), ["6"]);
 }
@@ -161,6 +169,51 @@ fn the_track_stays_muted_after_a_pause_until_it_is_asked_for() {
         }
         assert!(studio.energy_of_next(20) > 0.0);
     }
+}
+
+#[test]
+fn a_new_activation_keeps_a_paused_test_s_track_muted_unless_it_starts_with_the_window_closed() {
+    let mut studio = Studio::new(false);
+    let folder = tempfile::tempdir().unwrap();
+    studio.start_test(folder.path(), "Start test");
+    studio.wait_for("Where was the sound?");
+    studio.click("Pause");
+    studio.wait_for("The test has muted the track");
+    // From here on, blocks that come faster than the clock could be a render.
+    studio.instance.audio.bus.never_renders.store(false, Relaxed);
+    let is_heard_after_activation = |transport| {
+        let mut ears = [[0.5; 512]; 2];
+        let [left, right] = &mut ears;
+        studio.instance.activate(2, RATE).process(&mut [left, right], transport);
+        energy(ears.as_flattened()) > 0.0
+    };
+    let playing = Transport::Playing { frame: None };
+    assert!(!is_heard_after_activation(Transport::Stopped));
+    assert!(!is_heard_after_activation(playing));
+    studio.instance.close_editor();
+    assert!(!is_heard_after_activation(playing));
+    assert!(!is_heard_after_activation(Transport::Stopped));
+    assert!(is_heard_after_activation(playing), "a freeze must hold the track");
+}
+
+#[test]
+fn a_preset_turns_the_tracker_on_for_a_plan_that_needs_it_and_leaves_its_settings() {
+    let studio = Studio::new(false);
+    let off =
+        Tracking { is_on: false, preset: Preset::Adm, port: free_port(), ..Tracking::default() };
+    studio.instance.edit(Edit::Tracking(off));
+    let tracking_after = |plan: &str| {
+        let preset =
+            StudyPreset { plan: Plan::parse(plan).unwrap(), profile: None, sofa: [None, None] };
+        let state: PluginState = serde_json::from_slice(&preset.component_state()).unwrap();
+        studio.instance.deserialize_fields(&state.fields);
+        studio.instance.project.state().tracking
+    };
+    assert_eq!(tracking_after("count = 2"), off);
+    for plan in ["tracking = both", "count = 2"] {
+        assert_eq!(tracking_after(plan), Tracking { is_on: true, ..off });
+    }
+    assert_eq!(studio.instance.supply.tracker.tracked().map(|pose| pose.count()), Some(0));
 }
 
 #[test]

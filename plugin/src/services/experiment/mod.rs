@@ -255,8 +255,9 @@ impl Experiments {
     fn leave(&self, desk: &mut Proceedings) -> Option<Session> {
         let run = desk.run.take()?;
         let session = run.session().clone();
-        let mut notice =
-            format!("{} answers are in {}.", session.answers.len(), session.results.display());
+        let count = session.answers.len();
+        let answers = if count == 1 { "answer is" } else { "answers are" };
+        let mut notice = format!("{count} {answers} in {}.", session.results.display());
         let missed = run.prompt(&self.playback(&session)).missed;
         if !missed.is_empty() {
             notice = format!("Missed trials: {}. {notice}", list_trials(&missed));

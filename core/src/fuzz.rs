@@ -141,8 +141,8 @@ proptest! {
         let scores = score_by(&pool, Factor::Condition, 20.0).unwrap();
         let mut plots = plot(&scores, 20.0) + &plot_responses(&scores);
         for metric in Score::measured(&scores) {
-            prop_assert!(scores.iter().filter_map(|score| score.figure(metric)).all(|figure| figure.value.is_finite()));
-            plots += &plot_measure(&scores, metric);
+            prop_assert!(scores.iter().filter_map(|score| score.figure(&metric)).all(|figure| figure.value.is_finite()));
+            plots += &plot_measure(&scores, &metric);
         }
         prop_assert!(!plots.contains("NaN\""));
     }

@@ -13,13 +13,22 @@ use super::report::ScoreReport;
 use crate::arguments::rounded;
 
 /// An object whose entries are made as they are written, since all of them may not fit in memory.
-struct Streamed<Entries>(Entries);
+struct StreamedMap<Entries>(Entries);
 
 impl<K: Serialize, V: Serialize, Entries: Iterator<Item = (K, V)> + Clone> Serialize
-    for Streamed<Entries>
+    for StreamedMap<Entries>
 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.clone())
+    }
+}
+
+/// The same for a list.
+struct StreamedList<Items>(Items);
+
+impl<Items: Iterator<Item = Value> + Clone> Serialize for StreamedList<Items> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
     }
 }
 
@@ -27,29 +36,32 @@ impl ScoreReport<'_> {
     pub fn write_json(&self, output: &mut impl Write) -> io::Result<()> {
         let (scores, metrics) = (self.scores, self.pool.metrics());
         let group = |score: &Score| {
-            let mut group = figures(score.trials(), &metrics, |metric| score.figure(metric));
+            let mut group =
+                fields(score.trials(), &metrics, metrics.iter().map(|metric| score.figure(metric)));
             group.insert("listeners".into(), score.listeners.len().into());
             (score.condition.clone(), group)
         };
         let listener = |row: &ListenerRow| {
             let conditions = row.scores.iter().map(|&(condition, own)| {
-                let figures = figures(own.trials(), &metrics, |metric| own.figure(metric));
-                (scores[condition].condition.clone(), figures.into())
+                let fields = fields(own.trials(), &metrics, own.figures(&metrics));
+                (scores[condition].condition.clone(), fields.into())
             });
             (row.listener.to_owned(), Map::from_iter(conditions))
         };
-        let tests = metrics.iter().filter_map(|&metric| omnibus(scores, metric));
-        let comparisons = metrics.iter().flat_map(|&metric| compare(scores, metric));
+        let tests = metrics.iter().filter_map(|metric| omnibus(scores, metric));
+        let comparisons = metrics.iter().flat_map(|metric| compare(scores, metric));
 
         let mut serializer = serde_json::Serializer::pretty(&mut *output);
         let mut report = serializer.serialize_map(None)?;
-        report.serialize_entry("conditions", &Streamed(scores.iter().map(group)))?;
-        report
-            .serialize_entry("listeners", &Streamed(listener_rows(scores).iter().map(listener)))?;
+        report.serialize_entry("conditions", &StreamedMap(scores.iter().map(group)))?;
+        report.serialize_entry(
+            "listeners",
+            &StreamedMap(listener_rows(scores).iter().map(listener)),
+        )?;
         report.serialize_entry("excluded_listeners", &self.pool.excluded_listeners)?;
         report.serialize_entry("tolerance_deg", &self.tolerance)?;
-        report.serialize_entry("omnibus", &Vec::from_iter(tests.map(omnibus_json)))?;
-        report.serialize_entry("comparisons", &Vec::from_iter(comparisons.map(comparison_json)))?;
+        report.serialize_entry("omnibus", &StreamedList(tests.map(omnibus_json)))?;
+        report.serialize_entry("comparisons", &StreamedList(comparisons.map(comparison_json)))?;
         report.serialize_entry("notes", &self.notes)?;
         if let Some(test) = QuickTest::recognise(&self.pool.quick_test_answers()) {
             let verdict = test.verdict();
@@ -70,14 +82,14 @@ fn interval(ends: Option<[f64; 2]>) -> Value {
     json!(ends.map(|ends| ends.map(number)))
 }
 
-fn figures(
+/// There is one of the `figures` for each of the `metrics`.
+fn fields(
     trials: usize,
     metrics: &[Metric],
-    figure: impl Fn(Metric) -> Option<Figure>,
+    figures: impl IntoIterator<Item = Option<Figure>>,
 ) -> Map<String, Value> {
     let mut fields = Map::from_iter([("trials".into(), trials.into())]);
-    for &metric in metrics {
-        let (key, figure) = (metric.key(), figure(metric));
+    for (key, figure) in metrics.iter().map(Metric::key).zip(figures) {
         fields.insert(key.into(), figure.map(|figure| number(figure.value)).into());
         fields.insert(format!("{key}_ci95"), interval(figure.and_then(|figure| figure.interval)));
         fields.insert(format!("{key}_trials"), figure.map_or(0, |figure| figure.trials).into());

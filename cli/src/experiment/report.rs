@@ -20,15 +20,14 @@ impl ScoreReport<'_> {
     /// The group's table, and for each of the `wanted` measures the listeners and the verdicts.
     pub fn write_text(&self, output: &mut impl Write, wanted: &[Metric]) -> Result<()> {
         let measured = Score::measured(self.scores);
-        let is_group = self.scores.iter().any(|score| score.listeners.len() > 1);
+        let is_group = Score::are_of_group(self.scores);
         let mut head = vec![self.row("", |score| score.condition.clone())];
         if is_group {
             head.push(self.row("Listeners", |score| score.listeners.len().to_string()));
         }
         head.push(self.row("Trials", |score| score.trials().to_string()));
-        let figures = |&metric: &Metric| {
-            self.row(&metric.label(), |score| Figure::cell(score.figure(metric)))
-        };
+        let figures =
+            |metric: &Metric| self.row(&metric.label(), |score| Figure::cell(score.figure(metric)));
         write_table(output, head.into_iter().chain(measured.iter().map(figures)))?;
         writeln!(output)?;
         if measured.contains(&Metric::Correct) {
@@ -41,24 +40,25 @@ impl ScoreReport<'_> {
         metrics.retain(|metric| measured.contains(metric));
         if let Some(test) = QuickTest::recognise(&self.pool.quick_test_answers()) {
             // It stops when its answers tell it to, which an ordinary comparison does not allow for.
-            metrics.retain(|&metric| metric != Metric::FrontBack);
+            metrics.retain(|metric| *metric != Metric::FrontBack);
             write_lines(output, &[String::new(), test.sentence()])?;
         } else if metrics.is_empty() && !measured.contains(&Metric::Correct) {
             metrics.push(Metric::FrontBack);
         }
-        for metric in metrics {
+        for metric in &metrics {
+            let verdicts = verdicts(self.scores, metric);
             if is_group && self.scores.len() <= MAX_COMPARED {
                 writeln!(output)?;
                 self.write_listeners(output, metric)?;
-            } else if self.scores.len() > 1 {
+            } else if !verdicts.is_empty() {
                 write_lines(output, &[String::new(), metric.label()])?;
             }
-            write_lines(output, &verdicts(self.scores, metric))?;
+            write_lines(output, &verdicts)?;
         }
         Ok(())
     }
 
-    fn write_listeners(&self, output: &mut impl Write, metric: Metric) -> Result<()> {
+    fn write_listeners(&self, output: &mut impl Write, metric: &Metric) -> Result<()> {
         let head = self.row(&metric.label(), |score| score.condition.clone());
         let row = |own: &ListenerRow| {
             let cells = own.figures(self.scores.len(), metric).into_iter().map(Figure::cell);

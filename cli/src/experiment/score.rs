@@ -177,7 +177,7 @@ fn draw_figures(folder: &Path, scores: &[Score]) -> Result<()> {
     if metrics.contains(&Metric::LateralError) {
         figures.push(("responses", plot_responses(scores)));
     }
-    figures.extend(metrics.iter().map(|&metric| (metric.key(), plot_measure(scores, metric))));
+    figures.extend(metrics.iter().map(|metric| (metric.key(), plot_measure(scores, metric))));
     let file = |name: &str| folder.join(format!("{name}.svg"));
     for (name, _) in &figures {
         Product::Plot.check(&file(name), [])?;

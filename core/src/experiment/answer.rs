@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::metric::directions;
 use crate::geometry::Direction;
 
@@ -23,7 +25,7 @@ pub struct Answer {
     pub target_metres: Option<f32>,
     pub response_metres: Option<f32>,
     /// Each with the name of its column, such as `rating_colouration`.
-    pub ratings: Vec<(&'static str, f32)>,
+    pub ratings: Vec<(Arc<str>, f32)>,
     /// The head should have stayed still, and did not.
     pub has_moved_head: bool,
 }

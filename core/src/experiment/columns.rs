@@ -1,28 +1,25 @@
 //! Which column of a results file holds what: Earprint's own names, or another lab's.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
-
 use super::packed::{REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME, TARGET_DISTANCE, is_rating};
 use crate::files::{Column, normalise_name, unknown_name};
 use crate::{Result, refuse};
 
 /// A pair of columns that give a direction.
 #[derive(Clone, Copy)]
-pub(super) enum AngleColumns {
+pub(super) enum AngleColumns<'a> {
     /// With no elevation, the direction is at ear level.
     Spherical {
-        azimuth: Column,
-        elevation: Option<Column>,
+        azimuth: Column<'a>,
+        elevation: Option<Column<'a>>,
     },
     Interaural {
-        lateral: Column,
-        polar: Column,
+        lateral: Column<'a>,
+        polar: Column<'a>,
     },
 }
 
-impl AngleColumns {
-    pub fn columns(self) -> Vec<Column> {
+impl<'a> AngleColumns<'a> {
+    pub fn columns(self) -> Vec<Column<'a>> {
         match self {
             Self::Spherical { azimuth, elevation } => {
                 [azimuth].into_iter().chain(elevation).collect()
@@ -42,7 +39,7 @@ pub enum AngleUnit {
 #[derive(Clone, Default)]
 pub struct Columns {
     /// A column's own name, with the file's heading for it, or `None` if it has none.
-    named: Vec<(&'static str, Option<&'static str>)>,
+    named: Vec<(String, Option<String>)>,
     /// `None` means degrees, unless the numbers look like radians.
     pub unit: Option<AngleUnit>,
     /// The file's azimuths or lateral angles are positive to the right.
@@ -86,44 +83,50 @@ impl Columns {
         if !known().any(|known| known == name) && !is_rating(&name) {
             return Err(unknown_name("column", &name, known()));
         }
-        let name = lasting(&name);
-        if self.is_named(name) {
+        if self.is_named(&name) {
             refuse!("the column {name} is named twice");
         }
         let heading = normalise_name(heading);
-        let may_be_absent = is_rating(name) || (!name.ends_with("azimuth") && !is_interaural(name));
+        let may_be_absent =
+            is_rating(&name) || (!name.ends_with("azimuth") && !is_interaural(&name));
         if heading.is_empty() || (heading == "none" && !may_be_absent) {
             refuse!("{name} needs the heading of a column");
         }
-        if let Some((other, _)) = self.named.iter().find(|(_, taken)| *taken == Some(&heading)) {
+        if let Some(other) = self.name_of(&heading) {
             refuse!("{other} and {name} cannot both be the column {heading}");
         }
-        self.named.push((name, (heading != "none").then(|| lasting(&heading))));
+        self.named.push((name, (heading != "none").then_some(heading)));
         Ok(())
     }
 
     pub(super) fn is_named(&self, name: &str) -> bool {
-        self.named.iter().any(|(known, _)| *known == name)
+        self.named.iter().any(|(known, _)| known == name)
+    }
+
+    /// The name that has been given to a file's `heading`.
+    fn name_of(&self, heading: &str) -> Option<&str> {
+        let (name, _) = self.named.iter().find(|(_, taken)| taken.as_deref() == Some(heading))?;
+        Some(name)
     }
 
     /// The scales that were named, whether or not they have a column.
-    pub(super) fn named_scales(&self) -> impl Iterator<Item = &'static str> {
-        self.named.iter().map(|&(name, _)| name).filter(|name| is_rating(name))
+    pub(super) fn named_scales(&self) -> impl Iterator<Item = &str> {
+        self.named.iter().map(|(name, _)| name.as_str()).filter(|name| is_rating(name))
     }
 
     /// The name of the scale that a heading stands for by itself, such as `Rating (colouration)`.
     pub(super) fn scale_of(&self, heading: &str) -> Option<String> {
         let name = normalise_name(heading);
-        let is_free = !self.is_named(&name) && self.named.iter().all(|(_, it)| *it != Some(&name));
+        let is_free = !self.is_named(&name) && self.name_of(&name).is_none();
         (is_free && is_rating(&name)).then_some(name)
     }
 
     /// The column that holds `name`; `None` if the file has none.
-    pub(super) fn get(&self, name: &'static str) -> Option<Column> {
-        let heading = match self.named.iter().find(|(known, _)| *known == name) {
-            Some((_, heading)) => (*heading)?,
+    pub(super) fn get<'a>(&'a self, name: &'a str) -> Option<Column<'a>> {
+        let heading = match self.named.iter().find(|(known, _)| known == name) {
+            Some((_, heading)) => heading.as_deref()?,
             // Another lab's `block` may hold its conditions, and is then no block.
-            None if self.named.iter().any(|(_, heading)| *heading == Some(name)) => return None,
+            None if self.name_of(name).is_some() => return None,
             None => name,
         };
         let is_angle = name.ends_with("azimuth") || name.ends_with("elevation");
@@ -141,11 +144,11 @@ impl Columns {
         })
     }
 
-    pub(super) fn target(&self) -> Result<AngleColumns> {
+    pub(super) fn target(&self) -> Result<AngleColumns<'_>> {
         self.angles(["target_azimuth", "target_elevation"], ["target_lateral", "target_polar"])
     }
 
-    pub(super) fn response(&self) -> Result<AngleColumns> {
+    pub(super) fn response(&self) -> Result<AngleColumns<'_>> {
         let spherical = ["response_azimuth", "response_elevation"];
         self.angles(spherical, ["response_lateral", "response_polar"])
     }
@@ -154,7 +157,7 @@ impl Columns {
         &self,
         [azimuth, elevation]: [&'static str; 2],
         [lateral, polar]: [&'static str; 2],
-    ) -> Result<AngleColumns> {
+    ) -> Result<AngleColumns<'_>> {
         let needed = |name| match self.get(name) {
             Some(column) => Ok(column),
             None => refuse!("the heading {name} is given to another column; name its own too"),
@@ -172,14 +175,4 @@ impl Columns {
 
 fn is_interaural(name: &str) -> bool {
     name.ends_with("lateral") || name.ends_with("polar")
-}
-
-/// A column's name is kept, once, for as long as the program runs. That lets the measure of a scale
-/// be handed round as freely as those that are built in.
-pub(super) fn lasting(name: &str) -> &'static str {
-    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
-    names.insert(name);
-    name
 }

@@ -1,5 +1,6 @@
 //! Sets each condition against each other one, on every measure.
 
+use super::name::NameId;
 use super::score::with_interval;
 use super::statistics::{
     EffectSize, PairedEvents, SIGNIFICANCE, Spread, StudentEstimate, TestedDifference, holm,
@@ -9,6 +10,9 @@ use super::{ListenerScore, Metric, Score, omnibus};
 
 /// More than this many are no experiment's conditions, and their pairs would take long to go through.
 pub const MAX_COMPARED: usize = 100;
+/// One listener's conditions are compared trial by trial, so each trial is read once for every other
+/// condition.
+const MAX_TRIALS_READ: usize = 20_000_000;
 
 /// What a difference is judged against.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,21 +59,44 @@ struct Finding {
     count: usize,
 }
 
-fn pairs(scores: &[Score]) -> impl Iterator<Item = [&Score; 2]> {
-    let scores = if scores.len() > MAX_COMPARED { &[] } else { scores };
-    let with_later =
-        move |index: usize| scores[index + 1..].iter().map(move |second| [&scores[index], second]);
-    (0..scores.len()).flat_map(with_later)
+/// A sentence, if the `scores` are too many to compare.
+pub(super) fn why_not_compared(scores: &[Score]) -> Option<String> {
+    let count = scores.len();
+    if count > MAX_COMPARED {
+        return Some(format!(
+            "The {count} conditions are not compared; the limit is {MAX_COMPARED}."
+        ));
+    }
+    let alone = Vec::from_iter(scores.iter().filter(|score| score.listeners.len() == 1));
+    let trials: usize = alone.iter().map(|score| score.trials()).sum();
+    let limit = MAX_TRIALS_READ.checked_div(alone.len().saturating_sub(1))?;
+    (trials > limit).then(|| {
+        format!(
+            "The conditions are not compared: one listener has {trials} trials in {} of them, and \
+             the limit for so many is {limit}.",
+            alone.len()
+        )
+    })
+}
+
+/// The indices of each condition and each later one.
+fn pairs(scores: &[Score]) -> impl Iterator<Item = [usize; 2]> {
+    let count = if why_not_compared(scores).is_some() { 0 } else { scores.len() };
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| [first, second]))
 }
 
 /// One for each pair of conditions that has enough listeners or trials for any test.
-pub fn compare(scores: &[Score], metric: Metric) -> Vec<Comparison> {
-    let findings: Vec<_> =
-        pairs(scores).filter_map(|pair| Some((pair, find(pair, metric)?))).collect();
+pub fn compare(scores: &[Score], metric: &Metric) -> Vec<Comparison> {
+    let values = Vec::from_iter(scores.iter().map(|score| score.values(metric)));
+    let find = |pair: [usize; 2]| match pair.map(|index| &scores[index].listeners[..]) {
+        [[one], [other]] if one.id == other.id => over_trials([one, other], metric),
+        _ => over_listeners(pair.map(|index| &values[index][..])),
+    };
+    let findings: Vec<_> = pairs(scores).filter_map(|pair| Some((pair, find(pair)?))).collect();
     let uncorrected: Vec<_> = findings.iter().map(|(_, finding)| finding.evidence.p).collect();
-    let comparison = |((pair, finding), p): (([&Score; 2], Finding), f64)| Comparison {
-        conditions: pair.map(|score| score.condition.clone()),
-        metric,
+    let comparison = |((pair, finding), p): (([usize; 2], Finding), f64)| Comparison {
+        conditions: pair.map(|index| scores[index].condition.clone()),
+        metric: metric.clone(),
         difference: finding.evidence.difference,
         interval: finding.evidence.interval,
         p,
@@ -81,23 +108,20 @@ pub fn compare(scores: &[Score], metric: Metric) -> Vec<Comparison> {
     findings.into_iter().zip(holm(&uncorrected)).map(comparison).collect()
 }
 
-fn find(pair: [&Score; 2], metric: Metric) -> Option<Finding> {
-    match pair.map(|score| &score.listeners[..]) {
-        [[one], [other]] if one.id == other.id => over_trials([one, other], metric),
-        _ => over_listeners(pair, metric),
-    }
-}
-
-fn over_listeners([first, second]: [&Score; 2], metric: Metric) -> Option<Finding> {
-    let value = |own: &ListenerScore| Some(own.figure(metric)?.value);
-    let difference = |own: &ListenerScore| Some(value(own)? - value(second.listener(own.id)?)?);
-    let differences: Spread = first.listeners.iter().filter_map(difference).collect();
+/// Takes what [`Score::values`] gives for two conditions.
+fn over_listeners([first, second]: [&[(NameId, f64)]; 2]) -> Option<Finding> {
+    let mut partners = second.iter().peekable();
+    let difference = |&(id, value): &(NameId, f64)| {
+        while partners.next_if(|&&(other, _)| other < id).is_some() {}
+        partners.next_if(|&&(other, _)| other == id).map(|(_, partner)| value - partner)
+    };
+    let differences: Spread = first.iter().filter_map(difference).collect();
     if let Some(mean) = StudentEstimate::of_mean(differences) {
         let (evidence, count) = (mean.against_zero(), differences.count());
         return Some(Finding { evidence, basis: Basis::PairedListeners, count });
     }
     let [first, second] =
-        [first, second].map(|score| Spread::from_iter(score.listeners.iter().filter_map(value)));
+        [first, second].map(|values| Spread::from_iter(values.iter().map(|&(_, value)| value)));
     let evidence = StudentEstimate::of_mean(first)?.against(StudentEstimate::of_mean(second)?);
     let count = first.count() + second.count();
     Some(Finding { evidence, basis: Basis::IndependentListeners, count })
@@ -111,7 +135,7 @@ pub(super) fn matched_trials(scores: &[&ListenerScore]) -> Option<Vec<u32>> {
     (2 * matched.len() >= fewest * scores.len()).then_some(matched)
 }
 
-fn over_trials(scores: [&ListenerScore; 2], metric: Metric) -> Option<Finding> {
+fn over_trials(scores: [&ListenerScore; 2], metric: &Metric) -> Option<Finding> {
     let observe = |&row: &u32| scores[0].observe(metric, row);
     let Some(matched) = matched_trials(&scores) else {
         let observations =
@@ -202,17 +226,11 @@ impl Comparison {
 }
 
 /// A sentence for all the conditions together, one for each pair, and one on what is corrected.
-pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
-    if scores.len() > MAX_COMPARED {
-        let count = scores.len();
-        return vec![format!(
-            "The {count} conditions are not compared; the limit is {MAX_COMPARED}."
-        )];
-    }
+pub fn verdicts(scores: &[Score], metric: &Metric) -> Vec<String> {
     let mut comparisons = compare(scores, metric).into_iter().peekable();
     let tested = comparisons.len();
-    let sentence = |pair: [&Score; 2]| {
-        let [first, second] = pair.map(|score| &score.condition);
+    let sentence = |pair: [usize; 2]| {
+        let [first, second] = pair.map(|index| &scores[index].condition);
         match comparisons.next_if(|next| next.conditions.each_ref() == [first, second]) {
             Some(comparison) => comparison.sentence(),
             None => format!("Too few trials to tell {first} from {second}, or too few listeners."),
@@ -227,4 +245,34 @@ pub fn verdicts(scores: &[Score], metric: Metric) -> Vec<String> {
         ));
     }
     sentences
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experiment::{Answer, Factor, Pool, notes, score, score_by};
+
+    fn answer(listener: &str, condition: impl ToString, replays: u32) -> Answer {
+        let (listener, condition) = (listener.to_owned(), condition.to_string());
+        Answer { listener, condition, replays: Some(replays), ..Answer::default() }
+    }
+
+    #[test]
+    fn listeners_who_heard_only_one_of_two_conditions_are_no_pair() {
+        let first = [("a", 9), ("b", 5), ("d", 7), ("f", 9)].map(|(name, n)| answer(name, "A", n));
+        let second = [("b", 4), ("c", 0), ("d", 4), ("e", 0)].map(|(name, n)| answer(name, "B", n));
+        let found = &compare(&score(&[first, second].concat(), 20.0), &Metric::Replays)[0];
+        assert_eq!((found.difference, found.count), (2.0, 2));
+    }
+
+    #[test]
+    fn conditions_that_would_take_too_long_are_not_compared_and_a_note_says_so() {
+        for (conditions, trials, limit) in [(101, 2, "is 100."), (100, 2021, "is 202020.")] {
+            let answers = (0..conditions * trials).map(|index| answer("L", index % conditions, 0));
+            let pool = Pool::of(&Vec::from_iter(answers));
+            let scores = score_by(&pool, Factor::Condition, 20.0).unwrap();
+            assert_eq!(verdicts(&scores, &Metric::Correct), [""; 0]);
+            assert!(notes(&pool, &scores)[0].ends_with(limit));
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! What a researcher should look into before trusting a score. Each is a sentence, if it applies.
 
+use super::compare::why_not_compared;
 use super::copies::Place;
 use super::metric::directions;
 use super::name::{counted, some_of};
@@ -21,6 +22,7 @@ pub fn notes(pool: &Pool, scores: &[Score]) -> Vec<String> {
         exchanged_sides(answers),
         moved_heads(answers),
         unequal_counts(scores),
+        why_not_compared(scores),
     ];
     pool.notes.iter().cloned().chain(doubts.into_iter().flatten()).collect()
 }

@@ -9,7 +9,8 @@ pub const DECIMALS: u8 = 4;
 
 /// One row for each listener and condition. A figure that no trial bears on is an empty cell.
 pub fn scores_csv(scores: &[Score], factor: Factor) -> String {
-    let metrics = scores.first().map_or(&Metric::USUAL[..], Score::metrics);
+    let usual = Metric::USUAL;
+    let metrics = scores.first().map_or(&usual[..], Score::metrics);
     let keys = metrics.iter().map(|metric| metric.key()).collect();
     let mut text = csv_line(&[vec!["listener"], factor.headings(), vec!["trials"], keys].concat());
     for listener in listener_rows(scores) {
@@ -17,8 +18,8 @@ pub fn scores_csv(scores: &[Score], factor: Factor) -> String {
             let names = [own.listener().to_owned()].into_iter().chain(scores[condition].cells());
             let mut row: Vec<_> = names.map(|name| spreadsheet_text(&name).into_owned()).collect();
             row.push(own.trials().to_string());
-            row.extend(metrics.iter().map(|&metric| match own.figure(metric) {
-                Some(figure) => rounded(figure.value, DECIMALS).to_string(),
+            row.extend(metrics.iter().map(|metric| match own.value(metric) {
+                Some(value) => rounded(value, DECIMALS).to_string(),
                 None => String::new(),
             }));
             text += &csv_line(&row);

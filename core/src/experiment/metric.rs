@@ -1,6 +1,8 @@
 //! The measures of a localization test. Those with a name in backticks follow `localizationerror`
 //! of the Auditory Modeling Toolbox, which keeps a trial by where its *response* lies.
 
+use std::sync::Arc;
+
 use super::packed::{
     PackedAnswer, PackedAnswers, RATING_PREFIX, REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME,
     TARGET_DISTANCE, is_rating,
@@ -19,7 +21,7 @@ pub(super) const CENTRAL_DEGREES: f32 = 30.0;
 /// Keeps rounding from moving an angle that lies exactly on a limit across it.
 const SLACK: f32 = 1e-3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Metric {
     #[default]
     Correct,
@@ -49,7 +51,7 @@ pub enum Metric {
     DistanceBias,
     DistanceError,
     /// With the name of its column.
-    Rating(&'static str),
+    Rating(Arc<str>),
 }
 
 impl Metric {
@@ -75,17 +77,17 @@ impl Metric {
         [Self::Distance, Self::DistanceBias, Self::DistanceError];
 
     /// The usual ones, and those of the distances and ratings among these columns.
-    pub(super) fn for_columns(columns: &[&'static str]) -> Vec<Self> {
+    pub(super) fn for_columns(columns: &[Arc<str>]) -> Vec<Self> {
         let mut metrics = Self::USUAL.to_vec();
-        if columns.contains(&RESPONSE_DISTANCE) {
+        if columns.iter().any(|column| **column == *RESPONSE_DISTANCE) {
             metrics.extend(Self::DISTANCES);
         }
-        metrics.extend(columns.iter().copied().filter(|it| is_rating(it)).map(Self::Rating));
+        metrics.extend(columns.iter().filter(|it| is_rating(it)).cloned().map(Self::Rating));
         metrics
     }
 
     /// Its name in JSON and CSV.
-    pub fn key(self) -> &'static str {
+    pub fn key(&self) -> &str {
         match self {
             Self::Correct => "correct_pct",
             Self::FrontBack => "front_back_pct",
@@ -117,10 +119,10 @@ impl Metric {
                 || metric.key().strip_prefix(RATING_PREFIX) == Some(&key)
         };
         let keys = known.iter().map(|metric| metric.key());
-        known.iter().find(is_meant).copied().ok_or_else(|| unknown_name("measure", &key, keys))
+        known.iter().find(is_meant).cloned().ok_or_else(|| unknown_name("measure", &key, keys))
     }
 
-    pub fn label(self) -> String {
+    pub fn label(&self) -> String {
         let label = match self {
             Self::Correct => "Correct, %",
             Self::FrontBack => "Front-back, %",
@@ -147,12 +149,12 @@ impl Metric {
     }
 
     /// As many as a table shows.
-    pub(super) fn decimals(self) -> u8 {
-        if Self::DISTANCES.contains(&self) { 2 } else { 1 }
+    pub(super) fn decimals(&self) -> u8 {
+        if Self::DISTANCES.contains(self) { 2 } else { 1 }
     }
 
     /// What follows a difference between two of its values.
-    pub(super) fn difference_unit(self) -> &'static str {
+    pub(super) fn difference_unit(&self) -> &'static str {
         match self {
             Self::ResponseTime => " s",
             Self::Replays | Self::Rating(_) => "",
@@ -163,7 +165,7 @@ impl Metric {
         }
     }
 
-    pub(super) fn summary(self) -> Summary {
+    pub(super) fn summary(&self) -> Summary {
         match self {
             Self::Correct
             | Self::FrontBack
@@ -185,7 +187,7 @@ impl Metric {
     }
 
     /// The least and the most that it can be.
-    pub(super) fn limits(self) -> [f64; 2] {
+    pub(super) fn limits(&self) -> [f64; 2] {
         match self {
             Self::LateralBias | Self::PolarBias => [-180.0, 180.0],
             Self::ResponseTime | Self::Replays | Self::Distance | Self::DistanceError => {
@@ -198,8 +200,8 @@ impl Metric {
     }
 
     /// What a trial adds to this measure; `None` if it does not bear on it.
-    pub(super) fn observe(self, outcome: &Outcome) -> Option<Observation> {
-        let amount = |column| outcome.answers.amount(outcome.row, column);
+    pub(super) fn observe(&self, outcome: &Outcome) -> Option<Observation> {
+        let amount = |column: &str| outcome.answers.amount(outcome.row, column);
         match self {
             Self::FrontBack => outcome.is_front_back.map(Observation::event),
             Self::ResponseTime => amount(RESPONSE_TIME).map(Observation::of),
@@ -215,7 +217,7 @@ impl Metric {
         }
     }
 
-    fn observe_angles(self, errors: &AngularErrors) -> Option<Observation> {
+    fn observe_angles(&self, errors: &AngularErrors) -> Option<Observation> {
         let polar = errors.polar;
         let off_centre = errors.response_lateral.abs();
         let is_central = errors.is_central();

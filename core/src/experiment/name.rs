@@ -82,11 +82,15 @@ impl Names {
     /// Puts those that are among `first` in its order, and the others after them, with P2 before
     /// P10. Returns the new id for each old one.
     pub fn sort(&mut self, first: &[String]) -> Vec<NameId> {
-        let first: Vec<_> = first.iter().filter_map(|name| self.find(name)).collect();
+        let mut places = vec![first.len(); self.spellings.len()];
+        for (place, name) in first.iter().enumerate().rev() {
+            if let Some(id) = self.find(name) {
+                places[id as usize] = place;
+            }
+        }
         let mut old_ids = Vec::from_iter(0..self.spellings.len() as NameId);
         old_ids.sort_by_cached_key(|&id| {
-            let place = first.iter().position(|&wanted| wanted == id).unwrap_or(first.len());
-            (place, with_padded_numbers(&self[id].to_lowercase()), self[id].to_owned())
+            (places[id as usize], with_padded_numbers(&self[id].to_lowercase()), &self[id])
         });
         let mut new_ids = vec![0; old_ids.len()];
         for (new, &old) in (0..).zip(&old_ids) {
@@ -142,7 +146,7 @@ mod tests {
     fn names_sort_as_given_and_then_as_people_count() {
         let mut names = Names::default();
         let ids = ["P10", "p2", "Zoe", "P1b", "P02 again", "Ann"].map(|name| names.add(name));
-        let new_ids = names.sort(&["ZOE".into(), "Nobody".into()]);
+        let new_ids = names.sort(&["ZOE", "Nobody", "Ann", "Zoe"].map(String::from));
         assert_eq!(Vec::from_iter(names.all()), ["Zoe", "Ann", "P1b", "p2", "P02 again", "P10"]);
         assert_eq!(names.find("p10"), Some(new_ids[ids[0] as usize]));
     }

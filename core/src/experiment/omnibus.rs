@@ -1,7 +1,8 @@
 //! Whether three or more conditions differ at all on a measure.
 
-use super::compare::{MAX_COMPARED, matched_trials, p_text};
+use super::compare::{matched_trials, p_text, why_not_compared};
 use super::export::DECIMALS;
+use super::name::NameId;
 use super::ranks::{RankTest, friedman, kruskal_wallis};
 use super::score::rounded;
 use super::statistics::SIGNIFICANCE;
@@ -18,8 +19,8 @@ pub struct Omnibus {
 }
 
 /// `None` for fewer than three conditions, or if there is too little to test.
-pub fn omnibus(scores: &[Score], metric: Metric) -> Option<Omnibus> {
-    if !(3..=MAX_COMPARED).contains(&scores.len()) {
+pub fn omnibus(scores: &[Score], metric: &Metric) -> Option<Omnibus> {
+    if scores.len() < 3 || why_not_compared(scores).is_some() {
         return None;
     }
     let first = scores[0].listeners[0].id;
@@ -31,23 +32,29 @@ pub fn omnibus(scores: &[Score], metric: Metric) -> Option<Omnibus> {
     }
 }
 
-fn over_listeners(scores: &[Score], metric: Metric) -> Option<Omnibus> {
+fn over_listeners(scores: &[Score], metric: &Metric) -> Option<Omnibus> {
+    let groups = Vec::from_iter(scores.iter().map(|score| score.values(metric)));
     // Figures are ranked as the table of scores has them, so that rounding errors part no ties.
-    let value = |own: &ListenerScore| Some(rounded(own.figure(metric)?.value, DECIMALS));
-    let in_all = |own: &ListenerScore| -> Option<Vec<f64>> {
-        scores.iter().map(|score| value(score.listener(own.id)?)).collect()
-    };
-    let blocks: Vec<_> = scores[0].listeners.iter().filter_map(in_all).flatten().collect();
+    let ranked = |&(_, value): &(NameId, f64)| rounded(value, DECIMALS);
     let mut ids: Vec<_> = scores.iter().flat_map(|it| &it.listeners).map(|own| own.id).collect();
     ids.sort_unstable();
-    if ids.is_sorted_by(|one, next| one < next) {
-        let groups = scores.iter().map(|score| score.listeners.iter().filter_map(value));
+    let has_each_heard_one = ids.is_sorted_by(|one, next| one < next);
+    if has_each_heard_one {
+        let groups = groups.iter().map(|group| group.iter().map(ranked));
         return independent(groups, metric, Basis::IndependentListeners);
     }
+    let in_all = |&(id, _): &(NameId, f64)| -> Option<Vec<f64>> {
+        let own = |group: &Vec<_>| {
+            let index = group.binary_search_by_key(&id, |&(other, _)| other).ok()?;
+            Some(ranked(&group[index]))
+        };
+        groups.iter().map(own).collect()
+    };
+    let blocks: Vec<_> = groups[0].iter().filter_map(in_all).flatten().collect();
     paired(&blocks, scores.len(), metric, Basis::PairedListeners)
 }
 
-fn over_trials(scores: &[&ListenerScore], metric: Metric) -> Option<Omnibus> {
+fn over_trials(scores: &[&ListenerScore], metric: &Metric) -> Option<Omnibus> {
     let size: fn(f64) -> f64 = match metric.summary() {
         Summary::Rate | Summary::Mean => |value| value,
         Summary::RootMeanSquare => f64::abs,
@@ -67,14 +74,19 @@ fn over_trials(scores: &[&ListenerScore], metric: Metric) -> Option<Omnibus> {
     paired(&blocks, scores.len(), metric, Basis::PairedTrials)
 }
 
-fn paired(blocks: &[f64], conditions: usize, metric: Metric, basis: Basis) -> Option<Omnibus> {
+fn paired(blocks: &[f64], conditions: usize, metric: &Metric, basis: Basis) -> Option<Omnibus> {
     let count = blocks.len() / conditions;
-    (count >= 2).then(|| Omnibus { metric, outcome: friedman(blocks, conditions), basis, count })
+    (count >= 2).then(|| Omnibus {
+        metric: metric.clone(),
+        outcome: friedman(blocks, conditions),
+        basis,
+        count,
+    })
 }
 
 fn independent(
     groups: impl ExactSizeIterator<Item = impl Iterator<Item = f64>>,
-    metric: Metric,
+    metric: &Metric,
     basis: Basis,
 ) -> Option<Omnibus> {
     let conditions = groups.len();
@@ -87,7 +99,12 @@ fn independent(
         }
     }
     let count = values.len();
-    Some(Omnibus { metric, outcome: kruskal_wallis(values, conditions), basis, count })
+    Some(Omnibus {
+        metric: metric.clone(),
+        outcome: kruskal_wallis(values, conditions),
+        basis,
+        count,
+    })
 }
 
 impl Omnibus {

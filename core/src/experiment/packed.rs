@@ -2,6 +2,7 @@
 //! and a column that the file lacks costs nothing.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Answer;
 use super::name::{NameId, Names};
@@ -53,7 +54,7 @@ pub(super) struct PackedAnswers {
     pub stimuli: Names,
     pub blocks: Names,
     /// Those that some answer has an amount in, in the order in which they first came.
-    pub columns: Vec<&'static str>,
+    pub columns: Vec<Arc<str>>,
     bounds: Vec<Bound>,
     times: String,
     amounts: Vec<Amount>,
@@ -102,11 +103,12 @@ impl PackedAnswers {
             (RESPONSE_DISTANCE, answer.response_metres),
         ];
         let usual = usual.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let ratings = answer.ratings.iter().map(|(name, value)| (&**name, *value));
         let start = self.amounts.len();
-        for (name, value) in usual.chain(answer.ratings.iter().copied()) {
+        for (name, value) in usual.chain(ratings) {
             let column =
-                self.columns.iter().position(|&known| known == name).unwrap_or_else(|| {
-                    self.columns.push(name);
+                self.columns.iter().position(|known| **known == *name).unwrap_or_else(|| {
+                    self.columns.push(name.into());
                     self.columns.len() - 1
                 });
             self.amounts.push(Amount { column: column as u32, value });
@@ -122,6 +124,7 @@ impl PackedAnswers {
     }
 
     pub fn unpack(&self, row: &PackedAnswer) -> Answer {
+        let ratings = self.amounts(row).filter(|(name, _)| is_rating(name));
         Answer {
             listener: self.listeners[row.listener].to_owned(),
             trial: row.trial,
@@ -136,7 +139,7 @@ impl PackedAnswers {
             answered_at: self.answered_at(row).to_owned(),
             target_metres: self.amount(row, TARGET_DISTANCE),
             response_metres: self.amount(row, RESPONSE_DISTANCE),
-            ratings: self.amounts(row).filter(|(name, _)| is_rating(name)).collect(),
+            ratings: ratings.map(|(name, value)| (name.clone(), value)).collect(),
             has_moved_head: row.has_moved_head,
         }
     }
@@ -172,14 +175,14 @@ impl PackedAnswers {
     }
 
     /// Each with the name of its column.
-    pub fn amounts(&self, row: &PackedAnswer) -> impl Iterator<Item = (&'static str, f32)> {
+    pub fn amounts(&self, row: &PackedAnswer) -> impl Iterator<Item = (&Arc<str>, f32)> {
         let Range { start, end } = self.bounds(row);
         let amounts = self.amounts[start.amount..end.amount].iter();
-        amounts.map(|amount| (self.columns[amount.column as usize], amount.value))
+        amounts.map(|amount| (&self.columns[amount.column as usize], amount.value))
     }
 
     pub fn amount(&self, row: &PackedAnswer, column: &str) -> Option<f32> {
-        self.amounts(row).find(|&(name, _)| name == column).map(|(_, value)| value)
+        self.amounts(row).find(|&(name, _)| **name == *column).map(|(_, value)| value)
     }
 
     /// Numbers the names anew, in the order in which tables and figures show them: the conditions
@@ -217,7 +220,7 @@ mod tests {
             answered_at: "10:00".into(),
             target_metres: Some(2.0),
             response_metres: Some(3.0),
-            ratings: vec![("rating_colouration", 40.0)],
+            ratings: vec![("rating_colouration".into(), 40.0)],
             has_moved_head: true,
             ..bare.clone()
         };

@@ -117,13 +117,13 @@ fn scatter(
 }
 
 /// An SVG of one measure by condition: each listener's figure, and the group's with its interval.
-pub fn plot_measure(scores: &[Score], metric: Metric) -> String {
+pub fn plot_measure(scores: &[Score], metric: &Metric) -> String {
     const CONDITION_WIDTH: f32 = 110.0;
     /// From the middle of a condition, in its widths: the listeners, and then the group.
     const LISTENERS_SPAN: [f32; 2] = [-0.25, 0.0];
     const GROUP_OFFSET: f32 = 0.17;
 
-    let is_group = scores.iter().any(|score| score.listeners.len() > 1);
+    let is_group = Score::are_of_group(scores);
     let everyone = if is_group { listener_rows(scores) } else { Vec::new() };
     let shown: Vec<_> =
         everyone.iter().step_by(everyone.len().div_ceil(MAX_LISTENER_DOTS).max(1)).collect();
@@ -133,7 +133,7 @@ pub fn plot_measure(scores: &[Score], metric: Metric) -> String {
         let [left, right] = LISTENERS_SPAN;
         let offset = left + (right - left) * (index as f32 + 0.5) / shown.len() as f32;
         let own = row.scores.iter().filter_map(|&(condition, own)| {
-            Some([condition as f32 + offset, own.figure(metric)?.value as f32])
+            Some([condition as f32 + offset, own.value(metric)? as f32])
         });
         dots.push(Vec::from_iter(own));
     }

@@ -3,8 +3,9 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::columns::{AngleColumns, lasting};
+use super::columns::AngleColumns;
 use super::name::{as_seen, counted, from_file_name, require_all_letters, some_of};
 use super::packed::{
     PackedAnswers, REPLAYS, RESPONSE_DISTANCE, RESPONSE_TIME, TARGET_DISTANCE, is_rating,
@@ -66,7 +67,7 @@ impl ResultsFile {
     }
 }
 
-/// Within these, scoring needs under 1 GB. `count` is that of all the files so far.
+/// Within these, scoring one file needs under 1 GB. `count` is that of all the files so far.
 pub(super) fn require_within_limits(count: usize, answers: &PackedAnswers) -> Result<()> {
     let PackedAnswers { listeners, conditions, stimuli, blocks, columns, .. } = answers;
     let names: usize =
@@ -145,7 +146,7 @@ impl Columns {
     /// Hands each answer to `keep`, and returns notes on what it left out.
     fn read(&self, text: &str, keep: &mut dyn FnMut(Answer) -> Result<()>) -> Result<Vec<String>> {
         let mut notes = Vec::new();
-        let mut scales = Vec::from_iter(self.named_scales());
+        let mut scales = Vec::from_iter(self.named_scales().map(Arc::from));
         let mut table = self.table(text, &scales)?;
         if table.headings().any(|heading| self.scale_of(heading).is_some()) {
             scales.extend(self.scales_in(&table, &mut notes)?);
@@ -173,7 +174,7 @@ impl Columns {
     }
 
     /// The scales that the headings name. A column of words, such as `rating_remark`, is none.
-    fn scales_in(&self, table: &Table, notes: &mut Vec<String>) -> Result<Vec<&'static str>> {
+    fn scales_in(&self, table: &Table, notes: &mut Vec<String>) -> Result<Vec<Arc<str>>> {
         let (mut scales, mut worded) = (Vec::new(), Vec::new());
         for column in table.other_columns() {
             let Some(name) = self.scale_of(&column.heading) else { continue };
@@ -181,7 +182,7 @@ impl Columns {
             let first = column.first_value.trim_start_matches('\'');
             if MISSING.contains(&first) || parse_number(first).is_some() {
                 require_at_most(scales.len() + 1, MAX_SCALES, "scales of rating")?;
-                scales.push(lasting(&name));
+                scales.push(name.into());
             } else {
                 worded.push(name);
             }
@@ -195,12 +196,12 @@ impl Columns {
         Ok(scales)
     }
 
-    fn table<'a>(&self, text: &'a str, scales: &[&'static str]) -> Result<Table<'a>> {
+    fn table<'a>(&self, text: &'a str, scales: &[Arc<str>]) -> Result<Table<'a>> {
         let mut required = Vec::from_iter(self.get("condition"));
         required.extend(self.target()?.columns());
         required.extend(self.response()?.columns());
         let mut optional = Vec::new();
-        for &name in Self::OPTIONAL.iter().chain(scales) {
+        for name in Self::OPTIONAL.into_iter().chain(scales.iter().map(|scale| &**scale)) {
             let list = if self.is_named(name) { &mut required } else { &mut optional };
             list.extend(self.get(name));
         }
@@ -214,7 +215,7 @@ impl Columns {
     }
 
     /// `None` for a trial that went by with no answer.
-    fn answer(&self, row: &Row, scales: &[&'static str]) -> Result<Option<Answer>> {
+    fn answer(&self, row: &Row, scales: &[Arc<str>]) -> Result<Option<Answer>> {
         let text = |name| self.text(row, name);
         let condition = as_seen(text("condition")?);
         if condition.is_empty() && self.get("condition").is_some() {
@@ -229,11 +230,11 @@ impl Columns {
             None => self.direction(row, self.response()?)?,
         };
         let amount =
-            |name, range| Ok::<_, Error>(self.number(row, name, range)?.map(|it| it as f32));
+            |name: &str, range| Ok::<_, Error>(self.number(row, name, range)?.map(|it| it as f32));
         let count = |name| Ok::<_, Error>(self.number(row, name, COUNTS)?.map(|it| it as u32));
         let mut ratings = Vec::new();
-        for &scale in scales {
-            ratings.extend(amount(scale, RATINGS)?.map(|rating| (scale, rating)));
+        for scale in scales {
+            ratings.extend(amount(scale, RATINGS)?.map(|rating| (scale.clone(), rating)));
         }
         Ok(Some(Answer {
             listener: as_seen(text("listener")?),
@@ -254,16 +255,11 @@ impl Columns {
         }))
     }
 
-    fn text<'a>(&self, row: &'a Row, name: &'static str) -> Result<&'a str> {
+    fn text<'a>(&self, row: &'a Row, name: &str) -> Result<&'a str> {
         self.get(name).map_or(Ok(""), |column| row.text(column))
     }
 
-    fn number(
-        &self,
-        row: &Row,
-        name: &'static str,
-        range: RangeInclusive<f64>,
-    ) -> Result<Option<f64>> {
+    fn number(&self, row: &Row, name: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
         match self.get(name) {
             Some(column) if !MISSING.contains(&row.text(column)?) => {
                 row.number_within(column, *range.start(), *range.end()).map(Some)
@@ -405,7 +401,7 @@ mod tests {
         let own = "head_moved,target_distance_m,response_distance_m,rating_size,rating_depth";
         let answer = read(Columns::default(), own);
         assert_eq!((answer.target_metres, answer.response_metres), (Some(2.0), Some(1.5)));
-        assert!(answer.has_moved_head && answer.ratings == [("rating_size", -3.0)]);
+        assert!(answer.has_moved_head && answer.ratings == [("rating_size".into(), -3.0)]);
         let typed = "Head moved,Target distance (m),Response distance,Rating: Size,Rating: Depth";
         assert_eq!(read(Columns::default(), typed), answer);
         let named = columns("response_distance=far rating_size=q1");

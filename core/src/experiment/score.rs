@@ -12,7 +12,8 @@ use super::summary::{Observation, Summary, Tally};
 use super::{Answer, Factor, Metric, Pool};
 use crate::{Result, refuse};
 
-/// Of a listener in a condition. Each takes about a kilobyte.
+/// With every measure, a condition takes 2 kB, and a listener in a condition 400 bytes.
+const MAX_CONDITIONS: usize = 20_000;
 const MAX_LISTENER_SCORES: usize = 500_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +27,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    fn new(metric: Metric, value: f64, interval: Option<[f64; 2]>, trials: u32) -> Self {
+    fn new(metric: &Metric, value: f64, interval: Option<[f64; 2]>, trials: u32) -> Self {
         let [least, most] = metric.limits();
         let interval = interval.map(|ends| ends.map(|end| end.clamp(least, most)));
         Self { value, interval, trials, decimals: metric.decimals() }
@@ -38,7 +39,7 @@ impl Figure {
     }
 
     /// `without_each` is the spread of what the `tally` gives without each of its trials in turn.
-    fn over_trials(metric: Metric, tally: Tally, without_each: Spread) -> Option<Self> {
+    fn over_trials(metric: &Metric, tally: Tally, without_each: Spread) -> Option<Self> {
         let value = (tally.count > 0).then(|| tally.value())?;
         let interval = match tally.summary {
             Summary::Rate => Some(tally.rate().interval()),
@@ -51,11 +52,8 @@ impl Figure {
     }
 
     /// Each listener counts the same, however many trials they gave.
-    fn over_listeners(metric: Metric, listeners: &[ListenerScore]) -> Option<Self> {
-        let figures = || listeners.iter().filter_map(|own| own.figure(metric));
-        let values: Spread = figures().map(|figure| figure.value).collect();
+    fn over_listeners(metric: &Metric, values: Spread, trials: u32) -> Option<Self> {
         let interval = StudentEstimate::of_mean(values).and_then(StudentEstimate::interval);
-        let trials = figures().map(|figure| figure.trials).sum();
         (trials > 0).then(|| Self::new(metric, values.mean, interval, trials))
     }
 }
@@ -87,14 +85,14 @@ pub(super) fn with_interval(
 }
 
 /// The answers, and how they are scored. All the scores of one table share it.
-struct Marking {
+struct Scorebook {
     answers: Arc<PackedAnswers>,
     factor: Factor,
     tolerance: f32,
     metrics: Vec<Metric>,
 }
 
-impl Marking {
+impl Scorebook {
     fn outcome(&self, index: u32) -> Outcome<'_> {
         Outcome::new(&self.answers, self.answers.row(index), self.tolerance)
     }
@@ -105,57 +103,55 @@ impl Marking {
         ([azimuth.rem_euclid(36_000), elevation], self.factor.other_level(&self.answers, row))
     }
 
-    fn pick(&self, figures: &[Option<Figure>], metric: Metric) -> Option<Figure> {
-        figures[self.metrics.iter().position(|&known| known == metric)?]
+    /// One listener's `rows` in the order of their pairing, and then in that in which they were given.
+    /// A file that was sorted in a spreadsheet must give the same pairs.
+    fn in_pairing_order(&self, rows: &[u32]) -> Vec<u32> {
+        let mut rows = rows.to_vec();
+        rows.sort_by_key(|&index| {
+            let row = self.answers.row(index);
+            (self.pairing(row), self.answers.answered_at(row), row.block, row.trial)
+        });
+        rows
     }
 
-    /// Goes through the trials twice, and keeps nothing of them, since there may be millions.
-    fn figures(&self, rows: &[u32]) -> Vec<Option<Figure>> {
-        let observe = |take: &mut dyn FnMut(usize, Observation)| {
-            for outcome in rows.iter().map(|&row| self.outcome(row)) {
-                for (index, metric) in self.metrics.iter().enumerate() {
-                    if let Some(observation) = metric.observe(&outcome) {
-                        take(index, observation);
-                    }
+    fn index_of(&self, metric: &Metric) -> Option<usize> {
+        self.metrics.iter().position(|known| known == metric)
+    }
+
+    /// Hands each observation to `take`, with the index of its metric. None is kept, since there may
+    /// be millions.
+    fn observe(&self, rows: &[u32], metrics: &[Metric], mut take: impl FnMut(usize, Observation)) {
+        for outcome in rows.iter().map(|&row| self.outcome(row)) {
+            for (index, metric) in metrics.iter().enumerate() {
+                if let Some(observation) = metric.observe(&outcome) {
+                    take(index, observation);
                 }
             }
-        };
-        let mut tallies: Vec<_> = self.metrics.iter().map(|it| Tally::new(it.summary())).collect();
-        observe(&mut |index, observation| tallies[index].add(observation));
-        let mut spreads = vec![Spread::default(); tallies.len()];
-        observe(&mut |index, observation| {
-            spreads[index].add(tallies[index].value_without(observation))
-        });
-        let figure =
-            |index: usize| Figure::over_trials(self.metrics[index], tallies[index], spreads[index]);
-        (0..tallies.len()).map(figure).collect()
+        }
+    }
+
+    /// One for each of the `metrics`.
+    fn tallies(&self, rows: &[u32], metrics: &[Metric]) -> Vec<Tally> {
+        let mut tallies: Vec<_> = metrics.iter().map(|it| Tally::new(it.summary())).collect();
+        self.observe(rows, metrics, |index, observation| tallies[index].add(observation));
+        tallies
     }
 }
 
-/// One listener in one condition, with intervals over trials.
+/// One listener in one condition. It keeps only its values, since intervals would take five times
+/// the memory, and most are never shown.
 pub struct ListenerScore {
-    marking: Arc<Marking>,
+    book: Arc<Scorebook>,
     pub(super) id: NameId,
-    /// In the order of their pairing, and then in that in which they were given.
+    /// In the order of their pairing.
     pub(super) rows: Vec<u32>,
-    figures: Vec<Option<Figure>>,
+    /// One for each metric, which is not a number if no trial bears on it.
+    values: Box<[f64]>,
 }
 
 impl ListenerScore {
-    fn new(marking: &Arc<Marking>, rows: &[u32]) -> Self {
-        let answers = &marking.answers;
-        let mut rows = rows.to_vec();
-        // A file that was sorted in a spreadsheet must give the same pairs.
-        rows.sort_by_key(|&index| {
-            let row = answers.row(index);
-            (marking.pairing(row), answers.answered_at(row), row.block, row.trial)
-        });
-        let id = answers.row(rows[0]).listener;
-        Self { marking: marking.clone(), id, figures: marking.figures(&rows), rows }
-    }
-
     pub fn listener(&self) -> &str {
-        &self.marking.answers.listeners[self.id]
+        &self.book.answers.listeners[self.id]
     }
 
     pub fn trials(&self) -> usize {
@@ -163,19 +159,35 @@ impl ListenerScore {
     }
 
     /// `None` if no trial bears on it.
-    pub fn figure(&self, metric: Metric) -> Option<Figure> {
-        self.marking.pick(&self.figures, metric)
+    pub fn value(&self, metric: &Metric) -> Option<f64> {
+        self.value_at(self.book.index_of(metric)?)
     }
 
-    pub(super) fn observe(&self, metric: Metric, row: u32) -> Option<Observation> {
-        metric.observe(&self.marking.outcome(row))
+    fn value_at(&self, index: usize) -> Option<f64> {
+        Some(self.values[index]).filter(|value| !value.is_nan())
+    }
+
+    /// Works out each metric's figure, with its interval over trials.
+    pub fn figures(&self, metrics: &[Metric]) -> Vec<Option<Figure>> {
+        let tallies = self.book.tallies(&self.rows, metrics);
+        let mut spreads = vec![Spread::default(); metrics.len()];
+        self.book.observe(&self.rows, metrics, |index, observation| {
+            spreads[index].add(tallies[index].value_without(observation))
+        });
+        let figure =
+            |index: usize| Figure::over_trials(&metrics[index], tallies[index], spreads[index]);
+        (0..metrics.len()).map(figure).collect()
+    }
+
+    pub(super) fn observe(&self, metric: &Metric, row: u32) -> Option<Observation> {
+        metric.observe(&self.book.outcome(row))
     }
 
     /// The rows of the trials that one listener heard in all these conditions: as many at a time as
     /// there are conditions. The first of a target's repetitions go together, and so on.
     pub(super) fn matched_rows(scores: &[&Self]) -> Vec<u32> {
-        let marking = &scores[0].marking;
-        let pairing = |index: u32| marking.pairing(marking.answers.row(index));
+        let book = &scores[0].book;
+        let pairing = |index: u32| book.pairing(book.answers.row(index));
         let mut rests: Vec<&[u32]> = scores.iter().map(|score| &score.rows[..]).collect();
         let mut matched = Vec::new();
         while rests.iter().all(|rest| !rest.is_empty()) {
@@ -193,8 +205,8 @@ impl ListenerScore {
 
 /// One condition: the mean of its listeners with an interval over them, or one listener's figures.
 pub struct Score {
-    marking: Arc<Marking>,
-    pub(super) level: Level,
+    book: Arc<Scorebook>,
+    level: Level,
     /// Or whatever else the answers were grouped by.
     pub condition: String,
     /// In the order of their names.
@@ -204,28 +216,41 @@ pub struct Score {
 
 impl Score {
     /// The `rows` are in the order of their listeners.
-    fn new(marking: &Arc<Marking>, rows: &[u32]) -> Self {
-        let answers = &marking.answers;
-        let listeners: Vec<_> = (answers.runs(rows, |row| row.listener))
-            .map(|own| ListenerScore::new(marking, own))
-            .collect();
-        let figure = |&metric: &Metric| match &listeners[..] {
-            [only] => only.figure(metric),
-            several => Figure::over_listeners(metric, several),
+    fn new(book: &Arc<Scorebook>, rows: &[u32]) -> Self {
+        let Scorebook { answers, metrics, .. } = &**book;
+        let mut listeners = Vec::new();
+        let mut totals = vec![(Spread::default(), 0); metrics.len()];
+        for own in answers.runs(rows, |row| row.listener) {
+            let rows = book.in_pairing_order(own);
+            let mut values = Box::from_iter(metrics.iter().map(|_| f64::NAN));
+            for (index, tally) in book.tallies(&rows, metrics).into_iter().enumerate() {
+                if tally.count > 0 {
+                    values[index] = tally.value();
+                    let (spread, trials) = &mut totals[index];
+                    spread.add(values[index]);
+                    *trials += tally.count as u32;
+                }
+            }
+            let id = answers.row(own[0]).listener;
+            listeners.push(ListenerScore { book: book.clone(), id, rows, values });
+        }
+        let of_group = |(metric, (spread, trials))| Figure::over_listeners(metric, spread, trials);
+        let figures = match &listeners[..] {
+            [only] => only.figures(metrics),
+            _ => metrics.iter().zip(totals).map(of_group).collect(),
         };
-        let figures = marking.metrics.iter().map(figure).collect();
-        let level = marking.factor.level(answers, answers.row(rows[0]));
-        Self { marking: marking.clone(), level, condition: level.name(answers), listeners, figures }
+        let level = book.factor.level(answers, answers.row(rows[0]));
+        Self { book: book.clone(), level, condition: level.name(answers), listeners, figures }
     }
 
     /// `None` if no trial bears on it.
-    pub fn figure(&self, metric: Metric) -> Option<Figure> {
-        self.marking.pick(&self.figures, metric)
+    pub fn figure(&self, metric: &Metric) -> Option<Figure> {
+        self.figures[self.book.index_of(metric)?]
     }
 
     /// As [`Pool::metrics`] gives them.
     pub fn metrics(&self) -> &[Metric] {
-        &self.marking.metrics
+        &self.book.metrics
     }
 
     pub fn trials(&self) -> usize {
@@ -237,25 +262,32 @@ impl Score {
     pub fn pointed(&self, most: usize) -> impl Iterator<Item = [[f32; 2]; 2]> {
         let rows = self.listeners.iter().flat_map(|own| &own.rows);
         rows.step_by(self.trials().div_ceil(most))
-            .map(|&index| self.marking.answers.row(index))
+            .map(|&index| self.book.answers.row(index))
             .filter(|row| !row.is_side_only)
             .map(|row| [row.target, row.response])
     }
 
-    pub(super) fn listener(&self, id: NameId) -> Option<&ListenerScore> {
-        Some(&self.listeners[self.listeners.binary_search_by_key(&id, |own| own.id).ok()?])
+    /// Of the listeners who have one, in their order.
+    pub(super) fn values(&self, metric: &Metric) -> Vec<(NameId, f64)> {
+        let index = self.book.index_of(metric);
+        self.listeners.iter().filter_map(|own| Some((own.id, own.value_at(index?)?))).collect()
     }
 
     /// What names it in a table, under each of its factor's headings.
     pub(super) fn cells(&self) -> Vec<String> {
-        self.level.cells(&self.marking.answers)
+        self.level.cells(&self.book.answers)
     }
 
     /// The measures that some trial of the `scores` bears on.
     pub fn measured(scores: &[Self]) -> Vec<Metric> {
         let mut metrics = scores.first().map_or(&[][..], Self::metrics).to_vec();
-        metrics.retain(|&metric| scores.iter().any(|score| score.figure(metric).is_some()));
+        metrics.retain(|metric| scores.iter().any(|score| score.figure(metric).is_some()));
         metrics
+    }
+
+    /// Whether some condition was heard by more than one listener.
+    pub fn are_of_group(scores: &[Self]) -> bool {
+        scores.iter().any(|score| score.listeners.len() > 1)
     }
 
     /// A sentence to go below a table of these scores.
@@ -278,10 +310,10 @@ pub struct ListenerRow<'a> {
 
 impl ListenerRow<'_> {
     /// One for each of so many conditions.
-    pub fn figures(&self, conditions: usize, metric: Metric) -> Vec<Option<Figure>> {
+    pub fn figures(&self, conditions: usize, metric: &Metric) -> Vec<Option<Figure>> {
         let mut figures = vec![None; conditions];
         for &(condition, own) in &self.scores {
-            figures[condition] = own.figure(metric);
+            figures[condition] = own.figures(std::slice::from_ref(metric))[0];
         }
         figures
     }
@@ -313,6 +345,10 @@ pub fn score_by(pool: &Pool, factor: Factor, tolerance: f32) -> Result<Vec<Score
     let level = |row: &PackedAnswer| factor.level(answers, row);
     let level_and_listener = |row: &PackedAnswer| (level(row), row.listener);
     let order = answers.sorted_by(level_and_listener);
+    let count = answers.runs(&order, level).count();
+    if count > MAX_CONDITIONS {
+        refuse!("that would be {count} conditions; the limit is {MAX_CONDITIONS}");
+    }
     let count = answers.runs(&order, level_and_listener).count();
     if count > MAX_LISTENER_SCORES {
         refuse!(
@@ -320,9 +356,13 @@ pub fn score_by(pool: &Pool, factor: Factor, tolerance: f32) -> Result<Vec<Score
              {MAX_LISTENER_SCORES}"
         );
     }
-    let marking =
-        Arc::new(Marking { answers: answers.clone(), factor, tolerance, metrics: pool.metrics() });
-    Ok(answers.runs(&order, level).map(|rows| Score::new(&marking, rows)).collect())
+    let book = Arc::new(Scorebook {
+        answers: answers.clone(),
+        factor,
+        tolerance,
+        metrics: pool.metrics(),
+    });
+    Ok(answers.runs(&order, level).map(|rows| Score::new(&book, rows)).collect())
 }
 
 #[cfg(test)]
@@ -340,7 +380,7 @@ mod tests {
     }
 
     fn figure(metric: Metric, rows: &[[f32; 4]]) -> Option<Figure> {
-        score(&answers("L1", rows), 20.0)[0].figure(metric)
+        score(&answers("L1", rows), 20.0)[0].figure(&metric)
     }
 
     /// The events and the trials of a rate.
@@ -401,7 +441,7 @@ mod tests {
             ..Answer::default()
         };
         let score = &score(&[answer(4.0), answer(1.0)], 20.0)[0];
-        let values = Metric::DISTANCES.map(|metric| score.figure(metric).unwrap().value);
+        let values = Metric::DISTANCES.map(|metric| score.figure(&metric).unwrap().value);
         assert_eq!(values, [2.5, 0.0, 1.0]);
     }
 
@@ -423,6 +463,6 @@ mod tests {
     fn each_listener_counts_the_same_in_the_group() {
         let (hit, miss) = ([0.0; 4], [0.0, 0.0, 90.0, 0.0]);
         let all = [answers("many", &[hit; 9]), answers("few", &[miss])].concat();
-        assert_eq!(score(&all, 20.0)[0].figure(Metric::Correct).unwrap().value, 50.0);
+        assert_eq!(score(&all, 20.0)[0].figure(&Metric::Correct).unwrap().value, 50.0);
     }
 }

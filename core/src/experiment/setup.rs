@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::score::rounded;
 use super::{Plan, Repertoire};
 use crate::files::{Correction, read_text};
 use crate::geometry::Direction;
@@ -95,14 +96,15 @@ pub struct Material {
     pub levels_db: Vec<f64>,
 }
 
-pub(super) fn hundredths(value: f32) -> f64 {
-    (100.0 * f64::from(value)).round() / 100.0
+/// As the record holds a level.
+pub(super) fn recorded_db(level_db: f32) -> f64 {
+    rounded(level_db.into(), 2)
 }
 
 impl Material {
     pub(super) fn of_head(name: &str, description: String, head: &Head) -> Self {
         let spectra = head.hrtf.at(&[Direction::new(30.0, 10.0)]);
-        let level = |(ear, bin): (usize, usize)| hundredths(spectra.db[[0, ear, bin]]);
+        let level = |(ear, bin): (usize, usize)| recorded_db(spectra.db[[0, ear, bin]]);
         Self {
             name: name.to_owned(),
             description,
@@ -138,7 +140,7 @@ impl Rig {
         Ok(Self {
             release: env!("CARGO_PKG_VERSION").to_owned(),
             rate: repertoire.rate as u32,
-            gain_db: hundredths(gain_db),
+            gain_db: recorded_db(gain_db),
             correction,
             heads: repertoire.head_records()?,
             stimuli: repertoire.stimulus_records()?,

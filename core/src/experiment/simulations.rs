@@ -61,8 +61,8 @@ fn findings(people: Cohort, advantage: f32, is_found: fn(&Comparison) -> bool) -
     let share = |is_found: bool| f32::from(is_found) * 100.0 / RUNS as f32;
     for seed in 0..RUNS {
         let scores = score(&experiment(&plan, people, advantage, &mut seeded(seed)), 20.0);
-        findings.together += share(omnibus(&scores, Metric::Correct).unwrap().is_significant());
-        findings.in_a_pair += share(compare(&scores, Metric::Correct).iter().any(is_found));
+        findings.together += share(omnibus(&scores, &Metric::Correct).unwrap().is_significant());
+        findings.in_a_pair += share(compare(&scores, &Metric::Correct).iter().any(is_found));
     }
     println!("{people:?}, {advantage} better: {findings:?}");
     findings

@@ -11,7 +11,7 @@ use crate::{Result, refuse};
 /// The column of times, in one of its units.
 #[derive(Clone, Copy)]
 struct TimeColumn {
-    column: Column,
+    column: Column<'static>,
     per_second: f64,
 }
 
@@ -79,7 +79,7 @@ fn find_table(text: &str) -> Result<(Table<'_>, TimeColumn)> {
         angles => angles?,
     };
     let first_of =
-        |columns: &[Column]| columns.iter().map(|it| it.name).find(|name| table.has(name));
+        |columns: &[Column<'static>]| columns.iter().map(|it| it.name).find(|name| table.has(name));
     let polar = first_of(&[AZIMUTH, ELEVATION, DISTANCE, RADIUS]);
     if let (Some(polar), Some(axis)) = (polar, first_of(&[X, Y, Z])) {
         refuse!(

@@ -12,18 +12,18 @@ const HEADER_ROWS: usize = 50;
 
 /// A column that a table may have.
 #[derive(Clone, Copy)]
-pub struct Column {
-    pub name: &'static str,
+pub struct Column<'a> {
+    pub name: &'a str,
     /// Spellings of the one unit that may follow the name or a number.
     pub units: &'static [&'static str],
 }
 
-impl Column {
-    pub const fn plain(name: &'static str) -> Self {
+impl<'a> Column<'a> {
+    pub const fn plain(name: &'a str) -> Self {
         Self { name, units: &[] }
     }
 
-    pub const fn degrees(name: &'static str) -> Self {
+    pub const fn degrees(name: &'a str) -> Self {
         Self { name, units: &["degrees", "degree", "deg", "°"] }
     }
 
@@ -57,7 +57,7 @@ pub struct Table<'a> {
     text: &'a str,
     separator: u8,
     header: StringRecord,
-    positions: Vec<(&'static str, usize)>,
+    positions: Vec<(String, usize)>,
     /// The marks that the numbers use, which tells `1.500` from one thousand five hundred.
     uses_point: bool,
     uses_comma: bool,
@@ -88,7 +88,7 @@ impl<'a> Table<'a> {
         for column in required.iter().chain(optional) {
             match column.places_in(&header)[..] {
                 [] => {}
-                [place] => positions.push((column.name, place)),
+                [place] => positions.push((column.name.to_owned(), place)),
                 _ => refuse!("there are two columns named {}", column.name),
             }
         }
@@ -105,7 +105,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn has(&self, column: &str) -> bool {
-        self.positions.iter().any(|(name, _)| *name == column)
+        self.positions.iter().any(|(name, _)| name == column)
     }
 
     pub fn headings(&self) -> impl Iterator<Item = &str> {
@@ -200,7 +200,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     fn cell(&self, column: Column) -> &str {
-        let position = self.table.positions.iter().find(|(name, _)| *name == column.name);
+        let position = self.table.positions.iter().find(|(name, _)| name == column.name);
         position.and_then(|&(_, index)| self.record.get(index)).unwrap_or_default()
     }
 

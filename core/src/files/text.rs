@@ -21,9 +21,9 @@ pub fn read_text<T>(
         {
             refuse!("the file is larger than the limit of {limit_mb} MB");
         }
-        parse(&encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
     };
-    read().map_err(|error: Error| error.in_file(path))
+    read().and_then(|text| parse(&text)).map_err(|error: Error| error.in_file(path))
 }
 
 /// A finite number as people type it, with a decimal point or comma and any kind of minus.

@@ -107,7 +107,7 @@ fn a_simulated_listener_does_best_through_its_own_ears() {
         });
     }
     let scores = score(&answers, 20.0);
-    let [other, own] = [0, 1].map(|index| scores[index].figure(Metric::Correct).unwrap().value);
+    let [other, own] = [0, 1].map(|index| scores[index].figure(&Metric::Correct).unwrap().value);
     assert!(own >= 80.0 && own >= other + 15.0, "{own} against {other}");
 }
 

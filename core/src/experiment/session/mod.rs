@@ -14,7 +14,7 @@ pub use self::sheet::Report;
 use self::sheet::{PATH_HEADER, Sheet};
 use super::name::require_all_letters;
 use super::results::LIMIT_MB;
-use super::setup::{SETUP_EXTENSION, Sitting};
+use super::setup::{SETUP_EXTENSION, Sitting, recorded_db};
 use super::torn::without_torn_row;
 use super::{Answer, Condition, Mode, Plan, QuickTest, Rig, Setup, Trial, parse_results};
 use crate::files::{read_text, write_atomically};
@@ -108,7 +108,7 @@ impl Session {
     /// The gain that the listener has chosen before their first answer holds from here on.
     pub(super) fn settle_gain(&mut self, gain_db: f32) -> Result<()> {
         if let Some(sitting) = self.setup.sittings.last_mut() {
-            sitting.rig.gain_db = super::setup::hundredths(gain_db);
+            sitting.rig.gain_db = recorded_db(gain_db);
         }
         self.save_setup()
     }

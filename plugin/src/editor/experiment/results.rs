@@ -1,8 +1,6 @@
 //! The scores of the results that are open: verdicts, a table, the listeners, and plots.
 
-use earprint_core::experiment::{
-    Factor, Figure, Metric, Score, USUAL_TOLERANCE, guide_lines, listener_rows,
-};
+use earprint_core::experiment::{Factor, Figure, Metric, Score, USUAL_TOLERANCE, guide_lines};
 use earprint_core::geometry::wrap_degrees;
 use egui::{Grid, Label, RichText, ScrollArea, Stroke, Ui, vec2};
 
@@ -67,7 +65,7 @@ fn heading(ui: &mut Ui, view: &View) {
 
 fn settings(ui: &mut Ui, view: &View) {
     let results = &view.experiment.results;
-    let mut scoring = results.scoring;
+    let mut scoring = results.scoring.clone();
     let tolerance = SettingRow {
         name: "Tolerance",
         range: 1.0..=90.0,
@@ -81,11 +79,11 @@ fn settings(ui: &mut Ui, view: &View) {
                    one may well differ by chance.";
         label(ui, "Verdict on", tip);
         let metrics = Score::measured(&results.scores);
-        if let Some(mut index) = metrics.iter().position(|&metric| metric == scoring.metric) {
+        if let Some(mut index) = metrics.iter().position(|metric| *metric == scoring.metric) {
             let labels: Vec<_> = metrics.iter().map(|metric| metric.label()).collect();
             let names: Vec<_> = labels.iter().map(String::as_str).collect();
             choice(ui, "Measure", &mut index, &names, tip);
-            scoring.metric = metrics[index];
+            scoring.metric = metrics[index].clone();
         }
         if results.has_stimuli {
             for (factor, name, tip) in [
@@ -113,14 +111,13 @@ fn row(ui: &mut Ui, name: &str, cells: impl IntoIterator<Item = impl Into<RichTe
 fn table(ui: &mut Ui, results: &Results, plot_side: f32) {
     let scores = &results.scores;
     let names = || scores.iter().map(|score| RichText::new(&score.condition).color(theme::ACCENT));
-    let is_group = scores.iter().any(|score| score.listeners.len() > 1);
     row(ui, "", names());
-    if is_group {
+    if Score::are_of_group(scores) {
         row(ui, "Listeners", scores.iter().map(|score| score.listeners.len().to_string()));
     }
     row(ui, "Trials", scores.iter().map(|score| score.trials().to_string()));
     let metrics = Score::measured(&results.scores);
-    for &metric in &metrics {
+    for metric in &metrics {
         row(ui, &metric.label(), scores.iter().map(|score| Figure::cell(score.figure(metric))));
     }
     if metrics.contains(&Metric::Correct) {
@@ -132,12 +129,11 @@ fn table(ui: &mut Ui, results: &Results, plot_side: f32) {
             ui.end_row();
         }
     }
-    if is_group {
+    if !results.listeners.is_empty() {
         row(ui, &results.scoring.metric.label(), names());
-        for own in listener_rows(scores) {
-            let figures = own.figures(scores.len(), results.scoring.metric);
-            row(ui, own.listener, figures.into_iter().map(Figure::cell));
-        }
+    }
+    for (listener, figures) in &results.listeners {
+        row(ui, listener, figures.iter().copied().map(Figure::cell));
     }
 }
 

@@ -292,7 +292,7 @@ impl Experiments {
         let state = self.project.state();
         let sessions: Vec<_> = found.of_experiment(&state.plan).collect();
         let files = sessions.iter().copied().map(ResultsFile::of_session).collect();
-        let results = Results::new(files, self.results().scoring);
+        let results = Results::new(files, self.results().scoring.clone());
         self.show(&mut self.desk.lock(), results);
         let count = sessions.len();
         let unfinished = sessions.iter().filter(|session| session.next_trial().is_some()).count();

@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use earprint_core::Result;
 use earprint_core::experiment::{
-    Factor, Metric, Pool, QuickTest, ResultsFile, Score, USUAL_TOLERANCE, notes, score_by, verdicts,
+    Factor, Figure, MAX_COMPARED, Metric, Pool, QuickTest, ResultsFile, Score, USUAL_TOLERANCE,
+    listener_rows, notes, score_by, verdicts,
 };
 
+/// A window draws every row in every frame.
+const MAX_SHOWN_LISTENERS: usize = 200;
+
 /// How the user wants them scored.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Scoring {
     /// An answer is correct within this many degrees of its target.
     pub tolerance: f32,
@@ -30,6 +34,8 @@ pub struct Results {
     pool: Pool,
     pub scoring: Scoring,
     pub scores: Vec<Score>,
+    /// Each listener's name, and their figure in each condition for the measure of the verdicts.
+    pub listeners: Vec<(String, Vec<Option<Figure>>)>,
     pub notes: Vec<String>,
     pub verdicts: Vec<String>,
     pub is_quick_test: bool,
@@ -51,7 +57,7 @@ impl Results {
         let mut files = self.files.to_vec();
         files.retain(|other| other.path != path);
         files.push(file);
-        Self::new(files, self.scoring)
+        Self::new(files, self.scoring.clone())
     }
 
     pub(super) fn with_scoring(&self, scoring: Scoring) -> Result<Self> {
@@ -66,17 +72,37 @@ impl Results {
         let scores = score_by(&pool, scoring.factor, scoring.tolerance)?;
         let metrics = Score::measured(&scores);
         if !metrics.contains(&scoring.metric) {
-            scoring.metric = metrics.first().copied().unwrap_or_default();
+            scoring.metric = metrics.first().cloned().unwrap_or_default();
         }
         let answers = pool.quick_test_answers();
         let quick_test = QuickTest::recognise(&answers);
         let is_quick_test = quick_test.is_some();
         let verdicts = match quick_test {
             Some(test) => vec![test.sentence()],
-            None => verdicts(&scores, scoring.metric),
+            None => verdicts(&scores, &scoring.metric),
         };
-        let notes = notes(&pool, &scores);
-        Ok(Self { files, pool, scoring, scores, notes, verdicts, is_quick_test, has_stimuli })
+        let mut notes = notes(&pool, &scores);
+        let has_rows = Score::are_of_group(&scores) && scores.len() <= MAX_COMPARED;
+        let rows = if has_rows { listener_rows(&scores) } else { Vec::new() };
+        if rows.len() > MAX_SHOWN_LISTENERS {
+            notes.push(format!(
+                "The first {MAX_SHOWN_LISTENERS} listeners are listed. Export… has all."
+            ));
+        }
+        let listeners = (rows.iter().take(MAX_SHOWN_LISTENERS))
+            .map(|row| (row.listener.to_owned(), row.figures(scores.len(), &scoring.metric)))
+            .collect();
+        Ok(Self {
+            files,
+            pool,
+            scoring,
+            scores,
+            listeners,
+            notes,
+            verdicts,
+            is_quick_test,
+            has_stimuli,
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {

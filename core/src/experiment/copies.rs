@@ -6,12 +6,12 @@ use super::name::NameId;
 use super::packed::{PackedAnswer, PackedAnswers};
 
 /// One listener's rows in one file, in the order of their places.
-struct Sitting<'a> {
+struct OwnRows<'a> {
     answers: &'a PackedAnswers,
     rows: &'a [u32],
 }
 
-/// Where a numbered row stands in its sitting. A copy of it stands in the same place.
+/// Where a numbered row stands in its file. A copy of it stands in the same place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     trial: u32,
@@ -43,23 +43,23 @@ impl Copies {
         };
         let order = answers.sorted_by(|row| (row.listener, row.file, Place::of(row)));
         for rows in answers.runs(&order, |row| row.listener) {
-            let sittings = answers.runs(rows, |row| row.file).map(|rows| Sitting { answers, rows });
-            copies.mark_backups(&Vec::from_iter(sittings));
+            let by_file = answers.runs(rows, |row| row.file).map(|rows| OwnRows { answers, rows });
+            copies.mark_backups(&Vec::from_iter(by_file));
             copies.mark_repeats(answers, rows);
         }
         copies
     }
 
-    /// Of one listener's `sittings`.
-    fn mark_backups(&mut self, sittings: &[Sitting]) {
-        for (index, sitting) in sittings.iter().enumerate() {
-            for original in sittings[..index].iter().filter(|earlier| sitting.is_copy_of(earlier)) {
-                for [row, _] in sitting.shared_with(original) {
+    /// Takes one listener's rows `by_file`.
+    fn mark_backups(&mut self, by_file: &[OwnRows]) {
+        for (index, later) in by_file.iter().enumerate() {
+            for original in by_file[..index].iter().filter(|earlier| later.is_copy_of(earlier)) {
+                for [row, _] in later.shared_with(original) {
                     self.is_copy[row as usize] = true;
                 }
-                if sitting.answers.listeners[sitting.first().listener].is_empty() {
+                if later.answers.listeners[later.first().listener].is_empty() {
                     let file = self.originals[original.first().file as usize];
-                    let own = &mut self.originals[sitting.first().file as usize];
+                    let own = &mut self.originals[later.first().file as usize];
                     *own = file.min(*own);
                 }
             }
@@ -102,7 +102,7 @@ fn compare(answers: &PackedAnswers, indices: [u32; 2]) -> Ordering {
     })
 }
 
-impl Sitting<'_> {
+impl OwnRows<'_> {
     fn first(&self) -> &PackedAnswer {
         self.answers.row(self.rows[0])
     }
@@ -122,7 +122,7 @@ impl Sitting<'_> {
         })
     }
 
-    /// Two sittings of one listener may agree on a trial by chance, but not on every one they share.
+    /// Two files of one listener may agree on a trial by chance, but not on every one they share.
     fn is_copy_of(&self, other: &Self) -> bool {
         let agree = |indices: [u32; 2]| {
             let [one, other] = indices.map(|index| self.answers.row(index));

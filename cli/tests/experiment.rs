@@ -135,6 +135,17 @@ fn the_table_has_a_row_for_each_listener_and_condition_and_never_replaces_result
 }
 
 #[test]
+fn a_folder_stands_for_its_results_and_its_other_tables_are_named() {
+    let [first, second] = [results(&[[9, 6]]), results(&[[5, 3]]).replace("L0", "L1")];
+    let experiment = Experiment::with(&[("a.csv", &first), ("b.CSV", &second), ("._a.csv", "")]);
+    let expected = experiment.json("score a.csv b.CSV --csv scores.csv");
+    let scores = experiment.json("score .");
+    assert_eq!(scores["listeners"], expected["listeners"]);
+    assert!(scores["notes"][0].as_str().unwrap().contains("scores.csv: left out"));
+    assert!(Experiment::with(&[]).refusal("score .").contains("has no CSV file"));
+}
+
+#[test]
 fn another_lab_s_file_scores_the_same_once_its_columns_are_named() {
     let own = results(&[[9, 6], [5, 3]]);
     let foreign = own.replace(HEADER, "Subject,n,HRTF,Azi target,ele_t,azi_r,ele_r");

@@ -17,6 +17,7 @@ use crate::output::Product;
 
 #[derive(clap::Args)]
 pub struct ScoreOptions {
+    /// Files of results, or folders that hold them
     #[arg(value_name = "RESULTS.csv", required = true)]
     results: Vec<PathBuf>,
     /// An answer is correct within this angle on the sphere

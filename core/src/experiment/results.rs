@@ -96,11 +96,19 @@ pub fn parse_results(text: &str) -> Result<Vec<Answer>> {
 
 /// Whether the file has the columns of results, even if a row of it is bad.
 pub fn holds_results(path: &Path) -> bool {
-    let has_header = |text: &str| Columns::default().table(text, &[]).map(drop);
-    path.is_file() && read_text(path, LIMIT_MB, has_header).is_ok()
+    path.is_file() && Columns::default().find_header(path).is_ok()
 }
 
 impl Columns {
+    fn find_header(&self, path: &Path) -> Result<()> {
+        read_text(path, LIMIT_MB, |text| self.table(text, &[]).map(drop))
+    }
+
+    /// Whether the file is a table of something else, such as a key or scores.
+    pub(super) fn are_missing_from(&self, path: &Path) -> bool {
+        self.find_header(path).is_err_and(|error| error.kind() == ErrorKind::MissingColumn)
+    }
+
     /// A file that is said to have no conditions is one condition, named as the file is.
     pub fn load(&self, path: &Path) -> Result<ResultsFile> {
         let mut file = ResultsFile::new(path.to_owned(), &[]);

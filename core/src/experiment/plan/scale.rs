@@ -183,6 +183,7 @@ impl TryFrom<Value> for RatingEntry {
             (Some(scale), None) => scale,
             (Some(scale), Some(question)) => Scale { name, question, ..scale },
             (None, Some(question)) => Scale::line(&name, &question, &[]),
+            (None, None) if name.is_empty() => refuse!("a rating needs a name"),
             (None, None) => refuse!(
                 "the rating `{name:.60}` needs a [[rating]] section with a question and labels; \
                  only externalisation and colouration are ready-made"

@@ -75,6 +75,7 @@ fn a_plan_that_cannot_run_is_refused_with_its_cause() {
             "ratings = ['colouration', {name = 'Colour ation', question = '?', labels = 'a, b'}]",
             "twice",
         ),
+        ("[[rating]]\npoints = 7", "a rating needs a name"),
         ("ratings = warmth", "needs a [[rating]] section"),
         ("ratings = colouration, Coloration", "among the ratings twice"),
         ("[[rating]]\nname = 'Warmth'\nquestion = 'How warm?'", "needs 2 to 7 labels"),

@@ -156,7 +156,12 @@ impl ExperimentPanel {
         plan::participant(ui, view);
         ui.horizontal_wrapped(|ui| {
             for (mode, text, tip) in PLANNED_MODES {
-                let is_offered = mode != Mode::DirectLanes || !view.values.is_multi;
+                let is_offered = match mode {
+                    // The app has no host to automate it.
+                    Mode::TrialLane => view.devices.is_none(),
+                    Mode::DirectLanes => !view.values.is_multi,
+                    Mode::Guided | Mode::Quick => true,
+                };
                 if is_offered && button(ui, text, tip) {
                     make_track_a_point(view, mode);
                     self.start(view, mode);

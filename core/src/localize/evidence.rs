@@ -32,7 +32,7 @@ impl WindowVotes<'_> {
         let totals = self.gains(&self.explained(&[], 0, 0));
         let (best, mean) =
             (highest(&totals, |_| true), totals.iter().sum::<f32>() / totals.len() as f32);
-        let most_likely = best.map(|cell| self.model.cells[cell].direction);
+        let most_likely = best.map(|cell| self.direction_of(cell));
         let cells = best
             .filter(|_| matches!(verdict, Verdict::Located | Verdict::Centre))
             .map_or(Vec::new(), |best| self.choose(best));
@@ -49,7 +49,7 @@ impl WindowVotes<'_> {
             return Estimate { verdict, sources: vec![source], map: None, most_likely };
         }
         let mut sources: Vec<_> =
-            (0..cells.len()).map(|index| self.refine(&cells, index, &totals)).collect();
+            (0..cells.len()).map(|index| self.refine(&cells, index)).collect();
         sources.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         // A moving source can win twice, and the two then close in on one place.
         sources.dedup_by(|weaker, stronger| {
@@ -69,32 +69,39 @@ impl WindowVotes<'_> {
     /// Places sources whose lateral angles are known. One whose cone has a second place that fits
     /// nearly as well stays on its cone. Returns the best guess for the first, however unsure.
     pub fn place_on_cones(&self, sources: &mut [HeardSource]) -> Option<Direction> {
-        let cell_direction = |cell: usize| self.model.cells[cell].direction;
-        let is_on_cone = |cell: usize, source: &HeardSource| {
-            (cell_direction(cell).lateral() - source.lateral).abs() < 0.6 * SOURCE_WIDTH
-        };
-        let totals = self.gains(&self.explained(&[], NEUTRAL_VOTE, 0));
-        let first_guesses: Vec<_> = sources
-            .iter()
-            .map(|source| highest(&totals, |cell| is_on_cone(cell, source)))
-            .collect();
+        let cones: Vec<_> = sources.iter().map(|source| self.cells_on_cone(source)).collect();
+        let by_chance = self.explained(&[], NEUTRAL_VOTE, 0);
+        let first_guess = |cone: &Vec<usize>| highest(&self.gains_of(cone, &by_chance), |_| true);
+        let first_guesses: Vec<_> = cones.iter().map(first_guess).collect();
         let mut most_likely = None;
         for (index, source) in sources.iter_mut().enumerate() {
             let mut others = first_guesses.clone();
             others.remove(index);
-            let others: Vec<_> = others.into_iter().flatten().collect();
-            let gains = self.gains(&self.explained(&others, 0, 0));
-            let Some(best) = highest(&gains, |cell| is_on_cone(cell, source)) else { continue };
-            let is_far = |cell| cell_direction(cell).angle_to(cell_direction(best)) > RIVAL_DEGREES;
-            let rival = highest(&gains, |cell| is_on_cone(cell, source) && is_far(cell));
-            let lead = gains[best] - rival.map_or(0.0, |rival| gains[rival]);
-            let direction = self.between_cells(best, &gains);
+            let explained = self.explained(&Vec::from_iter(others.into_iter().flatten()), 0, 0);
+            let gains = self.gains_of(&cones[index], &explained);
+            let Some(best) = highest(&gains, |_| true) else { continue };
+            let is_far =
+                |cell| self.direction_of(cell).angle_to(self.direction_of(best)) > RIVAL_DEGREES;
+            let lead = gains[best] - highest(&gains, is_far).map_or(0.0, |rival| gains[rival]);
+            let direction = self.between_cells(best, &explained);
             most_likely.get_or_insert(direction);
             if lead > LEAST_LEAD_SHARE * gains[best] + LEAST_LEAD_NEPERS {
                 source.place_at(direction);
             }
         }
         most_likely
+    }
+
+    fn direction_of(&self, cell: usize) -> Direction {
+        self.model.cells[cell].direction
+    }
+
+    fn cells_where(&self, is_wanted: impl Fn(Direction) -> bool) -> Vec<usize> {
+        (0..self.model.cells.len()).filter(|&cell| is_wanted(self.direction_of(cell))).collect()
+    }
+
+    fn cells_on_cone(&self, source: &HeardSource) -> Vec<usize> {
+        self.cells_where(|cell| (cell.lateral() - source.lateral).abs() < 0.6 * SOURCE_WIDTH)
     }
 
     /// Takes directions greedily, each by what it adds for the units that are not yet explained.
@@ -122,38 +129,31 @@ impl WindowVotes<'_> {
     }
 
     fn are_apart(&self, a: usize, b: usize) -> bool {
-        let [a, b] = [a, b].map(|cell| self.model.cells[cell].direction);
-        a.angle_to(b) > 1.5 * SOURCE_WIDTH
+        self.direction_of(a).angle_to(self.direction_of(b)) > 1.5 * SOURCE_WIDTH
     }
 
     /// Places one source again with the others known, and between the cells of the grid.
-    fn refine(&self, cells: &[usize], index: usize, totals: &[f32]) -> HeardSource {
-        let others: Vec<_> = cells.iter().copied().filter(|&cell| cell != cells[index]).collect();
-        let gains = if others.is_empty() {
-            totals.to_vec()
-        } else {
-            self.gains(&self.explained(&others, 0, 0))
-        };
-        let best =
-            highest(&gains, |cell| !self.are_apart(cell, cells[index])).unwrap_or(cells[index]);
+    fn refine(&self, cells: &[usize], index: usize) -> HeardSource {
+        let first_guess = cells[index];
+        let others: Vec<_> = cells.iter().copied().filter(|&cell| cell != first_guess).collect();
+        let explained = self.explained(&others, 0, 0);
+        let is_near = |&cell: &usize| !self.are_apart(cell, first_guess);
+        let near: Vec<_> = (0..self.model.cells.len()).filter(is_near).collect();
+        let best = highest(&self.gains_of(&near, &explained), |_| true).unwrap_or(first_guess);
         let mut source = HeardSource::on_cone(0.0, self.support(best, &others));
-        source.place_at(self.between_cells(best, &gains));
+        source.place_at(self.between_cells(best, &explained));
         source
     }
 
     /// The centroid of the cells round the `best`.
-    fn between_cells(&self, best: usize, gains: &[f32]) -> Direction {
-        let centre = self.model.cells[best].direction;
+    fn between_cells(&self, best: usize, explained: &[BandVotes]) -> Direction {
+        let centre = self.direction_of(best);
         let reach = SOURCE_WIDTH.to_radians().cos();
-        let directions = self.model.cells.iter().map(|cell| cell.direction);
-        let near: Vec<_> =
-            directions.zip(gains).filter(|(direction, _)| direction.dot(centre) > reach).collect();
-        let least = near.iter().map(|(_, gain)| **gain).fold(f32::MAX, f32::min);
-        let sum: Vector = near
-            .iter()
-            .map(|(direction, gain)| direction.vector() * (**gain - least).powi(2))
-            .sum();
-        Direction::from_vector(sum).unwrap_or(centre)
+        let near = self.cells_where(|cell| cell.dot(centre) > reach);
+        let gains = self.gains_of(&near, explained);
+        let least = near.iter().map(|&cell| gains[cell]).fold(f32::MAX, f32::min);
+        let pull = |&cell: &usize| self.direction_of(cell).vector() * (gains[cell] - least).powi(2);
+        Direction::from_vector(near.iter().map(pull).sum::<Vector>()).unwrap_or(centre)
     }
 
     /// The share of the units that favour `cell` over chance and over the `others`.
@@ -180,17 +180,23 @@ impl WindowVotes<'_> {
         self.frames.iter().map(best).collect()
     }
 
-    /// For each cell, the nepers by which its votes exceed the `explained` ones.
     fn gains(&self, explained: &[BandVotes]) -> Vec<f32> {
+        self.gains_of(&self.cells_where(|_| true), explained)
+    }
+
+    /// For each of these `cells`, the nepers by which its votes exceed the `explained` ones. The
+    /// other cells get zero, since a long window's votes are many megabytes to go through.
+    fn gains_of(&self, cells: &[usize], explained: &[BandVotes]) -> Vec<f32> {
         let mut gains = vec![0.0; self.model.cells.len()];
         // So many votes fit in 16 bits.
         for (frames, explained) in self.frames.chunks(256).zip(explained.chunks(256)) {
-            let mut sums = vec![[0u16; BANDS]; gains.len()];
+            let mut sums = vec![[0u16; BANDS]; cells.len()];
             vectorised(
                 #[inline(always)]
                 || {
                     for (frame, &explained) in frames.iter().zip(explained) {
-                        for (sums, &votes) in sums.iter_mut().zip(*frame) {
+                        for (sums, &cell) in sums.iter_mut().zip(cells) {
+                            let votes = frame[cell];
                             for band in 0..BANDS {
                                 sums[band] = sums[band].wrapping_add(
                                     votes[band].saturating_sub(explained[band]).into(),
@@ -200,8 +206,9 @@ impl WindowVotes<'_> {
                     }
                 },
             );
-            for (gain, sums) in gains.iter_mut().zip(sums) {
-                *gain += sums.into_iter().map(u32::from).sum::<u32>() as f32 / STEPS_PER_NEPER;
+            for (&cell, sums) in cells.iter().zip(sums) {
+                gains[cell] +=
+                    sums.into_iter().map(u32::from).sum::<u32>() as f32 / STEPS_PER_NEPER;
             }
         }
         gains

@@ -19,8 +19,7 @@ const POINT_HZ: f32 = 125.0;
 /// ILDs are counted in this many steps of this many dB, with no difference in the middle.
 const STEPS: usize = 256;
 const STEP_DB: f32 = 0.3;
-/// An ILD is measured over this many frames, and used if its diffuse share is below the next.
-const STRETCH_FRAMES: usize = 6;
+/// An ILD is used if its diffuse share is below this.
 const MOST_DIFFUSE: f32 = 0.3;
 /// Its variance in dB² is the first of these, and the second times its diffuse share.
 const LEAST_VARIANCE: f32 = 0.09;
@@ -93,12 +92,13 @@ pub struct Likeness {
     own_fit: f32,
     /// The others' fit, times the advantage.
     needed_fit: f32,
-    frames_until_due: usize,
+    /// `None` until the first window has been weighed.
+    frames_since: Option<usize>,
 }
 
 impl Likeness {
     pub fn count_frame(&mut self) {
-        self.frames_until_due = self.frames_until_due.saturating_sub(1);
+        self.frames_since = self.frames_since.map(|frames| frames + 1);
     }
 
     pub fn is_the_named_head(&self) -> bool {
@@ -107,12 +107,15 @@ impl Likeness {
 
     /// Weighs the window, unless it has just weighed one.
     pub fn take_in(&mut self, curves: &[IldCurve], heard: &Spectrogram, sources: &[HeardSource]) {
-        if self.frames_until_due > 0 {
-            return;
-        }
-        self.frames_until_due = FRAMES_BETWEEN;
+        let frames = match self.frames_since {
+            None => usize::MAX,
+            Some(..FRAMES_BETWEEN) => return,
+            // These overlap the last by half. The rest of a long window has been weighed, or will be.
+            Some(frames) => 2 * frames,
+        };
+        self.frames_since = Some(0);
         let bins = 0..=bin_of(POINTS - 1, OTHER_SIZES[0]);
-        let ilds: Vec<Vec<_>> = bins.map(|bin| heard.ilds(bin, STRETCH_FRAMES).collect()).collect();
+        let ilds: Vec<_> = bins.map(|bin| heard.ilds(bin, frames)).collect();
         let supports: Vec<_> = ilds.iter().map(|ilds| support(ilds)).collect();
         let advantage = needed_advantage(&ilds[bin_of(0, 1.0)..=bin_of(POINTS - 1, 1.0)]);
         self.own_fit *= OLDER_SHARE;

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::f32::consts::PI;
 
 use super::{BAND_BINS, BIN_HZ, DirectSound, EarLevels, TRANSFORM, pool};
-use crate::dsp::Hop;
-use crate::dsp::{Complex, Fourier, db_to_power, erb_width, power_to_db};
+use crate::dsp::{Complex, Fourier, Hop, db_to_power, erb_width, power_to_db};
 use crate::localize::bands::{BANDS, Bands};
 
 const BINS: usize = TRANSFORM / 2;
@@ -24,6 +23,8 @@ const OVER_DIFFUSE: f32 = 20.0;
 const AMBIGUOUS_HZ: f32 = 700.0;
 /// An offset or a rumble too low to hear fills these first bins, and can outweigh all the rest.
 const RUMBLE_BINS: usize = 2;
+/// One bin's ILD is measured over this many frames.
+const STRETCH_FRAMES: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 struct Covariance {
@@ -44,6 +45,12 @@ impl Covariance {
         let half_gap = (self.left - self.right) / 2.0;
         let spread = (half_gap * half_gap + self.cross.norm_sqr()).sqrt();
         ((self.left + self.right) / 2.0 - spread).max(0.0)
+    }
+
+    fn ild(&self) -> BinIld {
+        let diffuse = self.diffuse().max(1e-30);
+        let [left, right] = [self.left, self.right].map(|power| (power - diffuse).max(1e-30));
+        BinIld { db: power_to_db(left / right), diffuse_share: diffuse / left + diffuse / right }
     }
 }
 
@@ -158,19 +165,15 @@ impl Spectrogram {
         }
     }
 
-    /// One bin's ILD in each stretch of so many `frames`. The stretches overlap.
-    pub(super) fn ilds(&self, bin: usize, frames: usize) -> impl Iterator<Item = BinIld> {
-        let starts = (0..(self.frames.len() + 1).saturating_sub(frames)).step_by(2);
-        starts.map(move |start| {
+    /// One bin's ILD in overlapping stretches of at most `count` frames in the middle of the window.
+    pub(super) fn ilds(&self, bin: usize, count: usize) -> Vec<BinIld> {
+        let frames: Vec<_> = self.in_the_middle(count).map(|frame| frame[bin]).collect();
+        let ild = |stretch: &[Covariance]| {
             let mut sum = Covariance::default();
-            self.frames.range(start..start + frames).for_each(|frame| sum.add(&frame[bin], 1.0));
-            let diffuse = sum.diffuse().max(1e-30);
-            let [left, right] = [sum.left, sum.right].map(|power| (power - diffuse).max(1e-30));
-            BinIld {
-                db: power_to_db(left / right),
-                diffuse_share: diffuse / left + diffuse / right,
-            }
-        })
+            stretch.iter().for_each(|frame| sum.add(frame, 1.0));
+            sum.ild()
+        };
+        frames.windows(STRETCH_FRAMES).step_by(2).map(ild).collect()
     }
 
     /// How many bands lie below the recording's upper edge.

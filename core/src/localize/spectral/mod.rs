@@ -44,7 +44,9 @@ const SPARSE_STEP_DB: f32 = 10.0;
 /// within these bounds.
 const SPREAD_DB_PER_DEGREE: f32 = 0.06;
 const SPREAD_DB: [f32; 2] = [0.2, 0.75];
-/// Beyond so many degrees, it makes the further ear this much quieter in these bands, from 2.5 to 7.6 kHz.
+/// A head's ILDs are followed if they leave less than this share of that spread.
+const FOLLOWED_SHARE: f32 = 0.9;
+/// Beyond so many degrees, a head makes the further ear this much quieter in these bands, from 2.5 to 7.6 kHz.
 const SHADED_DEGREES: f32 = 20.0;
 const LEAST_SHADE_DB: f32 = 1.0;
 const SHADED_BANDS: Range<usize> = 14..25;
@@ -131,10 +133,7 @@ impl DirectSound {
     /// Whether its ILD is the same in every band. A delay and a pan give a lateral angle too, but
     /// only a head in the sound's way makes the ILD change with frequency.
     fn has_met_no_head(&self, lateral: f32) -> bool {
-        let ild = self.ears.ild();
-        let spread = self.weighted_mean(ild, 0..BANDS).and_then(|mean| {
-            self.weighted_mean((ild - mean) * (ild - mean), 0..BANDS).map(f32::sqrt)
-        });
+        let spread = self.spread(self.ears.ild());
         let least = (SPREAD_DB_PER_DEGREE * lateral.abs()).clamp(SPREAD_DB[0], SPREAD_DB[1]);
         self.ild_bands().len() >= FEWEST_BANDS && spread.is_some_and(|spread| spread < least)
     }
@@ -143,6 +142,19 @@ impl DirectSound {
     fn lacks_shade(&self, lateral: f32) -> bool {
         let shade = self.weighted_mean(self.ears.ild() * lateral.signum(), SHADED_BANDS);
         lateral.abs() > SHADED_DEGREES && shade.is_some_and(|shade| shade < LEAST_SHADE_DB)
+    }
+
+    /// Whether the ILDs of these `ears` fit its own better than flat ones do.
+    fn follows(&self, ears: &EarLevels) -> bool {
+        let ild = self.ears.ild();
+        let spreads = self.spread(ild - ears.ild()).zip(self.spread(ild));
+        spreads.is_some_and(|(left_over, whole)| left_over < FOLLOWED_SHARE * whole)
+    }
+
+    /// The standard deviation of the `values`, over the bands that have an ILD.
+    fn spread(&self, values: Bands) -> Option<f32> {
+        let offsets = values - self.weighted_mean(values, 0..BANDS)?;
+        self.weighted_mean(offsets * offsets, 0..BANDS).map(f32::sqrt)
     }
 
     /// The mean of the `values` in some `bands`, each of which counts by how sure its ILD is.

@@ -34,8 +34,6 @@ const GOOD_MISFIT: f32 = 0.1;
 const NEAR_NEPERS: f32 = 6.0;
 /// If the best direction fits worse than this, the sound came through another head.
 const WORST_MISFIT: f32 = 0.4;
-/// This near to the median plane, a head whose ears are alike has flat ILDs too.
-const FLAT_DEGREES: f32 = 6.0;
 
 /// The levels at each direction.
 type Version = Vec<EarLevels>;
@@ -142,13 +140,18 @@ impl Templates {
             }
         }
         let at_best = candidates.iter().filter(|candidate| candidate.cell == Some(best));
-        let misfit = at_best.map(|candidate| candidate.misfit).fold(f32::MAX, f32::min);
-        let is_a_mere_delay = lateral.abs() > FLAT_DEGREES && heard.has_met_no_head(lateral);
+        let closest = at_best.min_by(|a, b| a.misfit.total_cmp(&b.misfit));
+        let is_this_head = closest.is_some_and(|closest| {
+            // A smooth head's ILDs are nearly flat too, so they must fit worse than flat ones do.
+            let is_flat = heard.has_met_no_head(lateral) && !heard.follows(&closest.levels);
+            let is_a_mere_delay = is_flat && !may_be_mono;
+            closest.misfit < WORST_MISFIT && !is_a_mere_delay
+        });
         // The map spans eight nepers, so that the places that came second can be seen.
         let shares = masses.iter().map(|mass| (1.0 + (mass / masses[best]).ln() / 8.0).max(0.0));
         Some(TemplateMatch {
             direction: Direction::from_vector(centroid).unwrap_or(self.directions[best]),
-            is_this_head: misfit < WORST_MISFIT && !is_a_mere_delay,
+            is_this_head,
             is_sure: near_mass >= SURE_MASS && heard.median_snr_db() > 0.0,
             map: Map {
                 directions: self.directions.clone(),

@@ -97,8 +97,8 @@ fn a_chime_is_given_no_hemisphere() {
 #[test]
 fn a_delay_has_a_side_but_no_hemisphere_and_no_direction() {
     let early = syllables(4.0, 0);
-    for knowledge in [Knowledge::unknown_head(), average_head()] {
-        for (frames, gain) in [(4, 1.0), (8, 0.7), (18, 1.0), (28, 0.5)] {
+    for knowledge in [Knowledge::unknown_head(), known_head(Method::Personal)] {
+        for (frames, gain) in [(2, 1.0), (4, 1.0), (8, 0.7), (18, 1.0), (28, 0.5)] {
             let mut late: Vec<_> = early.iter().map(|sample| gain * sample).collect();
             late.rotate_right(frames);
             for (_, estimate) in listen(&knowledge, &[early.clone(), late], RATE as u32) {

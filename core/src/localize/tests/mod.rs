@@ -105,9 +105,11 @@ fn what_is_not_binaural_shows_no_firm_direction() {
     }
 }
 
-/// Emphasis gives the smooth average head cues as distinct as a real one's.
+/// `Personal` is the smooth head that the plugin starts with. `Average` gets the emphasis, which
+/// makes its cues as distinct as a real head's.
 fn head_of(method: Method) -> HrtfSet {
-    method.synthesize(&Profile { emphasis_pct: Profile::FULL_EMPHASIS_PCT, ..Profile::default() })
+    let emphasis_pct = if method == Method::Average { Profile::FULL_EMPHASIS_PCT } else { 0.0 };
+    method.synthesize(&Profile { emphasis_pct, ..Profile::default() })
 }
 
 /// Two seconds of a `sound` as Earprint renders it through the head of a `method`.
@@ -135,14 +137,13 @@ fn bursts() -> impl FnMut(usize) -> f32 {
     move |_| bursts.next_sample()
 }
 
-fn average_head() -> Knowledge {
-    let hrtf = head_of(Method::Average);
-    Knowledge::known_head(Arc::new(KnownHead::new(&hrtf, None, || None).unwrap()))
+fn known_head(method: Method) -> Knowledge {
+    Knowledge::known_head(Arc::new(KnownHead::new(&head_of(method), None, || None).unwrap()))
 }
 
 #[test]
 fn a_known_head_places_noise_beside_the_median_plane_and_within_arm_s_reach() {
-    let known = average_head();
+    let known = known_head(Method::Average);
     for (azimuth, elevation, distance_metres) in [
         (1.5, 0.0, 1.0),
         (3.0, 0.0, 1.0),
@@ -163,8 +164,30 @@ fn a_known_head_places_noise_beside_the_median_plane_and_within_arm_s_reach() {
 }
 
 #[test]
+fn the_default_head_s_weak_ilds_near_the_median_plane_are_not_taken_for_a_delay() {
+    let known = known_head(Method::Personal);
+    for direction in [Direction::new(165.0, 37.0), Direction::new(163.0, 29.0)] {
+        let ears = rendered(Method::Personal, bursts(), 0.0, |_| Placement::at(direction));
+        let source = listen(&known, &ears, 48_000)[1].1.sources[0];
+        let error = source.direction.map(|heard| heard.angle_to(direction));
+        assert!(error.is_some_and(|error| error < 10.0), "{source:?} for {direction:?}");
+    }
+}
+
+#[test]
+fn kemar_passes_for_the_default_head_only_where_both_give_the_same_direction() {
+    let known = known_head(Method::Personal);
+    for direction in fibonacci_sphere(16).filter(|direction| direction.elevation() > -30.0) {
+        let ears = rendered(Method::Kemar, bursts(), 0.0, |_| Placement::at(direction));
+        let source = listen(&known, &ears, 48_000)[1].1.sources[0];
+        let error = source.direction.map(|heard| heard.angle_to(direction));
+        assert!(error.is_none_or(|error| error < 30.0), "{source:?} for {direction:?}");
+    }
+}
+
+#[test]
 fn sound_through_another_head_stays_on_its_cone() {
-    let known = average_head();
+    let known = known_head(Method::Average);
     for azimuth in [25.0, 140.0, -70.0] {
         let place = |_| Placement::at(Direction::new(azimuth, 0.0));
         for (_, estimate) in listen(&known, &rendered(Method::Kemar, bursts(), 0.0, place), 48_000)
@@ -202,7 +225,7 @@ fn a_tone_is_too_narrow_to_place() {
         let tone = sine(hz, 96_000, 48_000.0);
         let place = |_| Placement::at(Direction::new(30.0, 0.0));
         let sound = rendered(Method::Kemar, |frame| 0.1 * tone[frame], 0.0, place);
-        let estimate = listen(&average_head(), &sound, 48_000).remove(1).1;
+        let estimate = listen(&known_head(Method::Average), &sound, 48_000).remove(1).1;
         assert_eq!((estimate.verdict, estimate.sources), (Verdict::Narrow, vec![]), "{hz} Hz");
     }
 }

@@ -36,6 +36,9 @@ const MOVING_NEPERS: f32 = 7.0;
 const SHORT_FRAMES: f32 = 25.0;
 const SHORT_RANGE_DB: f32 = 15.0;
 const SHORT_VOTES: f32 = 1.4;
+/// A knock fills no more frames than this. The low bands ring on after it and point elsewhere, so
+/// its loud frames alone place it, even if the whole window has found it.
+const KNOCK_FRAMES: f32 = 5.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Motion {
@@ -57,11 +60,16 @@ impl Search<'_> {
         if sources.is_empty() || sources.iter().any(HeardSource::is_moving) {
             let mut still = self.gather(Motion::Forbidden);
             if still.is_empty() {
-                still.extend(self.short_sound());
+                still.extend(self.short_sound(SHORT_FRAMES));
             }
             if sources.is_empty() || self.merit(&still) > self.merit(&sources) {
                 sources = still;
             }
+        }
+        if let [only] = &mut sources[..]
+            && let Some(knock) = self.short_sound(KNOCK_FRAMES)
+        {
+            *only = HeardSource { strength: only.strength, ..knock };
         }
         sources.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         sources
@@ -144,21 +152,24 @@ impl Search<'_> {
         gain - new * NEW_COST * weight - moving * (MOVING_COST * weight + MOVING_NEPERS)
     }
 
-    /// A knock fills too little of a window to reach a source's least strength.
-    fn short_sound(&self) -> Option<HeardSource> {
+    /// A sound that fills so few frames may not reach a source's least strength.
+    fn short_sound(&self, most_frames: f32) -> Option<HeardSource> {
         let loudest =
             self.ballots.iter().map(|ballot| ballot.power).fold(f32::MIN_POSITIVE, f32::max);
         let shares = self.ballots.iter().map(|ballot| ballot.power / loudest);
         let squares: f32 = shares.clone().map(|share| share * share).sum();
         // A power that is spread evenly over some frames gives their number.
         let frames_filled = shares.sum::<f32>().powi(2) / squares;
+        if frames_filled > most_frames {
+            return None;
+        }
 
         let is_loud = |ballot: &&Ballot| ballot.power > loudest * db_to_power(-SHORT_RANGE_DB);
         let loud: Vec<_> = self.ballots.iter().filter(is_loud).map(|loud| loud.chances).collect();
         let first = *LateralPeaks::of(&loud).sources.first()?;
         let votes = first.strength * loud.len() as f32;
         let source = HeardSource { strength: votes / self.ballots.len() as f32, ..first };
-        (frames_filled <= SHORT_FRAMES && votes > SHORT_VOTES).then_some(source)
+        (votes > SHORT_VOTES).then_some(source)
     }
 
     fn chances_beside(&self, known: &[HeardSource]) -> Vec<Chances> {
@@ -217,20 +228,18 @@ mod tests {
     use crate::localize::cues::Frame;
     use crate::localize::lateral::units::ChosenUnits;
 
+    /// A frame of this `power` in which every band rises, and is sure of one `azimuth`.
+    fn ballot(azimuth: f32, power: f32) -> Ballot {
+        let onsets = Bands::splat(1.0);
+        let all = ChosenUnits { frame: Frame::default(), onsets, is_held: [false; BANDS], power };
+        let mut votes = [[0; BANDS]; CLASSES];
+        votes[nearest_class(azimuth.to_radians().sin().asin().to_degrees())] = [180; BANDS];
+        Ballot::new(&votes, &all)
+    }
+
     /// The lateral angles and speeds in a second in which each frame is sure of one azimuth.
     fn second(azimuth: impl Fn(usize) -> f32) -> Vec<(f32, f32)> {
-        let all = ChosenUnits {
-            frame: Frame::default(),
-            onsets: Bands::splat(1.0),
-            is_held: [false; BANDS],
-            power: 1.0,
-        };
-        let ballot = |frame| {
-            let mut votes = [[0; BANDS]; CLASSES];
-            let lateral = azimuth(frame).to_radians().sin().asin().to_degrees();
-            votes[nearest_class(lateral)] = [180; BANDS];
-            Ballot::new(&votes, &all)
-        };
+        let ballot = |frame| ballot(azimuth(frame), 1.0);
         let found = Search { ballots: &Vec::from_iter((0..100).map(ballot)), expected: &[] }.run();
         found.iter().map(|source| (source.lateral.round(), source.speed)).collect()
     }
@@ -243,6 +252,13 @@ mod tests {
 
         let talking = second(|frame| if frame < 55 { -30.0 } else { 25.0 });
         assert_eq!(talking, [(-30.0, 0.0), (25.0, 0.0)]);
+    }
+
+    #[test]
+    fn a_knock_is_placed_by_its_loud_frames_and_not_by_its_ringing() {
+        let ballot = |frame| if frame < 2 { ballot(40.0, 1.0) } else { ballot(30.0, 1e-3) };
+        let found = Search { ballots: &Vec::from_iter((0..20).map(ballot)), expected: &[] }.run();
+        assert!(matches!(found[..], [knock] if knock.lateral.round() == 40.0), "{found:?}");
     }
 
     #[test]

@@ -16,9 +16,9 @@ const MOST_AGAINST: f32 = 1.0;
 /// The logit of "nothing is heard from anywhere", which wins unless the bands agree.
 const NOTHING: f32 = 4.0;
 /// A room gives each partial of a held note a direction of its own, and keeps it coherent. So held
-/// units count only if this many favour one class, by so many nepers on average.
-const FEWEST_HELD_UNITS: usize = 8;
-const LEAST_HELD_NEPERS: f32 = 0.9;
+/// units count only if they favour one class by so many nepers each, and so many in all.
+const HELD_NEPERS_EACH: f32 = 0.9;
+const HELD_NEPERS_IN_ALL: f32 = 17.0;
 /// A unit of another source costs the frame's own no more than this many nepers.
 const MOST_MISFIT: f32 = 2.5;
 
@@ -81,8 +81,8 @@ impl Ballot {
 }
 
 fn do_agree(held: &[Unit]) -> bool {
-    let least = LEAST_HELD_NEPERS * held.len() as f32;
-    held.len() >= FEWEST_HELD_UNITS && plain_sum(held).into_iter().any(|nepers| nepers >= least)
+    let least = HELD_NEPERS_IN_ALL.max(HELD_NEPERS_EACH * held.len() as f32);
+    plain_sum(held).into_iter().any(|nepers| nepers >= least)
 }
 
 fn plain_sum(units: &[Unit]) -> Ratios {
@@ -110,4 +110,27 @@ fn softmax(nepers: Ratios, trust: f32) -> Chances {
     let total = odds.iter().sum::<f32>() + fast_exp(NOTHING - highest);
     odds.iter_mut().for_each(|value| *value /= total);
     odds
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::localize::bands::Bands;
+    use crate::localize::cues::Frame;
+
+    /// How many units count, of so many that are held and favour one class by these `nepers` each.
+    fn units_counted(held: usize, nepers: f32) -> f32 {
+        let mut votes = [[0; BANDS]; CLASSES];
+        votes[0] = [NEUTRAL_VOTE + (nepers * STEPS_PER_NEPER) as u8; BANDS];
+        let is_held = std::array::from_fn(|band| band < held);
+        let chosen =
+            ChosenUnits { frame: Frame::default(), onsets: Bands::default(), is_held, power: 1.0 };
+        Ballot::new(&votes, &chosen).weight
+    }
+
+    #[test]
+    fn a_few_held_units_must_agree_more_clearly_than_many() {
+        assert_eq!([units_counted(10, 1.0), units_counted(10, 2.0)], [0.0, 10.0]);
+        assert_eq!([units_counted(30, 0.7), units_counted(30, 1.0)], [0.0, 30.0]);
+    }
 }

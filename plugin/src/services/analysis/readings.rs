@@ -60,6 +60,15 @@ impl Readings {
         self.verdict == Verdict::Silence && self.history.iter().all(Vec::is_empty)
     }
 
+    /// The source that the map shows, if it shows only one. Held marks count once nothing is heard.
+    pub fn sole_source(&self) -> Option<HeardSource> {
+        match self.marks[..] {
+            [only] => Some(only.source),
+            [first, second, ..] if !first.is_held && second.is_held => Some(first.source),
+            _ => None,
+        }
+    }
+
     pub fn take_in(&mut self, estimate: Estimate) {
         // Mono is "centre" at most, which is no place to mark.
         let heard = if estimate.verdict == Verdict::Located { &estimate.sources[..] } else { &[] };
@@ -82,25 +91,26 @@ impl Readings {
 mod tests {
     use super::*;
 
+    /// Each source is a track, a lateral angle and a strength.
+    fn located(sources: &[(u32, f32, f32)]) -> Estimate {
+        let source = |&(track, lateral, strength)| HeardSource {
+            track,
+            lateral,
+            speed: 0.0,
+            direction: None,
+            hemisphere: None,
+            strength,
+        };
+        let sources = sources.iter().map(source).collect();
+        Estimate { verdict: Verdict::Located, sources, ..Estimate::default() }
+    }
+
     /// For how many seconds a source is marked that is heard in so many `estimates`.
     fn seconds_marked(estimates: usize) -> f32 {
         let mut readings = Readings::default();
         for index in 0..estimates {
             // The later estimates are weaker, and further off.
-            let source = HeardSource {
-                track: 1,
-                lateral: 30.0 + index as f32,
-                speed: 0.0,
-                direction: None,
-                hemisphere: None,
-                strength: 1.0 / (1 + index) as f32,
-            };
-            let sources = vec![source];
-            readings.take_in(Estimate {
-                verdict: Verdict::Located,
-                sources,
-                ..Estimate::default()
-            });
+            readings.take_in(located(&[(1, 30.0 + index as f32, 1.0 / (1 + index) as f32)]));
         }
         let mut shown = estimates;
         loop {
@@ -114,5 +124,16 @@ mod tests {
     #[test]
     fn a_short_sound_is_held_where_it_was_strongest_but_not_a_slip_or_a_long_one() {
         assert_eq!([1, 3, 6, 50].map(seconds_marked), [0.08, 2.48, 2.48, 4.0]);
+    }
+
+    #[test]
+    fn a_held_mark_does_not_count_among_the_sources_of_a_newer_map() {
+        let (voice, knock) = ((1, 30.0, 0.5), (2, -40.0, 0.1));
+        let mut readings = Readings::default();
+        let sole_tracks = [&[voice, knock][..], &[voice, knock], &[voice]].map(|sources| {
+            readings.take_in(located(sources));
+            readings.sole_source().map(|source| source.track)
+        });
+        assert_eq!((sole_tracks, readings.marks.len()), ([None, None, Some(1)], 2));
     }
 }

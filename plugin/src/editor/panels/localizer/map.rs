@@ -36,10 +36,8 @@ impl MapView {
         let plot = Plot::new(ui, vec2(ui.available_width(), 180.0), [AZIMUTH, ELEVATION], tip);
         if let Some(map) = &readings.map {
             // A map of lateral angles does not itself know which half of a cone is meant.
-            let half = match readings.marks[..] {
-                [mark] if map.is_lateral => mark.source.hemisphere,
-                _ => None,
-            };
+            let half =
+                readings.sole_source().filter(|_| map.is_lateral).and_then(|it| it.hemisphere);
             plot.heat(&self.shares(map, half), COLUMNS);
         }
         let place = |direction: Direction| plot.place([direction.azimuth(), direction.elevation()]);

@@ -26,7 +26,8 @@ use crate::train::step;
 const SCENES: usize = 200;
 /// Of two talkers, and of one in a room.
 const HARD_SCENES: usize = 60;
-const DRY_SCENES: usize = 30;
+/// Of two dry talkers, and of two in noise who come through another head.
+const FEW_SCENES: usize = 30;
 
 struct KnownHeadScores {
     alone: Vec<ScoredSecond>,
@@ -36,6 +37,7 @@ struct KnownHeadScores {
     in_dry_pairs: Vec<Option<f32>>,
     /// For each block of two talkers who came through another head: whether it shows a wrong direction.
     on_other_heads: Vec<bool>,
+    on_noisy_other_heads: Vec<bool>,
     invented_pct: f32,
 }
 
@@ -72,17 +74,22 @@ pub fn run(
     let dry: Vec<_> = scores.iter().flat_map(|head| &head.in_dry_pairs).copied().collect();
     for (name, errors, scenes, least_shown) in [
         ("known head: two talkers", in_pairs, HARD_SCENES, 50.0),
-        ("known head: two dry talkers", dry, DRY_SCENES, 70.0),
+        ("known head: two dry talkers", dry, FEW_SCENES, 70.0),
     ] {
         println!("| {name} | {} | {} |", count * 3 * scenes, shown_and_wrong(&errors));
         limits.at_least(&format!("{name}, shown"), percent(&errors, Option::is_some), least_shown);
     }
 
-    let name = "known head: two dry talkers through another head";
-    let misled: Vec<_> = scores.iter().flat_map(|head| &head.on_other_heads).collect();
-    let wrong = percent(&misled, |&&is_wrong| is_wrong);
-    println!("| {name} | {} | a direction over 30° off in {wrong:.1}% |", misled.len());
-    limits.at_most(name, wrong, 3.0);
+    let dry: Vec<_> = scores.iter().flat_map(|head| &head.on_other_heads).collect();
+    let noisy: Vec<_> = scores.iter().flat_map(|head| &head.on_noisy_other_heads).collect();
+    for (name, misled) in [
+        ("known head: two talkers through another head", noisy),
+        ("known head: two dry talkers through another head", dry),
+    ] {
+        let wrong = percent(&misled, |&&is_wrong| is_wrong);
+        println!("| {name} | {} | a direction over 30° off in {wrong:.1}% |", misled.len());
+        limits.at_most(name, wrong, 3.0);
+    }
 
     let invented = mean(scores.iter().map(|head| head.invented_pct));
     let blocks = count * 3 * NOISE_SCENES;
@@ -116,12 +123,15 @@ fn score(
     let noisy = [NoisyStage::new(&stages[0])];
 
     let through_others = dry_pairs(&knowledge, others, talkers, HARD_SCENES);
+    let noisy_others: Vec<_> = others.iter().map(NoisyStage::new).collect();
+    let through_noisy_others = crowd(&knowledge, &noisy_others, talkers, 2, FEW_SCENES);
     Ok(KnownHeadScores {
         alone: one_talker(&knowledge, &noisy, talkers, SCENES),
         in_rooms: in_rooms(&knowledge, &stages, talkers, HARD_SCENES),
         in_pairs: errors_of_found(&crowd(&knowledge, &noisy, talkers, 2, HARD_SCENES)),
-        in_dry_pairs: errors_of_found(&dry_pairs(&knowledge, &stages, talkers, DRY_SCENES)),
+        in_dry_pairs: errors_of_found(&dry_pairs(&knowledge, &stages, talkers, FEW_SCENES)),
         on_other_heads: through_others.iter().map(shows_a_wrong_direction).collect(),
+        on_noisy_other_heads: through_noisy_others.iter().map(shows_a_wrong_direction).collect(),
         invented_pct: shown_in_noise_pct(&knowledge, &stages),
     })
 }

@@ -79,8 +79,8 @@ pub fn run(unknown: &Knowledge, stages: &[Soundstage], sounds: &Sounds, limits: 
         ("a held note", not_the_one, scenes.held_notes(), 15.0),
         ("steady noise circling", not_the_one, scenes.circling_noises(), 15.0),
         ("two talkers moving", "not the two sources", scenes.two_movers(), 25.0),
-        ("a diffuse knock", any, scenes.diffuse_knocks(), 1.0),
-        ("a diffuse hum", any, scenes.diffuse_hums(), 1.0),
+        ("a diffuse knock", any, scenes.diffuse_knocks(), 0.5),
+        ("a diffuse hum", any, scenes.diffuse_hums(), 0.5),
     ] {
         let share = percent(&failed, |&has_failed| has_failed);
         println!("| {name} | {} | {failure} in {share:.1}% |", failed.len());

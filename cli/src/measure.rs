@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use earprint_core::files::write_atomically;
 use earprint_core::hrtf::Population;
-use earprint_core::measure::{Cause, Fault, MedianPlane, POSE_COUNT, RecordedSweeps, SweepsFile};
+use earprint_core::measure::{
+    Cause, Fault, MedianPlane, POSE_COUNT, PoseModel, RecordedSweeps, SweepsFile,
+};
 use earprint_core::swm::Profile;
 
 use self::headphones::TargetName;
@@ -146,12 +148,12 @@ fn measure(options: &MeasureOptions, file: &Path, output: &Path) -> Result<()> {
         };
         anyhow!("{}: {fault}{hint}. Nothing was written.", file.display())
     };
-    let population = Population::embedded();
+    let model = PoseModel::new(Population::embedded());
     let ruler = profile.ruler_head();
-    let (take, comparison) = recording.judge(&ruler, population).map_err(explain)?;
+    let (take, comparison) = recording.judge(&ruler, &model).map_err(explain)?;
 
     if let Some(plot) = &options.plot {
-        write_atomically(plot, MedianPlane::new(&take.head(population), &ruler).svg())?;
+        write_atomically(plot, MedianPlane::new(&model.head(&take), &ruler).svg())?;
     }
     profile.adopt(take.into());
     profile.save(output)?;

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use cpu_time::ThreadTime;
 use earprint_core::geometry::Direction;
 use earprint_core::hrtf::Population;
+use earprint_core::measure::PoseModel;
 use earprint_core::measure::simulate::{Conditions, Home};
 use earprint_core::render::FilterBank;
 use earprint_core::swm::{Method, Profile};
@@ -32,8 +33,9 @@ fn main() {
     let mut profile = Profile::default();
     for (name, recording) in [("13 s", short), ("170 s", long)] {
         let take = timed(&format!("check and fit a recording of {name}"), || {
-            let (take, _) = recording.sweeps().judge(&profile.ruler_head(), population).unwrap();
-            black_box(take.head(population));
+            let model = PoseModel::new(population);
+            let (take, _) = recording.sweeps().judge(&profile.ruler_head(), &model).unwrap();
+            black_box(model.head(&take));
             take
         });
         profile.adopt(take.into());

@@ -216,6 +216,7 @@ pub fn gammatone_weights() -> Array2<f32> {
 #[cfg(test)]
 mod tests {
     use earprint_core::hrtf::Population;
+    use earprint_core::measure::PoseModel;
     use earprint_core::measure::simulate::{Conditions, Home};
     use earprint_core::swm::{Method, Profile};
 
@@ -242,7 +243,8 @@ mod tests {
         let ruler = Profile::default().ruler_head();
         let population = Population::embedded();
         let recording = Home::new(&kemar.responses(44_100.0), Conditions::default(), 1).record();
-        let (take, comparison) = recording.sweeps().judge(&ruler, population).unwrap();
+        let (take, comparison) =
+            recording.sweeps().judge(&ruler, &PoseModel::new(population)).unwrap();
         assert!(comparison.poses_won > 10);
 
         let truth = kemar.spectra();

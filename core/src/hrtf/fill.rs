@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
+use super::population::Completion;
 use super::{BIN_HZ, ItdNoise, Population, Spectra};
 use crate::dsp::Factored;
 use crate::geometry::{Direction, nearest, thin};
@@ -34,7 +35,8 @@ impl Population {
             return 0.0;
         }
         let fitted = spectra.select(&thin(&spectra.directions, FITTED_DIRECTIONS));
-        let whole = self.complete(&fitted, ItdNoise::Laboratory);
+        let whole =
+            Completion::new(self, &fitted.directions).complete(&fitted, ItdNoise::Laboratory);
         let mut filling = whole.select(&gaps);
 
         let mut misses = spectra.select(&thin(&spectra.directions, CORRECTED_DIRECTIONS));

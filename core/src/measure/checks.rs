@@ -3,16 +3,16 @@
 
 use std::mem::discriminant;
 
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 
 use super::capture::{Capture, LEAST_SNR_DB};
-use super::deviation::Deviation;
+use super::deviation::MishapPatterns;
 use super::pose::LEFT_EAR_POSE;
-use super::{Cause, Fault, POSE_COUNT, POSES, RulerComparison, Take};
-use super::{echo, microphones, resemblance, transmission};
+use super::{Cause, Fault, POSE_COUNT, POSES, PoseModel, RulerComparison, Take};
+use super::{echo, microphones, transmission};
 use crate::dsp::median;
 use crate::geometry::Direction;
-use crate::hrtf::{HrtfSet, Population, Responses, Spectra};
+use crate::hrtf::{HrtfSet, Responses, Spectra};
 
 /// In standard deviations. Microphones that stayed in reach 5, and those that fell out start at 8.
 const FALL_EVIDENCE: f32 = 6.5;
@@ -42,27 +42,26 @@ pub fn judge(
     captures: &[Capture],
     rate: u32,
     ruler: &HrtfSet,
-    population: &Population,
+    model: &PoseModel,
 ) -> Result<(Take, RulerComparison), Fault> {
     if let Some(fault) = first_problem(captures).or_else(|| wiring(captures)) {
         return Err(fault);
     }
     let take = Take::new(rate, responses(captures, rate).taps);
-    let spectra = take.spectra(population);
+    let spectra = take.spectra(model.population);
     if let Some(cause) = microphones::without_pinna(&spectra) {
         return Err(cause.at([]));
     }
-    let deviation = Deviation::new(&spectra, population);
-    let degrees = deviation.loudspeaker_degrees();
+    let degrees = model.mishaps.loudspeaker_degrees(&spectra);
     let height = Cause::LoudspeakerHeight { is_low: degrees < 0.0 };
     let sweeps = Vec::from_iter(captures.iter().map(|capture| &capture.transmission));
     let drop_outs = transmission::with_drop_outs(&sweeps);
     let reflection = echo::reflection(&spectra);
-    let mut comparison = take.compare(ruler, population);
+    let mut comparison = take.compare(ruler, model);
 
-    let fault = fallen_microphone(&deviation)
+    let fault = fallen_microphone(&spectra, &model.mishaps)
         .or_else(|| (degrees.abs() > MOST_HEIGHT_DEGREES).then(|| height.at([])))
-        .or_else(|| wrong_poses(&self::spectra(captures, rate), population))
+        .or_else(|| wrong_poses(&model.resemblance.costs(&self::spectra(captures, rate))))
         .or_else(|| poor_result(&comparison, reflection));
     if let Some(fault) = fault {
         return Err(blame_drop_outs(fault, drop_outs));
@@ -78,10 +77,10 @@ pub fn judge(
     Ok((take, comparison))
 }
 
-fn fallen_microphone(deviation: &Deviation) -> Option<Fault> {
-    let fall = deviation.likeliest_fall();
+fn fallen_microphone(spectra: &Spectra, mishaps: &MishapPatterns) -> Option<Fault> {
+    let (fall, evidence) = mishaps.likeliest_fall(spectra);
     let fault = Cause::FellOut { ear: fall.ear }.at(fall.first_pose..POSE_COUNT);
-    (fall.evidence > FALL_EVIDENCE).then_some(fault)
+    (evidence > FALL_EVIDENCE).then_some(fault)
 }
 
 /// Whether the poses predict each other too poorly, with the likeliest cause.
@@ -152,8 +151,8 @@ pub fn is_one_signal(capture: &Capture) -> bool {
     left.dot(&right).powi(2) > 0.99 * left.dot(&left) * right.dot(&right)
 }
 
-fn wrong_poses(spectra: &Spectra, population: &Population) -> Option<Fault> {
-    let costs = resemblance::costs(spectra, population);
+/// From the `costs` of taking each sweep for each pose.
+fn wrong_poses(costs: &Array2<f32>) -> Option<Fault> {
     let likelier_pose = |pose: usize| {
         let is_likelier = |&other: &usize| {
             let needed = match POSES[pose].direction().angle_to(POSES[other].direction()) {

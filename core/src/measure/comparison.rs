@@ -4,15 +4,13 @@ use std::fmt;
 
 use ndarray::{ArrayView3, Axis, s};
 
+use super::pose_model::JUDGED_FEATURES;
 use super::stored::with_usual_levels;
-use super::{Cause, POSE_COUNT, Take};
+use super::{Cause, POSE_COUNT, PoseModel, Take};
 use crate::chart::{self, Chart, PALETTE};
 use crate::geometry::Direction;
 use crate::hrtf::population::features;
-use crate::hrtf::{BIN_HZ, HrtfSet, Population};
-
-/// The features from 0.7 to 16 kHz.
-const SCORED_FEATURES: usize = 30;
+use crate::hrtf::{BIN_HZ, HrtfSet};
 
 /// How well each pose is predicted: by the other fifteen, and by the ruler's head. Both are RMS
 /// errors of the two ears' spectra, with the loudspeaker's response taken from the other poses.
@@ -32,13 +30,13 @@ pub struct RulerComparison {
 
 impl Take {
     /// With no advice, which is for the checks to give.
-    pub fn compare(&self, ruler: &HrtfSet, population: &Population) -> RulerComparison {
-        let measured = self.spectra(population);
-        let errors = population.cross_validate(&measured);
+    pub fn compare(&self, ruler: &HrtfSet, model: &PoseModel) -> RulerComparison {
+        let measured = self.spectra(model.population);
+        let errors = model.completion.cross_validate(&measured);
         let own = mean_squares(errors.view());
         let of_ear = |ear: usize| mean_squares(errors.slice(s![.., ear..=ear, ..]));
 
-        let predicted = with_usual_levels(ruler.at(&measured.directions), population);
+        let predicted = with_usual_levels(ruler.at(&measured.directions), model.population);
         let misses = measured.db - predicted.db;
         let [left, right] = [0, 1].map(|ear| features(misses.index_axis(Axis(1), ear)));
         let misses = ndarray::stack![Axis(1), left, right];
@@ -59,7 +57,7 @@ impl Take {
 
 /// For each pose of `errors`: pose, ear, feature.
 fn mean_squares(errors: ArrayView3<f32>) -> Vec<f32> {
-    let scored = errors.slice(s![.., .., ..SCORED_FEATURES]);
+    let scored = errors.slice(s![.., .., ..JUDGED_FEATURES]);
     scored.outer_iter().map(|pose| pose.pow2().sum() / pose.len() as f32).collect()
 }
 

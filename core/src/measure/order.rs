@@ -3,9 +3,8 @@
 use ndarray::Array2;
 
 use super::capture::Capture;
-use super::{Cause, Fault, POSE_COUNT, checks, resemblance};
+use super::{Cause, Fault, POSE_COUNT, PoseModel, checks};
 use crate::dsp::median;
-use crate::hrtf::Population;
 
 /// What it costs to explain the sweeps by one more missed or doubled pose.
 const SLIP_COST: f32 = 60.0;
@@ -19,7 +18,7 @@ pub fn by_pose(
     captures: &[Capture],
     redone: &[Option<Capture>; POSE_COUNT],
     rate: u32,
-    population: &Population,
+    model: &PoseModel,
 ) -> Result<Vec<Capture>, Fault> {
     let found = captures.len();
     let miscount = match found {
@@ -35,7 +34,7 @@ pub fn by_pose(
         // Noise can hide sweeps, and is then the thing to mend.
         return Err(fault.cause.at([]));
     } else if TRACEABLE.contains(&found) {
-        align(&resemblance::costs(&checks::spectra(captures, rate), population), &holes(captures))
+        align(&model.resemblance.costs(&checks::spectra(captures, rate)), &holes(captures))
     } else {
         return Err(miscount.at([]));
     };

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::capture::Capture;
 use super::finder::{Arrival, Finder};
 use super::sweep::{RATES, Sweep};
-use super::{Cause, Fault, POSE_COUNT, Preview, RulerComparison, Take, checks, order};
+use super::{Cause, Fault, POSE_COUNT, PoseModel, Preview, RulerComparison, Take, checks, order};
 use crate::files::AudioReader;
-use crate::hrtf::{HrtfSet, Population};
+use crate::hrtf::HrtfSet;
 use crate::{Result, refuse};
 
 const LONGEST_SECONDS: u32 = 900;
@@ -77,10 +77,10 @@ impl RecordedSweeps {
     pub fn judge(
         &self,
         ruler: &HrtfSet,
-        population: &Population,
+        model: &PoseModel,
     ) -> Result<(Take, RulerComparison), Fault> {
-        let captures = order::by_pose(&self.captures, &self.redone, self.rate, population)?;
-        checks::judge(&captures, self.rate, ruler, population)
+        let captures = order::by_pose(&self.captures, &self.redone, self.rate, model)?;
+        checks::judge(&captures, self.rate, ruler, model)
     }
 }
 

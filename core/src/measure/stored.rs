@@ -5,6 +5,7 @@ use ndarray::{Array3, Axis, s};
 
 use super::recording::check_rate;
 use super::{POSE_COUNT, pose};
+use crate::hrtf::population::Completion;
 use crate::hrtf::{HrtfSet, ItdNoise, Population, Responses, Spectra};
 use crate::{Error, Result};
 
@@ -55,7 +56,11 @@ impl Take {
 
     /// The listener's whole head, with a different HRTF for each ear.
     pub fn head(&self, population: &Population) -> HrtfSet {
-        HrtfSet::new(population.complete(&self.spectra(population), ItdNoise::Home))
+        self.completed(population, &Completion::new(population, &pose::directions()))
+    }
+
+    pub(super) fn completed(&self, population: &Population, completion: &Completion) -> HrtfSet {
+        HrtfSet::new(completion.complete(&self.spectra(population), ItdNoise::Home))
             .expect("the grid was triangulated in training")
     }
 

@@ -20,6 +20,7 @@ static WHOLE_EARS: LazyLock<Responses> = LazyLock::new(|| {
     KEMAR.clone().coloured(&resonances).responses(RATE as f32)
 });
 static RULER: LazyLock<HrtfSet> = LazyLock::new(|| Profile::default().ruler_head());
+static MODEL: LazyLock<PoseModel> = LazyLock::new(|| PoseModel::new(Population::embedded()));
 static GOOD: LazyLock<Recording> = LazyLock::new(|| home(Conditions::default()).record());
 
 fn home(conditions: Conditions) -> Home<'static> {
@@ -27,7 +28,7 @@ fn home(conditions: Conditions) -> Home<'static> {
 }
 
 fn judge(recording: &Recording) -> Result<(Take, RulerComparison), Fault> {
-    recording.sweeps().judge(&RULER, Population::embedded())
+    recording.sweeps().judge(&RULER, &MODEL)
 }
 
 fn take(recording: &Recording) -> Take {
@@ -83,7 +84,7 @@ fn each_ear_gets_its_own_hrtf() {
 
 #[test]
 fn a_take_that_does_not_beat_the_ruler_s_head_is_refused() {
-    let fault = GOOD.sweeps().judge(&KEMAR, Population::embedded()).unwrap_err();
+    let fault = GOOD.sweeps().judge(&KEMAR, &MODEL).unwrap_err();
     assert!(fault.to_string().ends_with("the ruler's head is kept"), "{fault}");
 }
 
@@ -296,10 +297,10 @@ fn a_pose_that_is_done_again_takes_the_place_of_a_wrong_or_a_missed_one() {
     for poses in [wrong, missed] {
         let mut home = home(Conditions::default());
         let mut sweeps = home.record_poses(&poses).sweeps();
-        assert_eq!(sweeps.judge(&RULER, Population::embedded()).unwrap_err().poses, [1]);
+        assert_eq!(sweeps.judge(&RULER, &MODEL).unwrap_err().poses, [1]);
         assert!(sweeps.redo(1, home.record_poses(&POSES[..2]).sweeps()).is_err());
         sweeps.redo(1, home.record_poses(&POSES[1..2]).sweeps()).unwrap();
-        assert!(sweeps.judge(&RULER, Population::embedded()).unwrap().1.poses_won > 10);
+        assert!(sweeps.judge(&RULER, &MODEL).unwrap().1.poses_won > 10);
     }
 }
 

@@ -1,9 +1,9 @@
 //! How the checks judge takes that met with a mishap, against how good those takes really were.
 
 use anyhow::Result;
-use earprint_core::hrtf::{HrtfSet, Population, Responses};
-use earprint_core::measure::Cause;
+use earprint_core::hrtf::{HrtfSet, Responses};
 use earprint_core::measure::simulate::RealRoom;
+use earprint_core::measure::{Cause, PoseModel};
 
 use super::mishaps::Mishap;
 use super::{Limits, mean, print_heading};
@@ -59,7 +59,7 @@ pub struct Candidate<'a> {
     pub index: usize,
     pub responses: &'a Responses,
     pub ruler: &'a HrtfSet,
-    pub population: &'a Population,
+    pub model: &'a PoseModel<'a>,
     /// How far a head lies from this one.
     pub lsd_db: &'a dyn Fn(HrtfSet) -> f32,
 }
@@ -78,11 +78,8 @@ impl Candidate<'_> {
         let judge = |(number, trial): (usize, &Trial)| {
             let seed = (self.index * TRIALS.len() + number) as u64;
             let sweeps = trial.mishap.record(self.responses, rooms, seed)?;
-            let (lsd_db, causes): (_, Vec<Cause>) = match sweeps.judge(self.ruler, self.population)
-            {
-                Ok((take, report)) => {
-                    (Some((self.lsd_db)(take.head(self.population))), report.advice)
-                }
+            let (lsd_db, causes): (_, Vec<Cause>) = match sweeps.judge(self.ruler, self.model) {
+                Ok((take, report)) => (Some((self.lsd_db)(self.model.head(&take))), report.advice),
                 Err(fault) => (None, vec![fault.cause]),
             };
             let is_named = causes.iter().any(|&cause| trial.mishap.is_named_by(cause, seed));

@@ -8,7 +8,7 @@ use earprint_core::geometry::Direction;
 use earprint_core::hrtf::sofa::{self, SofaFile};
 use earprint_core::hrtf::{HrtfSet, ImportedHrtf, Population, Responses};
 use earprint_core::measure::simulate::{Conditions, Home, RealRoom};
-use earprint_core::measure::{Fault, RulerComparison};
+use earprint_core::measure::{Fault, PoseModel, RulerComparison};
 use earprint_core::swm::{Profile, Weighting};
 use rayon::prelude::*;
 
@@ -93,8 +93,7 @@ fn score_fold(
     rooms: Option<&[RealRoom; 2]>,
 ) -> Result<Vec<TakeScores>> {
     let population = population(&pool.whole_heads(&fold.training)?);
-    // A population keeps its last regression, which the rings and the takes would take in turn.
-    let for_rings: Population = postcard::from_bytes(&postcard::to_stdvec(&population)?)?;
+    let model = PoseModel::new(&population);
     let score = |&index: &usize| {
         let head = &pool.heads[index];
         let (measured, scorer) = (&head.subject.spectra, &scorers[head.database]);
@@ -105,21 +104,21 @@ fn score_fold(
             index,
             responses: &responses,
             ruler: &ruler,
-            population: &population,
+            model: &model,
             lsd_db: &|made| Exported::new(made).score(measured, scorer).lsd_db,
         };
         let mishaps = rooms.map(|rooms| candidate.judge_mishaps(rooms)).transpose()?;
 
         let recording = Home::new(&responses, Conditions::default(), SEED + index as u64).record();
-        let (kept, verdict) = match recording.sweeps().judge(&ruler, &population) {
-            Ok((take, comparison)) => (take.head(&population), Ok(comparison)),
+        let (kept, verdict) = match recording.sweeps().judge(&ruler, &model) {
+            Ok((take, comparison)) => (model.head(&take), Ok(comparison)),
             Err(fault) => (ruler, Err(fault)),
         };
         Ok(TakeScores {
             database: head.database,
             home: Exported::new(kept).score(measured, scorer),
             verdict,
-            ring: Exported::new(import_ring(&responses, &for_rings)?).score(measured, scorer),
+            ring: Exported::new(import_ring(&responses, &population)?).score(measured, scorer),
             measured: scorer.score(measured, measured),
             mishaps: mishaps.unwrap_or_default(),
         })

@@ -37,7 +37,6 @@ pub fn band_share(band: usize, bin: f32) -> f32 {
 }
 
 pub struct Regression {
-    pub directions: Vec<Direction>,
     /// The examples' mean (direction, feature), and each feature's spread about it.
     mean_db: Array2<f32>,
     spread_db: Array1<f32>,
@@ -76,7 +75,7 @@ impl Regression {
         let ridge = RIDGE / population.ears.heads() as f32;
         let bands =
             (0..BANDS).map(|band| Band::new(band, &gram, directions.len(), ridge)).collect();
-        Self { directions: directions.to_vec(), mean_db, spread_db, examples, bands }
+        Self { mean_db, spread_db, examples, bands }
     }
 
     /// y, from the features of each direction.

@@ -20,7 +20,9 @@ pub use self::step::{Step, Subject};
 use self::trouble::Loudness;
 pub use self::trouble::Trouble;
 use super::recording::check_format;
-use super::{Cause, MeasuredHeadphones, MeasuredLoudspeakers, Outcome, Pass, Preview, checks};
+use super::{
+    Cause, MeasuredHeadphones, MeasuredLoudspeakers, Outcome, Pass, PoseModel, Preview, checks,
+};
 use crate::dsp::peak;
 use crate::files::Correction;
 use crate::hrtf::{HrtfSet, Population};
@@ -308,7 +310,8 @@ impl Guide {
             _ => None,
         });
         let captures: Vec<_> = captures.collect();
-        match checks::judge(&captures, self.rate, &self.prior.ruler, Population::embedded()) {
+        let model = PoseModel::new(Population::embedded());
+        match checks::judge(&captures, self.rate, &self.prior.ruler, &model) {
             Ok((take, comparison)) => Ok(Outcome::Ears { take: Arc::new(take), comparison }),
             Err(fault) => Err(Setback {
                 trouble: fault.cause.into(),

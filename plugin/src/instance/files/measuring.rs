@@ -7,7 +7,7 @@ use earprint_core::brir::{StoredRoom, export};
 use earprint_core::files::{Correction, write_atomically};
 use earprint_core::hrtf::Population;
 use earprint_core::measure::headphones::Seating;
-use earprint_core::measure::{MeasuredHeadphones, Outcome, RecordedSweeps, SweepsFile};
+use earprint_core::measure::{MeasuredHeadphones, Outcome, PoseModel, RecordedSweeps, SweepsFile};
 use earprint_core::{Error, Result};
 
 use super::{FileJob, file_name};
@@ -47,7 +47,7 @@ pub fn load_pose(earlier: Arc<RecordedSweeps>, pose: usize, channels: [usize; 2]
 
 fn judge(instance: &Instance, sweeps: RecordedSweeps, path: &Path) -> Result<String> {
     let ruler = instance.project.state().profile.ruler_head();
-    let verdict = sweeps.judge(&ruler, Population::embedded());
+    let verdict = sweeps.judge(&ruler, &PoseModel::new(Population::embedded()));
     instance.measuring.latest.lock().recording = Some(Arc::new(sweeps));
     let (take, comparison) = verdict.map_err(|fault| refusal(path, fault))?;
     instance.measuring.conclude(&Outcome::Ears { take: Arc::new(take), comparison })

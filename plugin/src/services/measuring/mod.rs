@@ -10,8 +10,8 @@ use std::thread::{self, JoinHandle};
 use earprint_core::Result;
 use earprint_core::hrtf::Population;
 use earprint_core::measure::{
-    GuideProgress, MeasuredHeadphones, MeasuredLoudspeakers, MedianPlane, Outcome, RecordedSweeps,
-    RulerComparison, Step, Subject, Take,
+    GuideProgress, MeasuredHeadphones, MeasuredLoudspeakers, MedianPlane, Outcome, PoseModel,
+    RecordedSweeps, RulerComparison, Step, Subject, Take,
 };
 use earprint_core::swm::Profile;
 use parking_lot::Mutex;
@@ -215,16 +215,16 @@ impl Measuring {
     fn review(&self) {
         let profile = self.project.state().profile.clone();
         let review = profile.take.clone().map(|take| {
-            let population = Population::embedded();
+            let model = PoseModel::new(Population::embedded());
             let ruler = profile.ruler_head();
-            let mut comparison = take.compare(&ruler, population);
+            let mut comparison = take.compare(&ruler, &model);
             if let Some((_, judged)) = self.latest.lock().ears.as_ref().filter(|it| it.0 == take) {
                 comparison.advice.clone_from(&judged.advice);
                 comparison.drop_outs.clone_from(&judged.drop_outs);
             }
             Arc::new(Review {
                 comparison,
-                median_plane: MedianPlane::new(&take.head(population), &ruler),
+                median_plane: MedianPlane::new(&model.head(&take), &ruler),
                 profile,
             })
         });

@@ -66,14 +66,12 @@ pub fn judge(
     if let Some(fault) = fault {
         return Err(blame_drop_outs(fault, drop_outs));
     }
-    let advice = [
-        (!drop_outs.is_empty()).then_some(Cause::DropOut),
-        (degrees.abs() > NOTABLE_HEIGHT_DEGREES).then_some(height),
-        reflection,
-        noise(captures),
-    ];
-    comparison.advice = advice.into_iter().flatten().collect();
-    comparison.drop_outs = drop_outs;
+    if !drop_outs.is_empty() {
+        comparison.advice.push(Cause::DropOut.at(drop_outs));
+    }
+    let height = (degrees.abs() > NOTABLE_HEIGHT_DEGREES).then_some(height);
+    let causes = [height, reflection, noise(captures)].into_iter().flatten();
+    comparison.advice.extend(causes.map(|cause| cause.at([])));
     Ok((take, comparison))
 }
 

@@ -6,7 +6,7 @@ use ndarray::{ArrayView3, Axis, s};
 
 use super::pose_model::JUDGED_FEATURES;
 use super::stored::with_usual_levels;
-use super::{Cause, POSE_COUNT, PoseModel, Take};
+use super::{Fault, POSE_COUNT, PoseModel, Take};
 use crate::chart::{self, Chart, PALETTE};
 use crate::geometry::Direction;
 use crate::hrtf::population::features;
@@ -23,9 +23,7 @@ pub struct RulerComparison {
     /// The take's error in the left and the right ear.
     pub ear_errors_db: [f32; 2],
     /// What would make another take better.
-    pub advice: Vec<Cause>,
-    /// The poses whose sweeps lack a piece.
-    pub drop_outs: Vec<usize>,
+    pub advice: Vec<Fault>,
 }
 
 impl Take {
@@ -50,7 +48,6 @@ impl Take {
             poses_won: own.iter().zip(&rulers).filter(|(own, rulers)| own < rulers).count(),
             ear_errors_db: [0, 1].map(|ear| rms(&of_ear(ear))),
             advice: Vec::new(),
-            drop_outs: Vec::new(),
         }
     }
 }
@@ -77,9 +74,8 @@ impl fmt::Display for RulerComparison {
         if gain_db <= 0.0 {
             write!(f, " So small a loss is within this check's own error.")?;
         }
-        for &cause in &self.advice {
-            let poses = if cause == Cause::DropOut { &self.drop_outs[..] } else { &[] };
-            write!(f, "\nIt could be better: {}.", cause.at(poses.iter().copied()))?;
+        for advice in &self.advice {
+            write!(f, "\nIt could be better: {advice}.")?;
         }
         Ok(())
     }

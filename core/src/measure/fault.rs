@@ -5,7 +5,7 @@ use super::{POSE_COUNT, POSES};
 
 pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
-/// Why a take cannot be used, and at which poses.
+/// Why a take cannot be used or could be better, and at which poses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub cause: Cause,
@@ -13,7 +13,7 @@ pub struct Fault {
     pub poses: Vec<usize>,
 }
 
-/// What spoils a take, or as advice, what would make a good one better. An `ear` of 0 is the left.
+/// An `ear` of 0 is the left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     NoSweep,

@@ -198,7 +198,8 @@ fn a_take_with_a_desk_s_reflection_is_accepted_and_told_its_delay() {
         let conditions =
             Conditions { desk_metres: Some(depth), desk_gain: 0.5, ..Conditions::default() };
         let (_, comparison) = judge(&home(conditions).record()).unwrap();
-        let [.., Cause::Reflection { delay_seconds }] = comparison.advice[..] else {
+        let [.., Fault { cause: Cause::Reflection { delay_seconds }, .. }] = comparison.advice[..]
+        else {
             panic!("{comparison}")
         };
         let detour_metres = 1.2f32.hypot(2.0 * depth) - 1.2;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use earprint_core::hrtf::{HrtfSet, Responses};
+use earprint_core::measure::PoseModel;
 use earprint_core::measure::simulate::RealRoom;
-use earprint_core::measure::{Cause, PoseModel};
 
 use super::mishaps::Mishap;
 use super::{Limits, mean, print_heading};
@@ -78,11 +78,11 @@ impl Candidate<'_> {
         let judge = |(number, trial): (usize, &Trial)| {
             let seed = (self.index * TRIALS.len() + number) as u64;
             let sweeps = trial.mishap.record(self.responses, rooms, seed)?;
-            let (lsd_db, causes): (_, Vec<Cause>) = match sweeps.judge(self.ruler, self.model) {
+            let (lsd_db, faults) = match sweeps.judge(self.ruler, self.model) {
                 Ok((take, report)) => (Some((self.lsd_db)(self.model.head(&take))), report.advice),
-                Err(fault) => (None, vec![fault.cause]),
+                Err(fault) => (None, vec![fault]),
             };
-            let is_named = causes.iter().any(|&cause| trial.mishap.is_named_by(cause, seed));
+            let is_named = faults.iter().any(|fault| trial.mishap.is_named_by(fault.cause, seed));
             Ok(JudgedTake { mishap: trial.mishap, lsd_db, ruler_lsd_db, is_named })
         };
         let is_due =

@@ -220,7 +220,6 @@ impl Measuring {
             let mut comparison = take.compare(&ruler, &model);
             if let Some((_, judged)) = self.latest.lock().ears.as_ref().filter(|it| it.0 == take) {
                 comparison.advice.clone_from(&judged.advice);
-                comparison.drop_outs.clone_from(&judged.drop_outs);
             }
             Arc::new(Review {
                 comparison,

@@ -229,3 +229,27 @@ fn envelope_db([left, right]: &[Vec<f32>; 2], rate: u32) -> Vec<f32> {
     let highest = peak(&energies);
     energies.iter().map(|energy| power_to_db(energy / highest)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn through_a_wire(rate: u32, gain: f32) -> Result<LoudspeakerCapture, Cause> {
+        let mut heard = vec![0.0; rate as usize / 10];
+        heard.extend(Sweep::LOUDSPEAKER.samples(rate.into()).iter().map(|sample| gain * sample));
+        heard.extend(vec![0.0; (LISTENING_SECONDS * rate as f32) as usize]);
+        LoudspeakerCapture::new(&Recording { rate, ears: [heard.clone(), heard] }, 0.0)
+    }
+
+    /// At this rate, two sweeps only just fit into a power of two.
+    #[test]
+    fn a_loudspeaker_is_measured_at_64_khz() {
+        let capture = through_a_wire(64_000, 0.5).unwrap();
+        assert!(capture.onset.abs_diff(6400) < 16, "{}", capture.onset);
+    }
+
+    #[test]
+    fn an_output_that_feeds_nothing_gives_no_sweep() {
+        assert_eq!(through_a_wire(44_100, 0.0).unwrap_err(), Cause::NoSweep);
+    }
+}

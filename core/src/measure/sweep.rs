@@ -59,14 +59,15 @@ pub(super) struct Deconvolver {
     fourier: Fourier,
     inverse: Vec<Complex>,
     margin: usize,
-    /// How many frames one transform yields.
+    /// How many frames one transform yields: at least as many as the sweep has.
     pub block: usize,
 }
 
 impl Deconvolver {
     pub fn new(kind: Sweep, rate: u32) -> Self {
         let sweep = kind.samples(rate.into());
-        let fourier = Fourier::new((2 * sweep.len()).next_power_of_two());
+        let margin = (MARGIN_SHARE * sweep.len() as f32) as usize;
+        let fourier = Fourier::new((2 * (sweep.len() + margin)).next_power_of_two());
         let spectrum = fourier.forward(&sweep);
         let floor = 1e-5 * spectrum.iter().map(Complex::norm_sqr).fold(0.0, f32::max);
         let invert = |(bin, value): (usize, &Complex)| {
@@ -76,7 +77,6 @@ impl Deconvolver {
             value.conj() * smooth_step(edge) as f32 / (value.norm_sqr() + floor)
         };
         let inverse = spectrum.iter().enumerate().map(invert).collect();
-        let margin = (MARGIN_SHARE * sweep.len() as f32) as usize;
         Self { block: fourier.size() - sweep.len() - 2 * margin, fourier, inverse, margin }
     }
 

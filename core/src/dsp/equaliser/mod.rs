@@ -51,7 +51,6 @@ pub struct Equaliser {
     rate: f64,
     pub cascade: Cascade,
     responses: [Option<Arc<ResponseFilter>>; 2],
-    peak_db: f64,
     changes: Adjustments,
 }
 
@@ -159,8 +158,7 @@ impl Equaliser {
             delay_seconds: responses().map(ImpulseResponse::delay_seconds).fold(0.0, f32::max),
             highest_hz: responses().map(|response| response.rate() / 2).min(),
         };
-        let peak_db = left.peak_db.max(right.peak_db) - headroom_db - excess_db;
-        Self { rate, cascade, responses: [left.response, right.response], peak_db, changes }
+        Self { rate, cascade, responses: [left.response, right.response], changes }
     }
 
     /// The left and the right ear's impulse responses.
@@ -171,11 +169,6 @@ impl Equaliser {
     /// How long its impulse responses are.
     pub fn response_frames(&self) -> usize {
         self.responses().into_iter().flatten().map(|it| it.filter.length()).max().unwrap_or(0)
-    }
-
-    /// No frequency of either ear plays louder than this.
-    pub fn peak_db(&self) -> f64 {
-        self.peak_db
     }
 
     /// How long it goes on after its input has ended.

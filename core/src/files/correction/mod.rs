@@ -60,14 +60,20 @@ impl Correction {
         parse::parse(text, TextOrigin::Alone)?.judged()
     }
 
-    /// A curve for the left and the right ear, turned down so that neither boosts anywhere.
+    /// A curve for the left and the right ear, turned down so that neither boosts any of the
+    /// curves' frequencies, be it in Equalizer APO or in the filters that play them here. Those
+    /// filters stray by a few dB below 14 Hz, which is no reason to turn the music down.
     pub fn from_curves(curves: [Curve; 2]) -> Self {
-        let mut ears = curves.map(|curve| EarFilters { curves: vec![curve], ..Default::default() });
-        let peak_db = Equaliser::new(&ears, USUAL_RATE).peak_db();
-        for ear in &mut ears {
-            ear.preamp_db = Some(-(10.0 * peak_db).ceil() / 10.0);
-        }
-        Self { ears, notes: Vec::new() }
+        let points = || curves.iter().flat_map(|curve| &curve.0);
+        let with_preamp = |peak_db: f64| {
+            let preamp_db = Some(-(10.0 * peak_db).ceil() / 10.0);
+            let ear = |curve| EarFilters { preamp_db, curves: vec![curve], ..Default::default() };
+            Self { ears: curves.clone().map(ear), notes: Vec::new() }
+        };
+        let unlevelled = with_preamp(0.0).equaliser(USUAL_RATE);
+        let played_db = points().flat_map(|point| unlevelled.gains_db(point.hz));
+        let played_db = played_db.map(|db| db + unlevelled.excess_db());
+        with_preamp(points().map(|point| point.db).chain(played_db).fold(f64::MIN, f64::max))
     }
 
     fn judged(mut self) -> Result<Self> {

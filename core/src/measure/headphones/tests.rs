@@ -108,9 +108,7 @@ fn a_notch_in_the_treble_is_filled_only_in_part_and_nothing_gets_louder() {
     assert!((9.0..12.5).contains(&boost_db(9000.0)), "{}", boost_db(9000.0));
     assert!((boost_db(30.0) - 15.0).abs() < 0.3, "{}", boost_db(30.0));
     let peak_db = frequencies().map(|hz| equaliser.gains_db(hz.into())[0]).fold(f64::MIN, f64::max);
-    // The preamp also covers what the equaliser does beyond hearing, so it may take a little more.
-    assert!((-2.5..=0.0).contains(&peak_db), "{peak_db}");
-    assert!((-0.11..=0.0).contains(&equaliser.peak_db()), "{}", equaliser.peak_db());
+    assert!((-0.5..=0.0).contains(&peak_db), "{peak_db}");
 }
 
 #[test]

@@ -12,8 +12,7 @@ use crate::hrtf::{BIN_HZ, Spectra};
 /// Ripple is measured from 0.5 to 6 kHz. Above that, the pinna's notches look just like it.
 const RIPPLE_BINS: Range<usize> = 3..36;
 /// A reflection is worth a word from this strength against the direct sound, over its delay in ms.
-/// The
-/// earlier it is, the more of it can be the shoulders' or the loudspeaker's own.
+/// The earlier it is, the more of it can be the shoulders' or the loudspeaker's own.
 const MOST_ECHO_AT_1_MS: f32 = 0.21;
 const MOST_LATE_ECHO: f32 = 0.12;
 

@@ -2,7 +2,7 @@
 //! known, and only a few seconds of it are held.
 
 use super::sweep::{Deconvolver, Sweep};
-use crate::dsp::{energy, peak};
+use crate::dsp::energy;
 
 /// Sweeps are sought in the response's energy over steps of about this length.
 const STEP_SECONDS: f32 = 1e-3;
@@ -35,10 +35,6 @@ pub struct Arrival<'a> {
 }
 
 impl Arrival<'_> {
-    pub fn peak(&self) -> f32 {
-        peak(self.heard[0]).max(peak(self.heard[1]))
-    }
-
     pub fn is_clipped(&self) -> bool {
         self.heard.into_iter().any(is_clipped)
     }

@@ -59,8 +59,6 @@ pub struct Seating {
     pub(super) balance_db: f32,
     /// In the worst octave of the worse ear. Infinite for responses that were given as such.
     pub snr_db: f32,
-    /// The recording's highest sample.
-    pub peak: f32,
 }
 
 impl Seating {
@@ -118,7 +116,7 @@ impl Seating {
             return Err(SeatingCause::Silent { ear: usize::from(balance_db > 0.0) });
         }
         let ears = ears.map(levels::centred);
-        Ok(Self { rate, responses, ears, balance_db, snr_db: f32::INFINITY, peak: 0.0 })
+        Ok(Self { rate, responses, ears, balance_db, snr_db: f32::INFINITY })
     }
 
     fn from_sides(sides: &[Side]) -> Result<Self, SeatingCause> {
@@ -137,7 +135,7 @@ impl Seating {
             [left @ Side { ear: 0, .. }, right @ Side { ear: 1, .. }] => {
                 let seating =
                     Self::new(left.rate, [left.response.clone(), right.response.clone()])?;
-                Ok(Self { snr_db, peak: left.peak.max(right.peak), ..seating })
+                Ok(Self { snr_db, ..seating })
             }
             [Side { ear: 1, .. }, Side { ear: 0, .. }] => Err(SeatingCause::Swapped),
             // Noise can hide one of the sweeps, and is then the thing to mend.
@@ -160,7 +158,6 @@ struct Side {
     snr_db: f32,
     /// Otherwise it is no sweep, but a word or the rustle of a cushion.
     is_sweep: bool,
-    peak: f32,
     is_clipped: bool,
 }
 
@@ -188,7 +185,6 @@ impl Side {
             separation_db: (left_db - right_db).abs(),
             snr_db: snrs_db.into_iter().fold(f32::MAX, f32::min),
             is_sweep: is_compact(&arrival.response[ear][..frames(AFTER_SECONDS)], arrival.rate),
-            peak: arrival.peak(),
             is_clipped: arrival.is_clipped(),
         }
     }

@@ -1,7 +1,7 @@
 """The verdict on Earprint's heads of a published model of a listener, which nothing here is trained on.
 
     pip install bayesian-listener==0.3.0
-    cargo xtask evaluate CIPIC HUTUBS --only heads --export-heads heads
+    cargo xtask evaluate CIPIC HUTUBS --only heads,measuring --export-heads heads
     python lab/judge.py heads
 
 The folder has one folder for each held-out listener, with their `measured.sofa` and the heads to judge.
@@ -24,7 +24,7 @@ from bayesian_listener.metrics import localization_error
 # The noise in dB that each listener hears in a band's level. The first is the package's default.
 LISTENERS = {"average listener": 10.4, "keen listener": 4.0}
 MEASURES = ["querrMiddlebrooks", "rmsPmedianlocal"]
-BASELINE = "emphasis-0"
+BASELINE = "personal"
 REPETITIONS = 25
 TAPS = 256
 # CIPIC stops not far below this, so targets and the diffuse field do too.
@@ -123,7 +123,7 @@ def print_table(title, verdicts):
         means = np.mean([verdict[name] for verdict in verdicts], axis=0)
         print(f"| {name} |", *(f"{quadrant:.1f} / {polar:.1f} |" for quadrant, polar in means))
     for name in verdicts[0]:
-        if name.startswith("emphasis") and name != BASELINE:
+        if name != BASELINE:
             changes = np.array([np.subtract(verdict[name], verdict[BASELINE]) for verdict in verdicts])
             spreads = changes.std(axis=0, ddof=1) / np.sqrt(len(changes))
             cells = [

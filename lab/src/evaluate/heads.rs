@@ -1,14 +1,13 @@
 //! The ruler's heads, with and without emphasis, on heads that were left out of their training.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use earprint_core::hrtf::sofa;
 use earprint_core::swm::emphasis::Emphasis;
-use earprint_core::swm::{CREDIT, Measure, Measurements, Profile, Weighting};
+use earprint_core::swm::{Measure, Measurements, Profile, Weighting};
 use rayon::prelude::*;
 
+use super::export::ListenerFolder;
 use super::scoring::{Ceiling, Exported, ScoresOfEars, USUAL_FIGURES, is_scored, usual_figures};
 use super::{Fold, Limits, PairedDifference, print_heading};
 use crate::scorer::{Scorer, Scores};
@@ -116,20 +115,18 @@ pub fn run(
     Ok(())
 }
 
-/// Writes a folder for each held-out listener, with their own head and those that are made for them.
-fn export_fold(pool: &HeadPool, fold: &Fold, emphasis: &Emphasis, folder: &Path) -> Result<()> {
+fn export_fold(pool: &HeadPool, fold: &Fold, emphasis: &Emphasis, parent: &Path) -> Result<()> {
+    let synthesize = |measurements, emphasis_pct| {
+        let profile = Profile { measurements, emphasis_pct, ..Profile::default() };
+        fold.model.synthesize(&profile, Weighting::Mapped, Some(emphasis))
+    };
+    let (kemar, average) = (fold.model.kemar(), synthesize(Measurements::default(), 0.0));
     for head in fold.scored.iter().map(|&index| &pool.heads[index]) {
-        let folder =
-            folder.join(format!("{}-{}", pool.databases[head.database].name, head.subject.id));
-        fs::create_dir_all(&folder)?;
-        fs::write(folder.join("measured.sofa"), fs::read(&head.subject.file)?)?;
-        for emphasis_pct in [0.0, Profile::FULL_EMPHASIS_PCT] {
-            let profile =
-                Profile { measurements: fold.typed(head), emphasis_pct, ..Profile::default() };
-            let hrtf = fold.model.synthesize(&profile, Weighting::Mapped, Some(emphasis));
-            let name = format!("emphasis-{emphasis_pct}");
-            sofa::export(&folder.join(format!("{name}.sofa")), &hrtf, 44_100, &name, CREDIT)?;
-        }
+        let folder = ListenerFolder::new(parent, pool, head)?;
+        folder.add("kemar", &kemar)?;
+        folder.add("average", &average)?;
+        folder.add("personal", &synthesize(fold.typed(head), 0.0))?;
+        folder.add("emphasised", &synthesize(fold.typed(head), Profile::FULL_EMPHASIS_PCT))?;
     }
     Ok(())
 }

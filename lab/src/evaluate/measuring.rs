@@ -13,6 +13,7 @@ use earprint_core::swm::{Profile, Weighting};
 use rayon::prelude::*;
 
 use super::checks::{self, Candidate, JudgedTake};
+use super::export::ListenerFolder;
 use super::real_home::RealHome;
 use super::scoring::{Ceiling, Exported, ScoresOfEars, USUAL_FIGURES, usual_figures};
 use super::{Fold, Limits, mean};
@@ -50,11 +51,12 @@ pub fn run(
     folds: &[Fold],
     scorers: &[Scorer],
     real_home: Option<&Path>,
+    export: Option<&Path>,
     limits: &mut Limits,
 ) -> Result<()> {
     let real_home = real_home.map(RealHome::read).transpose()?;
     let rooms = real_home.as_ref().map(RealHome::rooms);
-    let score = |fold| score_fold(pool, fold, scorers, rooms.as_ref());
+    let score = |fold| score_fold(pool, fold, scorers, rooms.as_ref(), export);
     let outcomes = step("Measuring at home, and filling rings", || {
         folds.par_iter().map(score).collect::<Result<Vec<_>>>()
     })?;
@@ -91,6 +93,7 @@ fn score_fold(
     fold: &Fold,
     scorers: &[Scorer],
     rooms: Option<&[RealRoom; 2]>,
+    export: Option<&Path>,
 ) -> Result<Vec<TakeScores>> {
     let population = population(&pool.whole_heads(&fold.training)?);
     let model = PoseModel::new(&population);
@@ -114,6 +117,9 @@ fn score_fold(
             Ok((take, comparison)) => (model.head(&take), Ok(comparison)),
             Err(fault) => (ruler, Err(fault)),
         };
+        if let Some(parent) = export {
+            ListenerFolder::new(parent, pool, head)?.add("home-take", &kept)?;
+        }
         Ok(TakeScores {
             database: head.database,
             home: Exported::new(kept).score(measured, scorer),

@@ -1,6 +1,7 @@
 //! Held-out scores, as Markdown tables. The run fails if one of them misses its limit.
 
 mod checks;
+mod export;
 mod headphones;
 mod heads;
 mod hearing_aid;
@@ -58,9 +59,9 @@ pub struct EvaluateOptions {
     /// Where to write the held-out heads as SOFA files, for lab/judge.py
     #[arg(long, value_name = "FOLDER")]
     export_heads: Option<PathBuf>,
-    /// Run one part only
-    #[arg(long)]
-    only: Option<Part>,
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -75,7 +76,7 @@ enum Part {
 
 pub fn run(options: &EvaluateOptions) -> Result<()> {
     let databases = load(&options.databases)?;
-    let wanted = |part| options.only.is_none_or(|only| only == part);
+    let wanted = |part| options.only.is_empty() || options.only.contains(&part);
     let mut limits = Limits::default();
     if wanted(Part::Heads) || wanted(Part::Measuring) {
         score_heads(&databases, options, wanted, &mut limits)?;
@@ -112,7 +113,7 @@ pub fn run(options: &EvaluateOptions) -> Result<()> {
                 &mut limits,
             )?;
         }
-    } else if options.only.is_none() {
+    } else if options.only.is_empty() {
         println!("\nThe localizer was not scored: give --speech.");
     }
     ensure!(limits.missed.is_empty(), "limits missed:\n{}", limits.missed.join("\n"));
@@ -139,11 +140,12 @@ fn score_heads(
     let folds = step(&format!("Fitting {FOLDS} folds"), || {
         folds(pool.heads.len()).into_par_iter().map(fit).collect::<Result<Vec<_>>>()
     })?;
+    let export = options.export_heads.as_deref();
     if wanted(Part::Heads) {
-        heads::run(&pool, &folds, &scorers, options.export_heads.as_deref(), limits)?;
+        heads::run(&pool, &folds, &scorers, export, limits)?;
     }
     if wanted(Part::Measuring) {
-        measuring::run(&pool, &folds, &scorers, options.real_home.as_deref(), limits)?;
+        measuring::run(&pool, &folds, &scorers, options.real_home.as_deref(), export, limits)?;
     }
     Ok(())
 }

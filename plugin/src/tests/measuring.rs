@@ -161,10 +161,9 @@ fn a_measurement_that_hears_nothing_or_loses_its_rate_says_so_and_changes_nothin
         studio.energy_of_next(20);
         std::thread::sleep(Duration::from_millis(1));
     }
-    studio.wait_for("no sweep can be heard");
-    studio.click("Close");
-    studio.click("Start");
-    studio.wait_for("Level check");
+    studio.wait_for("No sweep can be heard");
+    studio.click("Start again");
+    studio.wait_for("If you hear no voice");
     studio.callback = studio.instance.activate(2, 96_000.0);
     studio.wait_for("the host changed the sample rate");
     assert_eq!(studio.instance.project.state().profile, Profile::default());

@@ -186,12 +186,16 @@ fn the_guide_asks_again_for_wrong_poses_and_for_clipping_and_says_why() {
 }
 
 #[test]
-fn the_guide_gives_up_on_a_step_after_three_tries() {
+fn the_guide_gives_up_on_a_step_after_three_tries_and_can_go_on_from_there() {
     let mut session = Volunteer::new(Subject::Ears);
     let held = |step| if step == Step::Pose(1) { Step::Pose(2) } else { step };
     let end = session.run(held, |_, _| {});
     assert_eq!(end, failed(Cause::WrongPose { resembles: None }, Step::Pose(1)));
     assert_eq!(session.count(Step::Pose(1)), 3);
+
+    session.guide.repeat(Step::Pose(1));
+    assert!(matches!(session.run_well(), GuideStage::Finished(_)));
+    assert_eq!([0, 1, 2].map(|pose| session.count(Step::Pose(pose))), [1, 4, 1]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl MeasuringPage {
                 }
             }
             GuideStage::Finished(outcome) => self.finished(ui, view, outcome),
-            GuideStage::Failed(setback) => _ = ui.colored_label(theme::RED, explain(setback)),
+            GuideStage::Failed(setback) => self.failed(ui, view, progress, setback),
         }
         steps(ui, view, progress);
         ui.add_space(6.0);
@@ -41,6 +41,20 @@ impl MeasuringPage {
         }
         if let (Some(_), Some(preview)) = (progress.step(), &progress.preview) {
             results::preview(ui, preview, 90.0);
+        }
+    }
+
+    /// The stage says why.
+    fn failed(&self, ui: &mut Ui, view: &View, progress: &GuideProgress, setback: &Setback) {
+        ui.colored_label(theme::RED, "The measurement has stopped. Nothing has changed.");
+        // What spoils the whole take leaves no step undone, and no one step can mend it.
+        let undone = setback.steps.iter().find(|step| !progress.done.contains(step));
+        if let Some(&step) = undone.filter(|step| step.is_measured()) {
+            if main_button(ui, "Try again", "Goes on from there, and keeps the good sweeps") {
+                send(view, MeasuringCommand::Repeat(step));
+            }
+        } else if main_button(ui, "Start again", "Begins with a quiet level check") {
+            self.start(view, progress.subject);
         }
     }
 
@@ -81,13 +95,6 @@ fn levels(ui: &mut Ui, view: &View, progress: &GuideProgress) {
     theme::note(ui, format!("The sweeps play at {:.0} dBFS.{heard}", progress.level.sweep_db()));
 }
 
-fn explain(Setback { trouble, steps }: &Setback) -> String {
-    match steps[..] {
-        [only] => format!("Stopped at \"{only}\": {trouble}. Nothing has changed."),
-        _ => format!("Stopped: {trouble}. Nothing has changed."),
-    }
-}
-
 fn steps(ui: &mut Ui, view: &View, progress: &GuideProgress) {
     let title = match progress.subject {
         Subject::Check => return,
@@ -96,7 +103,9 @@ fn steps(ui: &mut Ui, view: &View, progress: &GuideProgress) {
         Subject::Headphones { .. } => "Seatings",
     };
     theme::section(ui, title);
-    theme::note(ui, "Click one to repeat it.");
+    if progress.can_repeat() {
+        theme::note(ui, "Click one to repeat it.");
+    }
     let mut steps = progress.subject.steps();
     steps.retain(|step| step.is_measured());
     ui.add_enabled_ui(progress.can_repeat(), |ui| {

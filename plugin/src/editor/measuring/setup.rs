@@ -95,10 +95,10 @@ impl MeasuringPage {
         }
         self.choose_inputs(ui, view);
         let (subject, time) = match self.part {
-            Part::Ears => (Subject::Ears, "four minutes"),
+            Part::Ears => (Subject::Ears, "about four minutes"),
             Part::Loudspeakers => (Subject::Loudspeakers(loudspeakers(view)), "a minute or two"),
             Part::Headphones => {
-                (Subject::Headphones { is_for_room: self.is_for_room(view) }, "two minutes")
+                (Subject::Headphones { is_for_room: self.is_for_room(view) }, "about two minutes")
             }
         };
         ui.horizontal(|ui| {
@@ -111,7 +111,7 @@ impl MeasuringPage {
                 self.start(view, Subject::Check);
             }
         });
-        theme::note(ui, format!("A voice leads you through, in about {time}."));
+        theme::note(ui, format!("A voice leads you through, in {time}."));
     }
 
     fn choose_inputs(&mut self, ui: &mut Ui, view: &View) {

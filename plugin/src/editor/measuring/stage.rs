@@ -1,6 +1,8 @@
 //! The stage: how to prepare, the step that is due, or the result.
 
-use earprint_core::measure::{GuideProgress, GuideStage, POSE_COUNT, POSES, Step, Subject};
+use earprint_core::measure::{
+    GuideProgress, GuideStage, POSE_COUNT, POSES, Setback, Step, Subject,
+};
 use egui::{Align2, Rect, RichText, Sense, Ui, Vec2, vec2};
 
 use super::pose_drawing::{self, Viewpoint};
@@ -14,13 +16,11 @@ const SEATING_SHARE: f32 = 0.42;
 pub fn show(ui: &mut Ui, view: &View, part: Part) {
     let status = &view.measuring;
     if let Some(progress) = &status.progress {
-        if let Some(step) = progress.step() {
-            return present(ui, progress, step);
-        }
-        let is_finished = matches!(progress.stage, GuideStage::Finished(_));
-        if let Some(preview) = progress.preview.as_ref().filter(|_| !is_finished) {
-            seating(ui);
-            return results::preview(ui, preview, 0.6 * ui.available_height());
+        match &progress.stage {
+            GuideStage::At(step) => return present(ui, progress, *step),
+            GuideStage::Failed(setback) => return stopped(ui, progress, setback),
+            GuideStage::Checked => return microphones(ui, progress),
+            GuideStage::Finished(_) => {}
         }
     }
     match (part, &status.latest.loudspeakers, &status.latest.headphones) {
@@ -49,6 +49,30 @@ fn seating(ui: &mut Ui) {
     drawings::seating(ui, SEATING_SHARE * ui.available_height());
 }
 
+fn microphones(ui: &mut Ui, progress: &GuideProgress) {
+    seating(ui);
+    if let Some(preview) = &progress.preview {
+        results::preview(ui, preview, 0.6 * ui.available_height());
+    }
+}
+
+/// The voice has sent the listener to the screen, so the reason is as large as an instruction.
+fn stopped(ui: &mut Ui, progress: &GuideProgress, setback: &Setback) {
+    let only_step = setback.steps.first().filter(|_| setback.steps.len() == 1);
+    ui.vertical_centered(|ui| {
+        let title = only_step.map_or("Stopped".to_owned(), |step| format!("{step}: stopped"));
+        ui.label(RichText::new(title).size(22.0).color(theme::RED));
+        ui.label(RichText::new(sentence(setback.trouble)).size(20.0));
+        if let Some(step) = only_step {
+            ui.label(format!("The step is to {}.", step.instruction()));
+        }
+    });
+    match only_step {
+        Some(&step) if step != Step::Check => draw_step(ui, progress, step),
+        _ => microphones(ui, progress),
+    }
+}
+
 fn ears(ui: &mut Ui, view: &View) {
     let (status, profile) = (&view.measuring, &view.state.profile);
     let is_stale = status.review.as_ref().is_none_or(|review| review.profile != *profile);
@@ -73,6 +97,10 @@ fn present(ui: &mut Ui, progress: &GuideProgress, step: Step) {
             ui.colored_label(theme::AMBER, format!("Once more: {trouble}."));
         }
     });
+    draw_step(ui, progress, step);
+}
+
+fn draw_step(ui: &mut Ui, progress: &GuideProgress, step: Step) {
     match (step.pose(), progress.subject) {
         (Some(pose), _) => {
             if !step.is_measured() {

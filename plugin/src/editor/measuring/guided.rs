@@ -16,10 +16,13 @@ impl MeasuringPage {
         theme::section(ui, "Guided measurement");
         levels(ui, view, progress);
         match &progress.stage {
-            GuideStage::At(Step::Levels | Step::HeadphoneLevels) => theme::note(
-                ui,
-                "If you hear no voice, the host may not be running this track: arm or monitor it.",
-            ),
+            GuideStage::At(Step::Levels | Step::HeadphoneLevels) => {
+                let remedy = match view.devices {
+                    Some(_) => "check the Output on the Start tab",
+                    None => "the host may not be running this track: arm or monitor it",
+                };
+                theme::note(ui, format!("If you hear no voice, {remedy}."));
+            }
             GuideStage::At(_) => {}
             GuideStage::Checked => {
                 ui.label("The check has passed.");

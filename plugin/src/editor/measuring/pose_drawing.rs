@@ -126,7 +126,9 @@ impl Canvas<'_> {
     fn ear(&self, name: &str, at: Vector) {
         let centre = self.place(1.08 * at);
         self.painter.circle_filled(centre, 0.25 * self.radius, theme::ACCENT);
-        let font = egui::FontId::proportional((0.33 * self.radius).round().max(8.0));
-        self.painter.text(centre, Align2::CENTER_CENTER, name, font, Color32::BLACK);
+        if self.radius > LEAST_TITLED_RADIUS {
+            let font = egui::FontId::proportional((0.33 * self.radius).round().max(8.0));
+            self.painter.text(centre, Align2::CENTER_CENTER, name, font, Color32::BLACK);
+        }
     }
 }

@@ -80,15 +80,29 @@ impl MeasuringPage {
                 send(view, MeasuringCommand::MuteInput);
             }
         });
-        let outputs = match self.part {
-            Part::Ears => "its left output to the loudspeaker",
-            Part::Loudspeakers => "each of its outputs to its loudspeaker",
-            Part::Headphones => "its output to the headphones alone, turned well down",
+        let wiring = match (view.devices.is_some(), self.part) {
+            (false, Part::Ears) => {
+                "Feed the microphones to this track, and its left output to the loudspeaker"
+            }
+            (false, Part::Loudspeakers) => {
+                "Feed the microphones to this track, and each of its outputs to its loudspeaker"
+            }
+            (false, Part::Headphones) => {
+                "Feed the microphones to this track, and its output to the headphones alone, \
+                 turned well down"
+            }
+            (true, Part::Ears | Part::Loudspeakers) => {
+                "On the Start tab, choose the microphones as Input, and the loudspeakers as Output"
+            }
+            (true, Part::Headphones) => {
+                "On the Start tab, choose the microphones as Input, and the headphones as Output, \
+                 turned well down"
+            }
         };
-        ui.label(format!(
-            "2. Feed the microphones to this track, and {outputs}. Turn off the interface's direct \
-             monitoring."
-        ));
+        ui.label(format!("2. {wiring}. Turn off the interface's direct monitoring."));
+        if view.devices.as_ref().is_some_and(|devices| devices.choice.input.is_none()) {
+            theme::caution(ui, "No input is chosen yet, so nothing would be heard.");
+        }
         if view.values.inputs < 2 {
             let text = "This track is mono. Put Earprint on a stereo one to measure.";
             return theme::caution(ui, text);
@@ -140,7 +154,7 @@ fn describe_loudspeakers(ui: &mut Ui, view: &View) {
              a sweep. The outputs are {names}."
         ),
     );
-    if !view.values.is_multi {
+    if view.devices.is_some() || !view.values.is_multi {
         theme::note(ui, "For more than a stereo pair, use Earprint Multi on a surround track.");
     } else if view.values.bed != Some(bed) {
         theme::caution(

@@ -52,6 +52,10 @@ impl App {
             keyboard.begin_frame(ui.ctx());
         }
         self.claim.hide_others(ui.ctx());
+        if ui.ctx().cumulative_pass_nr() == 0 {
+            // A panel learns its height by being drawn, so the first picture would jump.
+            ui.ctx().request_discard("the panels have no heights yet");
+        }
         self.zoom = ui.ctx().zoom_factor();
         self.shared.fit.keep(ui, frame.baseview_window().scale_factor());
         run_frame(&mut self.editor, &self.instance, ui);

@@ -1,7 +1,7 @@
 //! Sets each condition against each other one, on every measure.
 
+use super::figure::with_interval;
 use super::name::NameId;
-use super::score::with_interval;
 use super::statistics::{
     EffectSize, PairedEvents, SIGNIFICANCE, Spread, StudentEstimate, TestedDifference, holm,
 };

@@ -1,6 +1,6 @@
 //! Scores as a table for R or pandas.
 
-use super::score::rounded;
+use super::figure::rounded;
 use super::{Factor, Metric, Score, listener_rows};
 use crate::files::{csv_line, spreadsheet_text};
 

@@ -2,9 +2,9 @@
 
 use super::compare::{matched_trials, p_text, why_not_compared};
 use super::export::DECIMALS;
+use super::figure::rounded;
 use super::name::NameId;
 use super::ranks::{RankTest, friedman, kruskal_wallis};
-use super::score::rounded;
 use super::statistics::SIGNIFICANCE;
 use super::summary::{Observation, Summary};
 use super::{Basis, ListenerScore, Metric, Score};

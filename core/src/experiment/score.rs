@@ -1,207 +1,18 @@
-//! Each measure for each listener and for the group, with 95% intervals.
+//! Each condition's measures, for the group of its listeners.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::factor::Level;
-use super::metric::Outcome;
+use super::listener_score::Scorebook;
 use super::name::NameId;
-use super::packed::{PackedAnswer, PackedAnswers};
-use super::statistics::{Spread, StudentEstimate, root_mean_square_interval};
-use super::summary::{Observation, Summary, Tally};
-use super::{Answer, Factor, Metric, Pool};
+use super::packed::PackedAnswer;
+use super::statistics::Spread;
+use super::{Answer, Factor, Figure, ListenerScore, Metric, Pool};
 use crate::{Result, refuse};
 
 /// With every measure, a condition takes 2 kB, and a listener in a condition 400 bytes.
 const MAX_CONDITIONS: usize = 20_000;
 const MAX_LISTENER_SCORES: usize = 500_000;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figure {
-    pub value: f64,
-    /// `None` if there is too little to tell its spread from.
-    pub interval: Option<[f64; 2]>,
-    /// The trials that it rests on.
-    pub trials: u32,
-    decimals: u8,
-}
-
-impl Figure {
-    fn new(metric: &Metric, value: f64, interval: Option<[f64; 2]>, trials: u32) -> Self {
-        let [least, most] = metric.limits();
-        let interval = interval.map(|ends| ends.map(|end| end.clamp(least, most)));
-        Self { value, interval, trials, decimals: metric.decimals() }
-    }
-
-    /// As a table shows it.
-    pub fn cell(figure: Option<Self>) -> String {
-        figure.map_or("no such trials".to_owned(), |figure| figure.to_string())
-    }
-
-    /// `without_each` is the spread of what the `tally` gives without each of its trials in turn.
-    fn over_trials(metric: &Metric, tally: Tally, without_each: Spread) -> Option<Self> {
-        let value = (tally.count > 0).then(|| tally.value())?;
-        let interval = match tally.summary {
-            Summary::Rate => Some(tally.rate().interval()),
-            Summary::RootMeanSquare => Some(root_mean_square_interval(value, tally.count)),
-            _ => {
-                StudentEstimate::jackknife(value, without_each).and_then(StudentEstimate::interval)
-            }
-        };
-        Some(Self::new(metric, value, interval, tally.count as u32))
-    }
-
-    /// Each listener counts the same, however many trials they gave.
-    fn over_listeners(metric: &Metric, values: Spread, trials: u32) -> Option<Self> {
-        let interval = StudentEstimate::of_mean(values).and_then(StudentEstimate::interval);
-        (trials > 0).then(|| Self::new(metric, values.mean, interval, trials))
-    }
-}
-
-impl fmt::Display for Figure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&with_interval(self.value, "", self.interval, self.decimals))
-    }
-}
-
-/// Adding zero keeps a small negative number from printing as -0.
-pub(super) fn rounded(value: f64, decimals: u8) -> f64 {
-    let scale = 10f64.powi(decimals.into());
-    (scale * value).round() / scale + 0.0
-}
-
-/// Such as `14.2 points (3.9 to 24.6)`.
-pub(super) fn with_interval(
-    value: f64,
-    unit: &str,
-    ends: Option<[f64; 2]>,
-    decimals: u8,
-) -> String {
-    let shown = |value| format!("{:.1$}", rounded(value, decimals), usize::from(decimals));
-    match ends {
-        Some([low, high]) => format!("{}{unit} ({} to {})", shown(value), shown(low), shown(high)),
-        None => shown(value) + unit,
-    }
-}
-
-/// The answers, and how they are scored. All the scores of one table share it.
-struct Scorebook {
-    answers: Arc<PackedAnswers>,
-    factor: Factor,
-    tolerance: f32,
-    metrics: Vec<Metric>,
-}
-
-impl Scorebook {
-    fn outcome(&self, index: u32) -> Outcome<'_> {
-        Outcome::new(&self.answers, self.answers.row(index), self.tolerance)
-    }
-
-    /// One listener's trials in two conditions can be a pair if this is the same for both.
-    fn pairing(&self, row: &PackedAnswer) -> ([i32; 2], Level) {
-        let [azimuth, elevation] = row.target.map(|angle| (100.0 * angle).round() as i32);
-        ([azimuth.rem_euclid(36_000), elevation], self.factor.other_level(&self.answers, row))
-    }
-
-    /// One listener's `rows` in the order of their pairing, and then in that in which they were given.
-    /// A file that was sorted in a spreadsheet must give the same pairs.
-    fn in_pairing_order(&self, rows: &[u32]) -> Vec<u32> {
-        let mut rows = rows.to_vec();
-        rows.sort_by_key(|&index| {
-            let row = self.answers.row(index);
-            (self.pairing(row), self.answers.answered_at(row), row.block, row.trial)
-        });
-        rows
-    }
-
-    fn index_of(&self, metric: &Metric) -> Option<usize> {
-        self.metrics.iter().position(|known| known == metric)
-    }
-
-    /// Hands each observation to `take`, with the index of its metric. None is kept, since there may
-    /// be millions.
-    fn observe(&self, rows: &[u32], metrics: &[Metric], mut take: impl FnMut(usize, Observation)) {
-        for outcome in rows.iter().map(|&row| self.outcome(row)) {
-            for (index, metric) in metrics.iter().enumerate() {
-                if let Some(observation) = metric.observe(&outcome) {
-                    take(index, observation);
-                }
-            }
-        }
-    }
-
-    /// One for each of the `metrics`.
-    fn tallies(&self, rows: &[u32], metrics: &[Metric]) -> Vec<Tally> {
-        let mut tallies: Vec<_> = metrics.iter().map(|it| Tally::new(it.summary())).collect();
-        self.observe(rows, metrics, |index, observation| tallies[index].add(observation));
-        tallies
-    }
-}
-
-/// One listener in one condition. It keeps only its values, since intervals would take five times
-/// the memory, and most are never shown.
-pub struct ListenerScore {
-    book: Arc<Scorebook>,
-    pub(super) id: NameId,
-    /// In the order of their pairing.
-    pub(super) rows: Vec<u32>,
-    /// One for each metric, which is not a number if no trial bears on it.
-    values: Box<[f64]>,
-}
-
-impl ListenerScore {
-    pub fn listener(&self) -> &str {
-        &self.book.answers.listeners[self.id]
-    }
-
-    pub fn trials(&self) -> usize {
-        self.rows.len()
-    }
-
-    /// `None` if no trial bears on it.
-    pub fn value(&self, metric: &Metric) -> Option<f64> {
-        self.value_at(self.book.index_of(metric)?)
-    }
-
-    fn value_at(&self, index: usize) -> Option<f64> {
-        Some(self.values[index]).filter(|value| !value.is_nan())
-    }
-
-    /// Works out each metric's figure, with its interval over trials.
-    pub fn figures(&self, metrics: &[Metric]) -> Vec<Option<Figure>> {
-        let tallies = self.book.tallies(&self.rows, metrics);
-        let mut spreads = vec![Spread::default(); metrics.len()];
-        self.book.observe(&self.rows, metrics, |index, observation| {
-            spreads[index].add(tallies[index].value_without(observation))
-        });
-        let figure =
-            |index: usize| Figure::over_trials(&metrics[index], tallies[index], spreads[index]);
-        (0..metrics.len()).map(figure).collect()
-    }
-
-    pub(super) fn observe(&self, metric: &Metric, row: u32) -> Option<Observation> {
-        metric.observe(&self.book.outcome(row))
-    }
-
-    /// The rows of the trials that one listener heard in all these conditions: as many at a time as
-    /// there are conditions. The first of a target's repetitions go together, and so on.
-    pub(super) fn matched_rows(scores: &[&Self]) -> Vec<u32> {
-        let book = &scores[0].book;
-        let pairing = |index: u32| book.pairing(book.answers.row(index));
-        let mut rests: Vec<&[u32]> = scores.iter().map(|score| &score.rows[..]).collect();
-        let mut matched = Vec::new();
-        while rests.iter().all(|rest| !rest.is_empty()) {
-            let furthest = rests.iter().map(|rest| pairing(rest[0])).max();
-            let is_level = |rest: &[u32]| Some(pairing(rest[0])) == furthest;
-            let is_match = rests.iter().all(|rest| is_level(rest));
-            for rest in rests.iter_mut().filter(|rest| is_match || !is_level(rest)) {
-                matched.extend(is_match.then_some(rest[0]));
-                *rest = &rest[1..];
-            }
-        }
-        matched
-    }
-}
 
 /// One condition: the mean of its listeners with an interval over them, or one listener's figures.
 pub struct Score {
@@ -221,18 +32,14 @@ impl Score {
         let mut listeners = Vec::new();
         let mut totals = vec![(Spread::default(), 0); metrics.len()];
         for own in answers.runs(rows, |row| row.listener) {
-            let rows = book.in_pairing_order(own);
-            let mut values = Box::from_iter(metrics.iter().map(|_| f64::NAN));
-            for (index, tally) in book.tallies(&rows, metrics).into_iter().enumerate() {
+            let (listener, tallies) = ListenerScore::new(book, own);
+            listeners.push(listener);
+            for (tally, (spread, trials)) in tallies.into_iter().zip(&mut totals) {
                 if tally.count > 0 {
-                    values[index] = tally.value();
-                    let (spread, trials) = &mut totals[index];
-                    spread.add(values[index]);
+                    spread.add(tally.value());
                     *trials += tally.count as u32;
                 }
             }
-            let id = answers.row(own[0]).listener;
-            listeners.push(ListenerScore { book: book.clone(), id, rows, values });
         }
         let of_group = |(metric, (spread, trials))| Figure::over_listeners(metric, spread, trials);
         let figures = match &listeners[..] {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::score::rounded;
+use super::figure::rounded;
 use super::{Plan, Repertoire};
 use crate::files::{Correction, read_text};
 use crate::geometry::Direction;

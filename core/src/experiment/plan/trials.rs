@@ -4,7 +4,7 @@ use rand::Rng;
 
 use super::{Directions, Order, Plan};
 use crate::dsp::seeded;
-use crate::experiment::results::hundredths;
+use crate::experiment::row::hundredths;
 use crate::geometry::{Direction, fibonacci_sphere, wrap_degrees};
 
 const FIRST_TRAINING: [[f32; 2]; 5] =

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::now;
-use crate::experiment::results::hundredths;
+use crate::experiment::row::hundredths;
 use crate::experiment::{Answer, Grading, HeadPath, Mode, Scale, Setup, Trial};
 use crate::files::{csv_line, spreadsheet_text};
 use crate::geometry::Hemisphere;

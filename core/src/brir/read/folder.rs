@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::seat::at_most_the_limit;
-use super::{EXTENSIONS, read_channels, sides};
+use super::{EXTENSIONS, read_channels, sides, subwoofers};
 use crate::brir::{MeasuredRoom, Orientation, check_size};
 use crate::files::AudioReader;
 use crate::geometry::Direction;
@@ -129,6 +129,7 @@ fn read_files(folder: &Path, files: Vec<NamedFile>) -> Result<MeasuredRoom> {
     }
     let mut speakers = Vec::from_iter(kept.iter().map(|&index| directions[index]));
     let mut orientations = vec![Orientation { yaw: 0.0, responses }];
+    notes.extend(subwoofers::leave_out(&mut speakers, &mut orientations, rate));
     notes.extend(sides::settle(&mut speakers, &mut orientations, rate, false));
     let room = MeasuredRoom::new(rate, speakers, orientations);
     Ok(room.map_err(|error| error.in_file(folder))?.described(String::new(), notes))

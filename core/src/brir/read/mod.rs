@@ -4,6 +4,7 @@ mod folder;
 mod seat;
 mod sides;
 mod sofa;
+mod subwoofers;
 mod tracks;
 
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! Chooses what to play from all that a lab measured: one seat, a level head in steps of 30°, and
 //! no more loudspeakers than a room can have.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use ndarray::aview1;
@@ -8,7 +9,7 @@ use ndarray::aview1;
 use crate::brir::{MAX_ORIENTATIONS, MAX_SPEAKERS};
 use crate::dsp::median;
 use crate::files::sofa::Placement;
-use crate::geometry::{Direction, Vector, nearest};
+use crate::geometry::{Direction, Vector, nearest, wrap_degrees};
 use crate::{Result, refuse};
 
 const STEP_DEGREES: f32 = 360.0 / MAX_ORIENTATIONS as f32;
@@ -19,8 +20,12 @@ const SAME_YAW_DEGREES: f32 = 0.4;
 const SAME_SPEAKER_DEGREES: f32 = 0.4;
 /// With the head turned, a loudspeaker is still known within this angle of where it stood.
 const MOVED_SPEAKER_DEGREES: f32 = 5.0;
-/// Turns about a direction this near to the x axis, or a loudspeaker there, speak for x as ahead.
+/// A person whose head is tracked holds one turn within this angle, from one sweep to the next.
+const WAVERING_DEGREES: f32 = 5.0;
+/// Turns or loudspeakers whose middle lies this near to the x axis speak for x as ahead.
 const ALONG_X_DEGREES: f32 = 55.0;
+/// Against turns about another axis, only loudspeakers that are centred on x can speak for it.
+const ON_X_DEGREES: f32 = 10.0;
 /// Far more than any lab has measured from one seat, and few enough to compare each with each.
 const MOST_SOURCES: usize = 20_000;
 
@@ -121,16 +126,18 @@ fn facing_ahead(all: &[Placement], kept: &[usize], notes: &mut Vec<String>) -> u
         let sum: Vector = directions.iter().map(|direction| direction.vector()).sum();
         level(sum).filter(|_| sum.norm() > 0.1 * directions.len() as f32)
     };
-    let is_near = |directions: &[Direction], target: Direction, degrees: f32| {
-        directions.iter().any(|direction| direction.angle_to(target) <= degrees)
-    };
+    let is_near_x = |direction: Direction, degrees| direction.azimuth().abs() <= degrees;
 
-    let looks_along_x = is_near(&views, Direction::FRONT, STEP_DEGREES / 2.0);
+    let looks_along_x = views.iter().any(|&view| is_near_x(view, STEP_DEGREES / 2.0));
     let is_set_up_along_x = match (middle(&views), middle(&sources)) {
-        (Some(view), _) if view.azimuth().abs() < ALONG_X_DEGREES => true,
-        // Half a turn about the y axis ends along x, where an outer loudspeaker may stand too.
-        (Some(view), Some(source)) => source.angle_to(Direction::FRONT) <= source.angle_to(view),
-        _ => is_near(&sources, Direction::FRONT, ALONG_X_DEGREES),
+        (Some(view), _) if is_near_x(view, ALONG_X_DEGREES) => true,
+        // Half a turn about the y axis ends along x, where a loudspeaker may stand too.
+        (Some(_), source) => source.is_some_and(|source| is_near_x(source, ON_X_DEGREES)),
+        // A layout may have more loudspeakers behind than in front, but not more on one side.
+        (None, source) => {
+            source.is_none_or(|source| source.lateral().abs() <= ALONG_X_DEGREES)
+                && sources.iter().any(|&source| is_near_x(source, ALONG_X_DEGREES))
+        }
     };
     if looks_along_x && is_set_up_along_x {
         return kept[nearest(&views, Direction::FRONT)];
@@ -145,9 +152,21 @@ fn facing_ahead(all: &[Placement], kept: &[usize], notes: &mut Vec<String>) -> u
 
 fn speakers_ahead(heard: &[Heard], notes: &mut Vec<String>) -> Result<Vec<Direction>> {
     let ahead = heard.iter().filter(|heard| heard.yaw.abs() <= SAME_YAW_DEGREES);
-    let sources = Vec::from_iter(ahead.map(|heard| heard.speaker));
+    let mut sources = Vec::from_iter(ahead.map(|heard| heard.speaker));
     if sources.len() > MOST_SOURCES {
         refuse!("it has {} sources, and the limit is {MOST_SOURCES}", sources.len());
+    }
+    let same = MOVED_SPEAKER_DEGREES.to_radians().cos();
+    let is_new = |known: &[Direction], heard: &Heard| {
+        known.iter().all(|speaker| speaker.dot(heard.speaker) < same)
+    };
+    for heard in heard.iter().filter(|heard| heard.yaw.abs() <= WAVERING_DEGREES) {
+        if is_new(&sources, heard) {
+            sources.push(heard.speaker);
+        }
+    }
+    if heard.iter().any(|heard| is_new(&sources, heard)) {
+        notes.push("Loudspeakers that it has only with the head turned are left out.".into());
     }
     Ok(at_most_the_limit(&sources, notes).into_iter().map(|index| sources[index]).collect())
 }
@@ -209,29 +228,33 @@ fn turns_in_steps(heard: &[Heard], speakers: &[Direction], notes: &mut Vec<Strin
         let miss = (yaw - step * STEP_DEGREES).abs();
         let step = (step as i32).rem_euclid(MAX_ORIENTATIONS as i32);
         if steps.get(&step).is_none_or(|(least, _)| miss < *least)
-            && let Some(placements) = find_each(speakers, group)
+            && let Some(placements) = find_each(speakers, group, heard)
         {
             steps.insert(step, (miss, Turn { yaw, placements }));
         }
     }
     if steps.len() < measured {
         notes.push(format!(
-            "Of its {measured} turns of the head, {} are used, in steps of about {STEP_DEGREES}°.",
+            "Of its {measured} turns of the head, Earprint uses {}, in steps of about {STEP_DEGREES}°.",
             steps.len()
         ));
     }
     steps.into_values().map(|(_, turn)| turn).collect()
 }
 
-/// `None` if a loudspeaker is missing from the group.
-fn find_each(speakers: &[Direction], group: &[&Heard]) -> Option<Vec<usize>> {
+/// A loudspeaker that the `group` lacks is sought among `all` that were measured at nearly its turn.
+/// `None` if one is missing there too.
+fn find_each(speakers: &[Direction], group: &[&Heard], all: &[Heard]) -> Option<Vec<usize>> {
     let mut group = group.to_vec();
     group.sort_by_key(|heard| heard.index);
+    let is_near = |other: &&Heard| wrap_degrees(other.yaw - group[0].yaw).abs() <= WAVERING_DEGREES;
+    let nearby = LazyCell::new(|| Vec::from_iter(all.iter().filter(is_near)));
+    speakers.iter().map(|&it| find(it, &group).or_else(|| find(it, &nearby))).collect()
+}
+
+fn find(speaker: Direction, group: &[&Heard]) -> Option<usize> {
     let directions = Vec::from_iter(group.iter().map(|heard| heard.speaker));
-    let find = |&speaker: &Direction| {
-        let same = directions.iter().position(|d| d.angle_to(speaker) < SAME_SPEAKER_DEGREES / 2.0);
-        let found = group[same.unwrap_or_else(|| nearest(&directions, speaker))];
-        (found.speaker.angle_to(speaker) <= MOVED_SPEAKER_DEGREES).then_some(found.index)
-    };
-    speakers.iter().map(find).collect()
+    let same = directions.iter().position(|it| it.angle_to(speaker) < SAME_SPEAKER_DEGREES / 2.0);
+    let found = group[same.unwrap_or_else(|| nearest(&directions, speaker))];
+    (found.speaker.angle_to(speaker) <= MOVED_SPEAKER_DEGREES).then_some(found.index)
 }

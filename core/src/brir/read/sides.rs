@@ -12,6 +12,9 @@ const CLEAR_ITD_SECONDS: f32 = 250e-6;
 const CLEAR_ILD_DB: f32 = 5.0;
 /// Another reading must lessen the mismatch by this much to be taken in place of the file's own.
 pub const CLEAR_GAIN: f32 = 0.2;
+/// Real direct sounds, rightly read, leave a mismatch of under 0.1. A room whose direct sound was cut
+/// off begins with reflections, and no reading of those comes near to that but by chance.
+const MOST_MISMATCH: f32 = 0.3;
 
 /// From 1 for a direct sound that is clearly from the left, to -1 for one from the right.
 pub fn leftness(ears: &EarResponses, rate: u32) -> f32 {
@@ -82,7 +85,7 @@ fn find_clockwise(speakers: &[Direction], orientations: &[Orientation], rate: u3
     let mut best = Clockwise::default();
     for (speakers, turns) in [(true, false), (false, true), (true, true)] {
         let other = Clockwise { speakers, turns };
-        if mean_mismatch(other) < mean_mismatch(best) - CLEAR_GAIN {
+        if mean_mismatch(other) < MOST_MISMATCH.min(mean_mismatch(best) - CLEAR_GAIN) {
             best = other;
         }
     }

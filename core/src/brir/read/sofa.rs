@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::seat::Seat;
-use super::sides;
+use super::{sides, subwoofers};
 use crate::brir::{EarResponses, MeasuredRoom, Orientation, check_size};
 use crate::dsp::{delayed, peak};
 use crate::files::sofa::{Attributes, SofaTaps, read_sofa};
@@ -71,6 +71,7 @@ fn read_room(taps: &SofaTaps, credit: String) -> Result<MeasuredRoom> {
     }
 
     leave_out_silence(&mut speakers, &mut orientations, &mut notes)?;
+    notes.extend(subwoofers::leave_out(&mut speakers, &mut orientations, rate));
     check_ears_are_on_a_head(taps, &orientations[0])?;
     notes.extend(sides::settle(&mut speakers, &mut orientations, rate, taps.names_right_ear_first));
     Ok(MeasuredRoom::new(rate, speakers, orientations)?.described(credit, notes))

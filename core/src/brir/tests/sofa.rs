@@ -146,7 +146,8 @@ fn turns_are_thinned_to_steps_of_30_degrees() {
     let every_tenth = Vec::from_iter((0..36).map(|step| 10.0 * step as f32));
     let steps = Vec::from_iter(every_tenth.iter().copied().step_by(3));
     let [measured, wanted] = [every_tenth, steps].map(|yaws| SHORT.room(&AZIMUTHS[..2], &yaws));
-    Draft::multi_speaker(&measured).assert_gives(&wanted, "Of its 36 turns of the head, 12");
+    Draft::multi_speaker(&measured)
+        .assert_gives(&wanted, "Of its 36 turns of the head, Earprint uses 12");
     Draft::by_measurement(&measured, "SingleRoomSRIR").assert_gives(&wanted, "36 turns");
 }
 
@@ -162,14 +163,55 @@ fn turns_in_steps_of_a_quarter_of_a_degree_keep_their_angles() {
 
 /// The SOFA Toolbox's converter for TU Berlin's rooms writes Cartesian views, in the room's axes.
 #[test]
-fn half_a_turn_about_the_y_axis_has_that_axis_ahead() {
-    let room = SHORT.room(&[0.0, 45.0, -45.0], &[0.0, 30.0, -30.0, 60.0, -60.0, 90.0, -90.0]);
+fn a_room_that_is_set_up_along_the_y_axis_has_that_axis_ahead() {
+    let half = [0.0, 30.0, -30.0, 60.0, -60.0, 90.0, -90.0];
     let along_y = |azimuth| <[f32; 3]>::from(2.0 * Direction::new(azimuth + 90.0, 0.0).vector());
-    let places = room.speakers.iter().flat_map(|speaker| along_y(speaker.azimuth()));
-    Draft::multi_speaker(&room)
-        .with("ListenerView", "MC", yaws(&room).flat_map(along_y), CARTESIAN)
-        .with("EmitterPosition", "ECI", places, CARTESIAN)
-        .assert_gives(&room, "view at 90°");
+    for (azimuths, turns) in [
+        (&[0.0, 45.0, -45.0][..], &half[..]),
+        (&[45.0, -45.0, 135.0, -135.0], &half),
+        (&[-50.0], &half),
+        (&[-130.0], &half),
+        (&[0.0, 30.0, -30.0, 110.0, -110.0], &[0.0, 90.0, 180.0, -90.0]),
+    ] {
+        let room = SHORT.room(azimuths, turns);
+        let places = room.speakers.iter().flat_map(|speaker| along_y(speaker.azimuth()));
+        Draft::multi_speaker(&room)
+            .with("ListenerView", "MC", yaws(&room).flat_map(along_y), CARTESIAN)
+            .with("EmitterPosition", "ECI", places, CARTESIAN)
+            .assert_gives(&room, "view at 90°");
+    }
+}
+
+#[test]
+fn turns_to_one_side_or_more_loudspeakers_behind_leave_the_x_axis_ahead() {
+    let to_one_side = SHORT.room(&[30.0, -30.0], &[0.0, 60.0, 120.0, 180.0]);
+    let behind = SHORT.room(&[30.0, -30.0, 135.0, -135.0, 180.0], &[0.0, 90.0, 180.0, -90.0]);
+    for room in [to_one_side, behind] {
+        Draft::multi_speaker(&room).assert_gives(&room, "");
+    }
+}
+
+#[test]
+fn a_head_that_wavers_between_sweeps_keeps_every_loudspeaker_at_every_turn() {
+    let room = SHORT.room(&AZIMUTHS, &[0.0, 30.0, -30.0]);
+    let with = |views: [f32; 9]| {
+        let draft = Draft::by_measurement(&room, "SingleRoomSRIR");
+        draft.with("ListenerView", "MC", ring(views), SPHERICAL)
+    };
+    with([0.0, 31.5, -29.0, 1.3, 30.0, -32.0, -2.5, 28.0, -30.0]).assert_gives(&room, "uses 3");
+
+    let found = with([0.0, 30.0, -30.0, 0.0, 30.0, -30.0, 15.0, 30.0, -30.0]).read().unwrap();
+    assert_eq!(found.speakers.len(), 2);
+    assert!(found.notes.concat().contains("only with the head turned"), "{:?}", found.notes);
+}
+
+#[test]
+fn a_subwoofer_is_left_out() {
+    let [mut all, others] = [&AZIMUTHS[..], &AZIMUTHS[1..]].map(|it| SHORT.room(it, &[0.0, 30.0]));
+    for ear in all.0.orientations.iter_mut().flat_map(|turn| &mut turn.responses[0]) {
+        Biquad::low_pass(150.0, 0.7, RATE.into()).filter(ear);
+    }
+    Draft::multi_speaker(&all).assert_gives(&others, "subwoofers");
 }
 
 #[test]
@@ -293,6 +335,14 @@ fn clockwise_angles_and_exchanged_ears_are_mended() {
         let draft = Draft::multi_speaker(stored);
         draft.with("ReceiverPosition", "RCI", right_first, CARTESIAN).assert_gives(&room, note);
     }
+}
+
+#[test]
+fn reflections_that_lean_to_the_other_side_do_not_mirror_a_room() {
+    // With no direct sound, the first reflection is all that can be heard of a side.
+    let mut room = SHORT.room(&[-15.0, 15.0], &[0.0]);
+    room.0.speakers = vec![Direction::new(45.0, 0.0), Direction::new(-45.0, 0.0)];
+    Draft::multi_speaker(&room).assert_gives(&room, "");
 }
 
 #[test]

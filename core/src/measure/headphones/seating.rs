@@ -67,7 +67,8 @@ impl Seating {
         if let Some(ear) = (0..2).find(|&ear| peak(ears[ear]) < 1e-9) {
             return Err(SeatingCause::Silent { ear });
         }
-        Self::new(rate, ears.map(|taps| cut_round(taps, loudest_tap(taps), rate)))
+        let ears = ears.map(|taps| unwrapped(taps, rate));
+        Self::new(rate, ears.map(|taps| cut_round(&taps, loudest_tap(&taps), rate)))
     }
 
     /// From a file with those responses in two of its `channels`, which count from 0.
@@ -79,7 +80,7 @@ impl Seating {
         let ears = channels.map(|channel| &all[channel][..]);
         let seating =
             Self::from_responses(rate, ears).map_err(|cause| Error::new(cause).in_file(path))?;
-        if !ears.iter().all(|taps| is_compact(taps, rate)) {
+        if !ears.iter().all(|taps| is_compact(&unwrapped(taps, rate), rate)) {
             refuse!(
                 "{}: it is no impulse response of headphones, which would have most of its energy \
                  within {:.0} ms of its peak",
@@ -209,6 +210,21 @@ fn is_compact(taps: &[f32], rate: u32) -> bool {
     let (centre, reach) = (loudest_tap(taps), (COMPACT_SECONDS * rate as f32) as usize);
     let near = &taps[centre.saturating_sub(reach)..taps.len().min(centre + reach)];
     energy(near) > 0.6 * energy(taps)
+}
+
+/// Programs that put a response's peak on the first sample leave what comes before it at the file's
+/// end. Such a response is turned round, so that it is in one piece.
+fn unwrapped(taps: &[f32], rate: u32) -> Vec<f32> {
+    const LOUD_SHARE: f32 = 0.01;
+    const RISE: f32 = 4.0;
+    let mut taps = taps.to_vec();
+    let (quarter, edge) = (taps.len() / 4, (rate as usize / 1000).min(taps.len() / 8));
+    let seam = taps.len() - quarter;
+    let loud = (LOUD_SHARE * peak(&taps)).max(RISE * peak(&taps[seam - edge..seam]));
+    if peak(&taps[..edge]) > loud && peak(&taps[taps.len() - edge..]) > loud {
+        taps.rotate_right(quarter);
+    }
+    taps
 }
 
 /// The part that is kept of a response that peaks at the tap `centre`.

@@ -66,6 +66,23 @@ fn a_recording_of_the_sweeps_gives_a_correction_that_makes_each_ear_flat() {
 }
 
 #[test]
+fn a_response_whose_start_lies_at_the_file_s_end_gives_the_same_correction() {
+    // A rise of some taps before the peak, as real headphones have.
+    let mut taps = convolve(&response(LEFT), &[0.1, -0.3, 0.5, 1.0]);
+    let mut corrected_after = |early: usize| {
+        taps.rotate_left(early);
+        let seating = Seating::from_responses(RATE, [&taps, &taps]).unwrap();
+        corrected_db(&fit(seating, Target::Flat).correction, 0, LEFT)
+    };
+    let whole = corrected_after(0);
+    for wrapped in [corrected_after(3), corrected_after(2)] {
+        let is_same =
+            whole.iter().zip(wrapped).all(|(whole, wrapped)| (whole - wrapped).abs() < 0.1);
+        assert!(is_same, "{whole:?} and {wrapped:?}");
+    }
+}
+
+#[test]
 fn the_default_target_has_the_resonance_of_the_concha() {
     let fit = fit(seating(LEFT, RIGHT), Target::default());
     let [_, bass, _, _, _, resonance, ..] = corrected_db(&fit.correction, 0, LEFT);

@@ -358,6 +358,20 @@ mod tests {
     }
 
     #[test]
+    fn interaural_radians_leave_a_direction_on_the_limit_that_it_lay_on() {
+        let mut columns = columns(
+            "condition=block target_lateral=l target_polar=p response_lateral=l2 response_polar=p2",
+        );
+        columns.unit = Some(AngleUnit::Radians);
+        let target = crate::geometry::Direction::new(100.0, 10.0);
+        let [lateral, polar] = [target.lateral(), target.polar()].map(f32::to_radians);
+        let text = format!("block,l,p,l2,p2\nown,{lateral},{polar},0.5236,0");
+        let answer = &columns.parse(&text).unwrap()[0];
+        assert!((answer.target[1] - 10.0).abs() < 5e-4, "{:?}", answer.target);
+        assert_eq!(answer.response, [30.0, 0.0]);
+    }
+
+    #[test]
     fn radians_are_not_taken_for_degrees() {
         let text = format!("{HEADER}\n{}", "L1,,A,1.5708,0.5236,-3.1416,0\n".repeat(10));
         let message = parse_results(&text).unwrap_err().to_string();

@@ -102,7 +102,7 @@ impl Columns {
             // A right angle that was rounded to 1.571 is still a right angle.
             let reach = (100.0 * limit.to_radians()).ceil() / 100.0;
             let radians = row.number_within(column, -reach, reach)?;
-            Ok(hundredths(radians.to_degrees().clamp(-limit, limit) as f32))
+            Ok(as_meant(radians.to_degrees().clamp(-limit, limit) as f32))
         };
         let leftwards = if self.is_clockwise { -1.0 } else { 1.0 };
         match angles {
@@ -121,6 +121,14 @@ impl Columns {
             }
         }
     }
+}
+
+/// A round angle is round again after it was written in radians, to four decimals or more. Any other
+/// stays as it is, since it may be one half of a direction that is round in other coordinates.
+fn as_meant(degrees: f32) -> f32 {
+    const ROUNDING_DEGREES: f32 = 0.005;
+    let round = (2.0 * degrees).round() / 2.0 + 0.0;
+    if (degrees - round).abs() <= ROUNDING_DEGREES { round } else { degrees }
 }
 
 /// Adding zero turns -0 into 0.

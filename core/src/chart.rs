@@ -9,8 +9,10 @@ const MARGINS: [f32; 4] = [64.0, 30.0, 20.0, 48.0];
 const TITLE_HEIGHT: f32 = 30.0;
 const LINE_HEIGHT: f32 = 14.0;
 const LEGEND_LINE_HEIGHT: f32 = 18.0;
-/// SVG cannot say how wide a text is, so room is made for letters of this width.
-const LETTER_WIDTH: f32 = 7.0;
+/// Between the names of two panels or categories.
+const NAME_GAP: f32 = 12.0;
+/// How much wider bold letters are.
+const BOLD_FACTOR: f32 = 1.15;
 const GRID_COLOUR: &str = "#e9ecef";
 
 /// What stands for something in a panel, and in the legend.
@@ -73,6 +75,8 @@ pub struct Chart {
     panel_size: [f32; 2],
     panels: Vec<Group>,
     legend: Vec<(Option<Mark>, String)>,
+    /// What long titles need above each panel.
+    headroom: f32,
     /// What long names of categories need below the last row.
     overhang: f32,
 }
@@ -87,11 +91,30 @@ impl Chart {
     /// A figure for a paper has a caption, and so an empty `title`.
     pub fn new(title: &str, columns: usize, panel_size: [f32; 2]) -> Self {
         let title = title.to_owned();
-        Self { title, columns, panel_size, panels: Vec::new(), legend: Vec::new(), overhang: 0.0 }
+        Self {
+            title,
+            columns,
+            panel_size,
+            panels: Vec::new(),
+            legend: Vec::new(),
+            headroom: 0.0,
+            overhang: 0.0,
+        }
     }
 
     fn pitch(&self) -> [f32; 2] {
-        [0, 1].map(|axis| MARGINS[axis] + self.panel_size[axis] + MARGINS[axis + 2])
+        let [x, y] = [0, 1].map(|axis| MARGINS[axis] + self.panel_size[axis] + MARGINS[axis + 2]);
+        [x, y + self.headroom]
+    }
+
+    /// Before the first panel, for titles that may take several lines.
+    pub fn make_room_for<'a>(&mut self, titles: impl Iterator<Item = &'a str>) {
+        let most_lines = titles.map(|title| self.title_lines(title).len()).fold(1, usize::max);
+        self.headroom = (most_lines - 1) as f32 * LINE_HEIGHT;
+    }
+
+    fn title_lines(&self, title: &str) -> Vec<String> {
+        wrapped(title, (self.panel_size[0] + 2.0 * MARGINS[2] - NAME_GAP) / BOLD_FACTOR)
     }
 
     fn title_height(&self) -> f32 {
@@ -114,8 +137,8 @@ impl Chart {
     /// row.
     pub fn category_panel(&mut self, names: &[&str], y: Axis) -> Panel<'_> {
         let [width, height] = self.panel_size;
-        let letters = (width / names.len() as f32 / LETTER_WIDTH) as usize;
-        let wrapped: Vec<_> = names.iter().map(|name| wrapped(name, letters.max(1))).collect();
+        let room = width / names.len() as f32 - NAME_GAP;
+        let wrapped: Vec<_> = names.iter().map(|name| wrapped(name, room)).collect();
         let most_lines = wrapped.iter().map(Vec::len).max().unwrap_or(1);
         self.overhang = (most_lines as f32 - 2.0) * LINE_HEIGHT;
         let x = Axis { label: String::new(), range: [-0.5, names.len() as f32 - 0.5], step: 1.0 };
@@ -134,11 +157,15 @@ impl Chart {
     fn panel_without_x_ticks(&mut self, title: &str, x: Axis, y: Axis) -> Panel<'_> {
         let (index, [width, height]) = (self.panels.len(), self.panel_size);
         let left = (index % self.columns) as f32 * self.pitch()[0] + MARGINS[0];
-        let top =
-            (index / self.columns) as f32 * self.pitch()[1] + MARGINS[1] + self.title_height();
-        let group = Group::new()
-            .set("transform", format!("translate({left} {top})"))
-            .add(label(title, [width / 2.0, -10.0], "middle").set("font-weight", "bold"))
+        let first_top = self.title_height() + self.headroom + MARGINS[1];
+        let top = (index / self.columns) as f32 * self.pitch()[1] + first_top;
+        let mut group = Group::new().set("transform", format!("translate({left} {top})"));
+        let lines = self.title_lines(title);
+        for (line, above) in lines.iter().zip((0..lines.len()).rev()) {
+            let place = [width / 2.0, -10.0 - above as f32 * LINE_HEIGHT];
+            group.append(label(line, place, "middle").set("font-weight", "bold"));
+        }
+        let group = group
             .add(label(&x.label, [width / 2.0, height + 36.0], "middle"))
             .add(label(&y.label, [-height / 2.0, -44.0], "middle").set("transform", "rotate(-90)"));
         self.panels.push(group);
@@ -173,9 +200,8 @@ impl Chart {
         let [pitch_x, pitch_y] = self.pitch();
         let rows = self.panels.len().div_ceil(self.columns);
         let legend_top = self.title_height() + rows as f32 * pitch_y + self.overhang;
-        let letters = self.legend.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(0);
-        let width =
-            (self.columns as f32 * pitch_x).max(LEGEND_TEXT_X + letters as f32 * LETTER_WIDTH);
+        let widest = self.legend.iter().map(|(_, text)| width_of(text)).fold(0.0, f32::max);
+        let width = (self.columns as f32 * pitch_x).max(LEGEND_TEXT_X + widest);
         let height = legend_top + self.legend.len() as f32 * LEGEND_LINE_HEIGHT;
         let mut document = svg::Document::new()
             .set("width", width)
@@ -276,21 +302,34 @@ fn line([[x1, y1], [x2, y2]]: [[f32; 2]; 2], colour: &str) -> Line {
     Line::new().set("x1", x1).set("y1", y1).set("x2", x2).set("y2", y2).set("stroke", colour)
 }
 
-/// In lines of at most so many letters, broken between words where those are short enough.
-fn wrapped(text: &str, letters: usize) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for word in text.split_whitespace() {
-        for piece in Vec::from_iter(word.chars()).chunks(letters) {
-            match lines.last_mut() {
-                Some(line) if line.chars().count() + piece.len() < letters => {
-                    line.push(' ');
-                    line.extend(piece);
-                }
-                _ => lines.push(piece.iter().collect()),
+/// SVG cannot say how wide a text is, so room is made for letters of these widths.
+fn width_of(text: &str) -> f32 {
+    let width = |letter: char| match letter {
+        'm' | 'w' | 'M' | 'W' => 12.0,
+        // From here on come the square scripts of East Asia.
+        '\u{2e80}'.. => 12.0,
+        _ if letter.is_uppercase() => 9.0,
+        _ => 7.0,
+    };
+    text.chars().map(width).sum()
+}
+
+/// In lines of at most this `width`, broken between words where those are short enough.
+fn wrapped(text: &str, width: f32) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for word in text.split_inclusive([' ', '_', '-']) {
+        if width_of(&line) + width_of(word.trim_end()) > width {
+            lines.push(std::mem::take(&mut line));
+        }
+        for letter in word.split_inclusive(|_| true) {
+            if width_of(&line) + width_of(letter.trim_end()) > width {
+                lines.push(std::mem::take(&mut line));
             }
+            line += letter;
         }
     }
-    lines
+    lines.push(line);
+    lines.iter().map(|line| line.trim().to_owned()).filter(|line| !line.is_empty()).collect()
 }
 
 /// The library escapes markup; XML has no way at all to write control characters.
@@ -305,8 +344,9 @@ fn label(text: &str, [x, y]: [f32; 2], anchor: &str) -> Text {
 mod tests {
     #[test]
     fn a_long_name_is_broken_between_its_words_or_else_within_one() {
-        let lines = super::wrapped("Own, with tracking supercalifragilistic", 10);
+        let lines = super::wrapped("Own, with tracking supercalifragilistic", 75.0);
         assert_eq!(lines, ["Own, with", "tracking", "supercalif", "ragilistic"]);
+        assert_eq!(super::wrapped("HUTUBS_pp12_DFE_v1", 75.0), ["HUTUBS_", "pp12_DFE_", "v1"]);
     }
 
     #[test]

@@ -97,6 +97,7 @@ fn scatter(
     draw: impl Fn(&mut Panel, usize, &[[[f32; 2]; 2]]),
 ) -> Chart {
     let mut chart = Chart::new(title, scores.len().clamp(1, CONDITIONS_PER_ROW), [260.0; 2]);
+    chart.make_room_for(scores.iter().map(|score| &*score.condition));
     let most = (MAX_ANSWER_DOTS / scores.len().max(1)).clamp(1, MAX_ANSWER_DOTS_PER_PANEL);
     for row in scores.chunks(CONDITIONS_PER_ROW) {
         for angle in 0..2 {

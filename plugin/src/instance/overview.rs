@@ -1,5 +1,6 @@
 //! The other instances, as the editor sees them.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -41,6 +42,10 @@ impl SceneTrack {
 
     pub fn parameters(&self) -> &Parameters {
         &self.audio.parameters
+    }
+
+    pub fn has_one_output(&self) -> bool {
+        self.audio.bus.has_one_output.load(Relaxed)
     }
 }
 

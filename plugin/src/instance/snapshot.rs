@@ -42,7 +42,6 @@ pub struct Snapshot<'a> {
     pub head: Option<Arc<Head>>,
 
     pub refused_rate: Option<f32>,
-    pub has_one_output: bool,
     /// The channels that the host takes.
     pub outputs: usize,
     pub has_panicked: bool,
@@ -88,7 +87,6 @@ impl<'a> Snapshot<'a> {
             head,
             refused_rate: bus.refused_rate(),
             outputs: bus.outputs.load(Relaxed),
-            has_one_output: bus.has_one_output.load(Relaxed),
             has_panicked: live.has_panicked.load(Relaxed),
             withholds_monitoring: live.withholds_monitoring.load(Relaxed) && !live.is_host_idle(),
             can_undo,

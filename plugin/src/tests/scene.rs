@@ -56,6 +56,14 @@ fn assert_ratio(energy: f32, reference: f32, ratio: f32) {
 }
 
 #[test]
+fn a_track_that_takes_one_ear_is_named_on_the_others() {
+    let [mut anna, mut door] = scene(["Anna", "Door"]);
+    door.instance.audio.bus.has_one_output.store(true, std::sync::atomic::Ordering::Relaxed);
+    anna.wait_for("only the left ear of Door");
+    door.wait_for("only the left ear of this track");
+}
+
+#[test]
 fn a_head_is_made_once_for_every_track_and_one_undo_takes_it_back() {
     let [mut anna, mut ben, mut door] = scene(["Anna", "Ben", "Door"]);
     door.wait_for("Joined the scene of Anna and Ben.");

@@ -10,7 +10,7 @@ use earprint_core::render::OutputFormat;
 
 use super::command::{Command, ExperimentCommand, MeasuringCommand, TrackerCommand};
 use super::files;
-use super::snapshot::{Snapshot, Sound};
+use super::snapshot::{Snapshot, Sound, list_names};
 use crate::parameters::layout::{Layout, OrderChoice};
 use crate::parameters::output::OutputChoice;
 use crate::project::Edit;
@@ -184,10 +184,18 @@ fn muted_track(snapshot: &Snapshot) -> Option<Advice> {
     })
 }
 
+/// It names the scene's other tracks too, whose own editors may never be opened.
 fn one_output(snapshot: &Snapshot) -> Option<Advice> {
-    let text = "This track takes only one of Earprint's outputs, so you hear only the left ear. \
-                Give it two. In Ardour, click the track's name in the mixer and turn off Strict I/O.";
-    snapshot.has_one_output.then(|| Advice::fault(text))
+    let narrow = Vec::from_iter(snapshot.scene.tracks.iter().filter(|it| it.has_one_output()));
+    let tracks = match narrow[..] {
+        [] => return None,
+        [only] if only.key == snapshot.scene.own().key => "this track".to_owned(),
+        _ => list_names(narrow.iter().map(|track| &track.name)),
+    };
+    Some(Advice::fault(format!(
+        "You hear only the left ear of {tracks}: a track must take two of Earprint's outputs. In \
+         Ardour, click the track's name in the mixer and turn off Strict I/O."
+    )))
 }
 
 fn ambisonic_output(snapshot: &Snapshot) -> Option<Advice> {

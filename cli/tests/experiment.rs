@@ -146,6 +146,41 @@ fn a_folder_stands_for_its_results_and_its_other_tables_are_named() {
 }
 
 #[test]
+fn tests_of_other_plans_are_never_pooled_by_chance() {
+    let own = include_str!("../../tests/tests/fixtures/v4/results.setup.toml");
+    let [first, second] = [results(&[[9, 6]]), results(&[[5, 3]]).replace("L0", "L1")];
+    let beside = |from: &str, to: &str| {
+        assert!(own.contains(from));
+        let other = own.replace(from, to);
+        let records = [("a.setup.toml", own), ("b.setup.toml", &other)];
+        Experiment::with(&[&[("a.csv", &*first), ("b.csv", &second)][..], &records].concat())
+    };
+    let same_plan = beside("\"guided\"", "\"trial-lane\"");
+    assert_eq!(same_plan.json("score ."), same_plan.json("score a.csv b.csv"));
+
+    let quick = beside("\"guided\"", "\"quick\"");
+    let scores = quick.json("score .");
+    assert_eq!(scores["listeners"], quick.json("score a.csv")["listeners"]);
+    assert_eq!(scores["notes"], json!([".: left out 1 quick test."]));
+
+    let other_plan = beside("repetitions = 1", "repetitions = 2");
+    assert!(other_plan.refusal("score .").contains("holds tests of different plans"));
+    assert!(other_plan.print("score a.csv b.csv").contains("different plans are scored together"));
+
+    let refusal = beside("points = 7", "points = 5").refusal("score a.csv b.csv");
+    assert!(refusal.contains("rate Externalisation on different scales"), "{refusal}");
+}
+
+#[test]
+fn a_measure_that_no_trial_bears_on_is_named() {
+    let experiment = Experiment::with(&[("a.csv", &results(&[[9, 6]]))]);
+    assert!(
+        experiment.print("score a.csv --measure replays").contains("No trial bears on replays")
+    );
+    assert!(!experiment.print("score a.csv --measure all").contains("No trial bears"));
+}
+
+#[test]
 fn another_lab_s_file_scores_the_same_once_its_columns_are_named() {
     let own = results(&[[9, 6], [5, 3]]);
     let foreign = own.replace(HEADER, "Subject,n,HRTF,Azi target,ele_t,azi_r,ele_r");

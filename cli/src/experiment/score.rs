@@ -92,8 +92,12 @@ impl ScoreOptions {
         }
     }
 
+    fn wants_all(&self) -> bool {
+        self.measure.iter().any(|key| key.eq_ignore_ascii_case("all"))
+    }
+
     fn metrics(&self, known: Vec<Metric>) -> Result<Vec<Metric>> {
-        if self.measure.iter().any(|key| key.eq_ignore_ascii_case("all")) {
+        if self.wants_all() {
             return Ok(known);
         }
         self.measure.iter().map(|key| Ok(Metric::from_key(key, &known)?)).collect()
@@ -155,7 +159,10 @@ pub fn run(options: &ScoreOptions) -> Result<()> {
         write_atomically(file, scores_csv(&scores, factor))?;
     }
 
-    let notes = notes(&pool, &scores);
+    let mut notes = notes(&pool, &scores);
+    if !options.wants_all() {
+        notes.extend(unmeasured(&metrics, &scores));
+    }
     let report = ScoreReport { pool: &pool, scores: &scores, notes, tolerance: options.tolerance };
     if prints_csv || options.json {
         write_lines(&mut stderr(), &report.notes)?;
@@ -169,6 +176,15 @@ pub fn run(options: &ScoreOptions) -> Result<()> {
         report.write_text(&mut output, &metrics)?;
     }
     Ok(output.flush()?)
+}
+
+/// A note on each of the `wanted` measures that has no figure. The correct rate is wanted by
+/// default, and another measure takes its place.
+fn unmeasured(wanted: &[Metric], scores: &[Score]) -> Vec<String> {
+    let measured = Score::measured(scores);
+    let is_missing = |metric: &&Metric| **metric != Metric::Correct && !measured.contains(metric);
+    let note = |metric: &Metric| format!("No trial bears on {}.", metric.key());
+    wanted.iter().filter(is_missing).map(note).collect()
 }
 
 /// Draws none unless each would replace at most an earlier plot.

@@ -8,6 +8,7 @@ mod doubts;
 mod export;
 mod factor;
 mod figure;
+mod gathering;
 mod head_path;
 mod listener_score;
 mod metric;

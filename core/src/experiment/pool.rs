@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::copies::Copies;
+use super::gathering::Gathered;
 use super::name::{NameId, Names, counted, from_file_name};
 use super::packed::PackedAnswers;
 use super::results::require_within_limits;
 use super::{Answer, Columns, Metric, QuickTest, ResultsFile};
 use crate::files::unknown_name;
-use crate::{Error, Result, refuse};
+use crate::{Result, refuse};
 
 #[derive(Clone, Default)]
 pub struct Pool {
@@ -22,9 +23,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// A folder stands for the CSV files in it that hold results. Refuses a file that is given twice.
+    /// A folder stands for the results of one experiment in it. Refuses a file that is given twice.
     pub fn load(paths: &[PathBuf], columns: &Columns) -> Result<Self> {
-        let (paths, mut notes) = results_files(paths, columns)?;
+        let Gathered { paths, mut notes } = Gathered::new(paths, columns)?;
         let mut files = Vec::<ResultsFile>::new();
         let mut by_responses = HashMap::<_, Vec<usize>>::new();
         let (hasher, mut count) = (RandomState::new(), 0);
@@ -158,43 +159,6 @@ impl Pool {
         let trials = counted(before - rows.len(), "still trial");
         self.notes.push(format!("Left out {trials} in which the head moved."));
     }
-}
-
-/// The files that the `paths` stand for, and a note on each one that a folder has beside them.
-fn results_files(paths: &[PathBuf], columns: &Columns) -> Result<(Vec<PathBuf>, Vec<String>)> {
-    let (mut files, mut notes) = (Vec::new(), Vec::new());
-    for path in paths {
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let mut found = csv_files_in(path).map_err(|error| Error::from(error).in_file(path))?;
-        for other in found.extract_if(.., |file| columns.are_missing_from(file)) {
-            notes.push(format!(
-                "{}: left out, as it lacks the columns of results.",
-                other.display()
-            ));
-        }
-        if found.is_empty() {
-            refuse!("{} has no CSV file with the columns of results", path.display());
-        }
-        files.append(&mut found);
-    }
-    Ok((files, notes))
-}
-
-/// By name. Hidden ones are left out, such as those that macOS puts beside files on a shared disk.
-fn csv_files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if name.ends_with(".csv") && !name.starts_with('.') {
-            files.push(entry.path());
-        }
-    }
-    files.sort();
-    Ok(files)
 }
 
 fn spellings(names: &Names) -> Vec<String> {

@@ -80,7 +80,7 @@ impl Trouble {
                 SeatingCause::Swapped => voice::SWAPPED,
                 SeatingCause::NotOnTheEars => voice::UNWORN,
                 SeatingCause::Unlike { .. } => voice::UNLIKE,
-                SeatingCause::TooFew { .. } => return None,
+                SeatingCause::LowBitRate | SeatingCause::TooFew { .. } => return None,
             },
             Self::FaintDecay { .. } => voice::NOISE,
             Self::Elsewhere => voice::ELSEWHERE,

@@ -11,6 +11,9 @@ use crate::dsp::{db_to_power, power_to_db};
 const CHECKED_HZ: Range<f32> = 200.0..6000.0;
 /// Nineteen of twenty good seatings lie within this.
 const GOOD_DB: f32 = 1.2;
+/// Headphones that lie this far below the target here may not be to blame for it.
+const DEEP_BASS_HZ: f32 = 40.0;
+const WEAK_BASS_DB: f32 = -10.0;
 const SHOWN_OCTAVES: f32 = 1.0 / 6.0;
 
 /// Each pair is for the left and the right ear.
@@ -42,6 +45,10 @@ impl FitCheck {
 
     pub fn is_good(&self) -> bool {
         self.error_db.iter().all(|&error_db| error_db <= GOOD_DB)
+    }
+
+    fn lacks_bass(&self) -> bool {
+        self.before_db.iter().any(|ear| ear[levels::point_at(DEEP_BASS_HZ)] < WEAK_BASS_DB)
     }
 
     pub fn svg(&self) -> String {
@@ -79,6 +86,13 @@ impl fmt::Display for FitCheck {
                 " A good one is within {GOOD_DB} dB, so these headphones sit differently each \
                  time, or a microphone moved; keep hair and cables from under the cushions, and \
                  measure again."
+            )?;
+        }
+        if self.lacks_bass() {
+            write!(
+                f,
+                " The correction raises the deep bass a great deal. If the recorder had a low cut \
+                 on, or a cable held a cushion open, mend that and measure again."
             )?;
         }
         Ok(())

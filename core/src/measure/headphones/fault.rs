@@ -20,6 +20,8 @@ pub enum SeatingCause {
         ear: usize,
     },
     Clipping,
+    /// Something between the player and the file has cut the treble off.
+    LowBitRate,
     Noise {
         snr_db: f32,
     },
@@ -65,6 +67,7 @@ impl fmt::Display for SeatingCause {
                 SIDES[ear]
             ),
             Self::Clipping => Cause::Clipping.fmt(f),
+            Self::LowBitRate => Cause::LowBitRate.fmt(f),
             Self::Noise { snr_db } => write!(
                 f,
                 "there is too much noise: the sweep is {:.0} dB above it, and needs \

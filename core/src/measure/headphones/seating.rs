@@ -30,6 +30,10 @@ const LEAST_SEPARATION_DB: f32 = 10.0;
 const SEPARATION_HZ: Range<f32> = 500.0..8000.0;
 /// No working side lies this far below the other.
 const SILENT_DB: f32 = 20.0;
+/// The top of what is corrected, and the least that it has against the middle. A dull headset has
+/// -23 dB.
+const TOP_HZ: Range<f32> = 14_000.0..16_000.0;
+const LEAST_TOP_DB: f32 = -35.0;
 
 const LONGEST_FILE_SECONDS: u32 = 30;
 /// Headphones deliver most of their energy within this time of their peak.
@@ -117,6 +121,9 @@ impl Seating {
             return Err(SeatingCause::Silent { ear: usize::from(balance_db > 0.0) });
         }
         let ears = ears.map(levels::centred);
+        if ears.iter().all(|ear| levels::band_db(ear, TOP_HZ) < LEAST_TOP_DB) {
+            return Err(SeatingCause::LowBitRate);
+        }
         Ok(Self { rate, responses, ears, balance_db, snr_db: f32::INFINITY })
     }
 

@@ -1,7 +1,7 @@
 //! Headphones whose response is known, since filters make it.
 
 use super::*;
-use crate::dsp::{Fourier, power_to_db};
+use crate::dsp::{Biquad, Fourier, power_to_db};
 use crate::dsp::{convolve, db_to_gain, frequency_response, seeded, white_noise};
 use crate::files::Correction;
 use crate::measure::{Recording, sweep};
@@ -152,6 +152,22 @@ fn each_fault_of_a_recorded_seating_is_named() {
     let of_a_pose = [sweep(RATE.into()), vec![0.0; 2 * RATE as usize]].concat();
     let ears = [of_a_pose.clone(), of_a_pose];
     assert_eq!(cause(Recording { rate: RATE, ears }), SeatingCause::NoSweep);
+}
+
+#[test]
+fn what_a_recorder_has_cut_off_is_not_put_down_to_the_headphones() {
+    let mut dull = response(LEFT);
+    for _ in 0..8 {
+        Biquad::low_pass(11_000.0, 0.7, RATE.into()).filter(&mut dull);
+    }
+    assert_eq!(Seating::from_responses(RATE, [&dull, &dull]), Err(SeatingCause::LowBitRate));
+
+    let verdict = |rows: &str| {
+        let seating = seating(rows, rows);
+        fit(seating.clone(), Target::Diffuse).check(&seating).to_string()
+    };
+    assert!(verdict("ON HP Fc 80 Hz Q 0.7").contains("low cut"));
+    assert!(!verdict(LEFT).contains("low cut"));
 }
 
 #[test]
